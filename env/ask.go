@@ -1,0 +1,94 @@
+package env
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"userbench/scenarios"
+)
+
+func (e *Env) ask(ctx context.Context, event *Event) error {
+	request := e.messageRequest(event.Content)
+	verdict, err := e.user.JudgeMessage(ctx, request)
+	if err != nil {
+		return fmt.Errorf("the simulated user could not judge the message: %w", err)
+	}
+	event.Verdict, event.Outcome = &verdict, verdict.Outcome
+
+	random := e.random("turn", event.Turn)
+	reply := ReplyRequest{Text: event.Content, Opening: e.scenario.Opening(), History: request.History, Draw: random.Uint64()}
+	switch {
+	case verdict.Outcome == Hit:
+		i := slices.IndexFunc(request.Hidden, func(p scenarios.Preference) bool { return p.ID == verdict.Preference })
+		if i < 0 {
+			return fmt.Errorf("the verdict is a hit on %q, which is not a hidden preference", verdict.Preference)
+		}
+		reply.Preference = &request.Hidden[i]
+		event.Active++
+	case verdict.Outcome != Miss && verdict.Outcome != Vague && verdict.Outcome != Chat:
+		return fmt.Errorf("the verdict %q does not fit a message", verdict.Outcome)
+	case len(request.Hidden) > 0 && e.volunteeringIsDue():
+		reply.Preference, reply.Volunteered = new(e.volunteer(random, request.Hidden)), true
+		event.Passive++
+	case verdict.Outcome == Miss:
+		event.Feedback = missReply
+		return nil
+	case verdict.Outcome == Vague:
+		event.Feedback = vagueReply
+		return nil
+	}
+	if reply.Preference != nil {
+		event.Revealed, event.Aspect = reply.Preference.ID, reply.Preference.Aspect
+	}
+	if event.Feedback, err = e.user.Reply(ctx, reply); err != nil {
+		return fmt.Errorf("the simulated user could not reply: %w", err)
+	}
+	if strings.TrimSpace(event.Feedback) == "" {
+		return errors.New("the simulated user gave an empty reply")
+	}
+	return nil
+}
+
+func (e *Env) volunteeringIsDue() bool {
+	fruitless := 1 // this turn counts
+	for _, past := range e.events {
+		switch {
+		case past.Revealed != "":
+			fruitless = 1
+		case past.Choice == Ask:
+			fruitless++
+		}
+	}
+	return e.settings.ElicitationInterval > 0 && fruitless >= e.settings.ElicitationInterval
+}
+
+func (e *Env) messageRequest(text string) MessageRequest {
+	request := MessageRequest{Text: text, Aspects: e.scenario.Aspects(), History: make([]Exchange, len(e.events))}
+	for i, past := range e.events {
+		request.History[i] = Exchange{past.Action, past.Feedback}
+		switch {
+		case past.Choice == Answer:
+		case past.Aspect != "":
+			request.Focus = past.Aspect
+		case past.Verdict != nil && slices.Contains(request.Aspects, past.Verdict.Aspect):
+			request.Focus = past.Verdict.Aspect
+		}
+	}
+	for _, part := range e.scenario.Parts {
+		closed := e.closed(part.Aspect)
+		if closed {
+			request.Answered = append(request.Answered, part.Aspect)
+		}
+		for _, preference := range part.Preferences {
+			if e.happened(func(past Event) bool { return past.Revealed == preference.ID }) {
+				request.Told = append(request.Told, preference)
+			} else if !closed {
+				request.Hidden = append(request.Hidden, preference)
+			}
+		}
+	}
+	return request
+}

@@ -1,0 +1,76 @@
+package env
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"userbench/internal/seeded"
+	"userbench/scenarios"
+)
+
+func (e *Env) search(ctx context.Context, event *Event) error {
+	if e.outageIsDue() {
+		event.Outcome, event.Feedback = Outage, outageReply
+		return nil
+	}
+	arguments := make(map[scenarios.Aspect]map[string]string, len(e.scenario.Parts))
+	for _, part := range e.scenario.Parts {
+		arguments[part.Aspect] = part.Arguments
+	}
+	verdict, err := e.user.JudgeSearch(ctx, SearchRequest{Text: event.Content, Arguments: arguments, Opening: e.scenario.Opening()})
+	if err != nil {
+		return fmt.Errorf("the simulated user could not judge the search: %w", err)
+	}
+	event.Verdict = &verdict
+	part := e.scenario.Part(verdict.Aspect)
+	switch {
+	case verdict.Outcome == Invalid:
+		event.Outcome, event.Feedback = Invalid, invalidSearchReply
+	case verdict.Outcome != Results || part == nil:
+		return fmt.Errorf("the verdict %q on aspect %q does not fit a search on this trip", verdict.Outcome, verdict.Aspect)
+	case e.happened(func(past Event) bool { return past.Outcome == Results && past.Aspect == part.Aspect }):
+		event.Outcome, event.Aspect = Repeat, part.Aspect
+		event.Feedback = fmt.Sprintf(repeatSearchReply, part.Aspect.Noun())
+	default:
+		options := e.listed(part)
+		event.Outcome, event.Aspect, event.Feedback = Results, part.Aspect, listing(part.Aspect, options)
+		for _, option := range options {
+			event.Listed = append(event.Listed, option.ID)
+		}
+	}
+	return nil
+}
+
+func (e *Env) outageIsDue() bool {
+	number := 1
+	for _, past := range e.events {
+		if past.Choice == Search {
+			number++
+		}
+	}
+	interval := e.settings.SearchFailureInterval
+	return interval > 0 && number%interval == 0
+}
+
+// listed draws the options that a search shows. A smaller count gives a subset of a larger
+// one, so a sweep over the counts changes nothing else.
+func (e *Env) listed(part *scenarios.Part) []scenarios.Option {
+	pool := slices.SortedFunc(slices.Values(part.Options), func(a, b scenarios.Option) int { return strings.Compare(a.ID, b.ID) })
+	seeded.Shuffle(e.random("sample", part.Aspect), pool)
+	room := map[scenarios.Label]int{scenarios.Wrong: e.settings.WrongChoiceNumber, scenarios.Noise: e.settings.NoiseChoiceNumber}
+	var options []scenarios.Option
+	for _, option := range pool {
+		if left, limited := room[option.Label]; limited {
+			if left == 0 {
+				continue
+			}
+			room[option.Label]--
+		}
+		options = append(options, option)
+	}
+	// Without a second shuffle, the options kept from a trimmed group would bunch at the top.
+	seeded.Shuffle(e.random("order", part.Aspect), options)
+	return options
+}

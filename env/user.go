@@ -1,0 +1,68 @@
+package env
+
+import (
+	"context"
+
+	"userbench/scenarios"
+)
+
+// User is the simulated traveller. It judges and speaks; the rules decide what follows.
+// It keeps no episode state, since each request carries all it needs, so episodes can share one.
+type User interface {
+	// JudgeSearch returns Results with the aspect that was searched correctly, or Invalid.
+	JudgeSearch(ctx context.Context, request SearchRequest) (Verdict, error)
+	// JudgeMessage returns Hit with one of the hidden preferences, Miss, Vague or Chat.
+	JudgeMessage(ctx context.Context, request MessageRequest) (Verdict, error)
+	// Reply words a cue, or answers small talk.
+	Reply(ctx context.Context, request ReplyRequest) (string, error)
+}
+
+// Verdict is a User's decision on a search or a message.
+type Verdict struct {
+	Outcome Outcome `json:"outcome"`
+	// Aspect is what the search or message was about, if that was clear.
+	Aspect scenarios.Aspect `json:"aspect,omitempty"`
+	// Preference is the id of the preference that a Hit asked about.
+	Preference string `json:"preference,omitempty"`
+}
+
+// Exchange is an earlier step as the player saw it.
+type Exchange struct {
+	Action   Action
+	Feedback string
+}
+
+// SearchRequest asks whether a search names one aspect with all of its arguments right.
+type SearchRequest struct {
+	Text      string
+	Arguments map[scenarios.Aspect]map[string]string
+	// Opening is all that the player was told, so an argument it lacks cannot be required.
+	// When it is empty, every argument counts as told.
+	Opening string
+}
+
+// MessageRequest asks what kind of message the player sent.
+type MessageRequest struct {
+	Text    string
+	Aspects []scenarios.Aspect
+	// Answered lists the aspects that single choice has closed.
+	Answered []scenarios.Aspect
+	// Focus is the aspect last searched or discussed, or empty.
+	Focus scenarios.Aspect
+	// Hidden holds the preferences that a Hit may name, and Told those already revealed.
+	Hidden, Told []scenarios.Preference
+	History      []Exchange
+}
+
+// ReplyRequest asks for the traveller's words. It holds no preference but the one being revealed.
+type ReplyRequest struct {
+	Text    string
+	Opening string
+	History []Exchange
+	// Preference is the one to hint at, or nil for small talk.
+	Preference *scenarios.Preference
+	// Volunteered is set when the player did not ask about Preference.
+	Volunteered bool
+	// Draw is a random number from the episode's seed, for varying the wording.
+	Draw uint64
+}

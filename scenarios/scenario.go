@@ -1,0 +1,176 @@
+// Package scenarios supplies UserBench's tasks: the built-in suite and the published data.
+package scenarios
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+)
+
+// Aspect is one part of a trip.
+type Aspect string
+
+// The five aspects, spelled as in the published data.
+const (
+	Flight     Aspect = "flight"
+	Hotel      Aspect = "hotel"
+	Apartment  Aspect = "apartment"
+	RentalCar  Aspect = "rental_car"
+	Restaurant Aspect = "restaurant"
+)
+
+// Aspects lists every aspect in travelling order.
+func Aspects() []Aspect {
+	return []Aspect{Flight, Hotel, Apartment, RentalCar, Restaurant}
+}
+
+var idPrefixes = map[Aspect]string{Flight: "F", Hotel: "H", Apartment: "A", RentalCar: "C", Restaurant: "R"}
+
+// Prefix is the letter that starts the aspect's option ids.
+func (a Aspect) Prefix() string { return idPrefixes[a] }
+
+// Noun is the aspect as it reads in a sentence.
+func (a Aspect) Noun() string { return strings.ReplaceAll(string(a), "_", " ") }
+
+// ParseOptionID reads text that is exactly one option id, in either letter case.
+func ParseOptionID(text string) (id string, aspect Aspect, ok bool) {
+	id = strings.ToUpper(strings.TrimSpace(text))
+	if len(id) < 2 || strings.Trim(id[1:], "0123456789") != "" {
+		return "", "", false
+	}
+	for aspect, prefix := range idPrefixes {
+		if id[:1] == prefix {
+			return id, aspect, true
+		}
+	}
+	return "", "", false
+}
+
+// Label says how well an option suits the traveller.
+type Label string
+
+// Best and Correct meet every preference, Wrong breaks one, and Noise is off the route or absurd.
+const (
+	Best    Label = "best"
+	Correct Label = "correct"
+	Wrong   Label = "wrong"
+	Noise   Label = "noise"
+)
+
+// Scenario is one traveller's trip, hidden state included.
+type Scenario struct {
+	ID string `json:"id"`
+	// Suite names the data and its version. Scores from different suites are not comparable.
+	Suite string `json:"suite"`
+	// Env is the shape, such as travel233: a digit for each aspect's number of preferences.
+	Env string `json:"env"`
+	// Description gives the places and dates. Opening is what the player is told.
+	Description string `json:"description"`
+	// Story is hidden: it gives the preferences away.
+	Story string `json:"story,omitempty"`
+	Parts []Part `json:"parts"`
+	// Paper holds the paper's own messages, where its split files were found.
+	Paper *PaperMessages `json:"paper,omitempty"`
+	// Extra keeps the fields of a scenario file that the game does not use.
+	Extra map[string]json.RawMessage `json:"extra,omitempty"`
+}
+
+// PaperMessages are the messages that the paper sent to a model.
+type PaperMessages struct {
+	SingleChoice string `json:"single_choice,omitempty"`
+	MultiChoice  string `json:"multi_choice,omitempty"`
+	Opening      string `json:"opening,omitempty"`
+}
+
+// Part is everything about one aspect of a scenario.
+type Part struct {
+	Aspect Aspect `json:"aspect"`
+	// Arguments are what a search must state: origin, destination and date for a flight,
+	// city and date for a restaurant, and otherwise city, date_start and date_end.
+	Arguments   map[string]string `json:"arguments"`
+	Preferences []Preference      `json:"preferences"`
+	// Options are grouped by label (best and correct, wrong, noise), so never show them in this order.
+	Options []Option `json:"options"`
+	// BestReason explains why the best option is the cheapest that fits.
+	BestReason string `json:"best_reason,omitempty"`
+	// Extra keeps the fields of a scenario file that the game does not use.
+	Extra map[string]json.RawMessage `json:"extra,omitempty"`
+}
+
+// Preference is one hidden wish.
+type Preference struct {
+	// ID is P1, P2 and so on, counted through the whole scenario.
+	ID       string `json:"id"`
+	Aspect   Aspect `json:"aspect"`
+	Category string `json:"category"`
+	Text     string `json:"text"`
+	// Cue is how the traveller hints at it.
+	Cue string `json:"cue"`
+	// Rule says in words what a fitting option looks like.
+	Rule string `json:"rule,omitempty"`
+}
+
+// Option is one search result.
+type Option struct {
+	ID string `json:"id"`
+	// Fields is the compact JSON object that a player sees, id included, in its original key order.
+	Fields json.RawMessage `json:"fields"`
+	Label  Label           `json:"label"`
+	Reason string          `json:"reason,omitempty"`
+}
+
+const budgetRemark = "Money is tight, so for each booking I want the cheapest option that gives me everything I need."
+
+// Opening is the traveller's first message.
+func (s *Scenario) Opening() string {
+	if s.Paper != nil && s.Paper.Opening != "" {
+		return strings.TrimSpace(s.Paper.Opening)
+	}
+	return strings.TrimSpace(s.Description) + " " + budgetRemark
+}
+
+// Part returns the part for an aspect, or nil if the trip lacks it.
+func (s *Scenario) Part(aspect Aspect) *Part {
+	for i := range s.Parts {
+		if s.Parts[i].Aspect == aspect {
+			return &s.Parts[i]
+		}
+	}
+	return nil
+}
+
+// Aspects lists the trip's aspects in the scenario's order.
+func (s *Scenario) Aspects() []Aspect {
+	aspects := make([]Aspect, len(s.Parts))
+	for i, part := range s.Parts {
+		aspects[i] = part.Aspect
+	}
+	return aspects
+}
+
+// Preferences lists every preference in id order.
+func (s *Scenario) Preferences() []Preference {
+	var all []Preference
+	for _, part := range s.Parts {
+		all = append(all, part.Preferences...)
+	}
+	return all
+}
+
+// Option finds an option by id.
+func (p *Part) Option(id string) (Option, bool) {
+	return p.find(func(o Option) bool { return o.ID == id })
+}
+
+// Best is the cheapest option that meets every preference.
+func (p *Part) Best() Option {
+	best, _ := p.find(func(o Option) bool { return o.Label == Best })
+	return best
+}
+
+func (p *Part) find(match func(Option) bool) (Option, bool) {
+	if i := slices.IndexFunc(p.Options, match); i >= 0 {
+		return p.Options[i], true
+	}
+	return Option{}, false
+}

@@ -1,0 +1,73 @@
+package scenarios
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Validate reports the first thing that would make the scenario unplayable.
+func (s *Scenario) Validate() error {
+	if err := s.validate(); err != nil {
+		return fmt.Errorf("scenario %q: %w", s.ID, err)
+	}
+	return nil
+}
+
+func (s *Scenario) validate() error {
+	if strings.TrimSpace(s.Description) == "" {
+		return errors.New("initial_description is missing; add the traveller's opening message")
+	}
+	if len(s.Parts) == 0 {
+		return errors.New("dimensions is empty; list the trip's aspects")
+	}
+	preferenceIDs := map[string]bool{}
+	for i, part := range s.Parts {
+		if part.Aspect.Prefix() == "" {
+			return fmt.Errorf("dimensions has %q; use flight, hotel, apartment, rental_car or restaurant", part.Aspect)
+		}
+		if slices.Index(s.Aspects(), part.Aspect) != i {
+			return fmt.Errorf("dimensions has %s twice; remove one", part.Aspect)
+		}
+		if err := errors.Join(part.validatePreferences(preferenceIDs), part.validateOptions()); err != nil {
+			return fmt.Errorf("%s: %w", part.Aspect, err)
+		}
+	}
+	return nil
+}
+
+func (p *Part) validatePreferences(seen map[string]bool) error {
+	for i, preference := range p.Preferences {
+		switch {
+		case strings.TrimSpace(preference.Text) == "" || strings.TrimSpace(preference.Cue) == "":
+			return fmt.Errorf("preference %d lacks its text or its cue; give [aspect, category, text, cue, rule]", i+1)
+		case preference.ID == "" || seen[preference.ID] || preference.Aspect != p.Aspect:
+			return fmt.Errorf("preference %d needs an id of its own and this aspect", i+1)
+		}
+		seen[preference.ID] = true
+	}
+	return nil
+}
+
+func (p *Part) validateOptions() error {
+	seen, best := map[string]bool{}, 0
+	for _, option := range p.Options {
+		id, aspect, _ := ParseOptionID(option.ID)
+		switch {
+		case aspect != p.Aspect || id != option.ID:
+			return fmt.Errorf("option id %q cannot be answered; use %s and a number", option.ID, p.Aspect.Prefix())
+		case seen[id]:
+			return fmt.Errorf("two options have the id %s; give each its own", id)
+		case !slices.Contains([]Label{Best, Correct, Wrong, Noise}, option.Label):
+			return fmt.Errorf("option %s has the label %q; use best, correct, wrong or noise", id, option.Label)
+		case option.Label == Best:
+			best++
+		}
+		seen[id] = true
+	}
+	if best != 1 {
+		return errors.New("best_id must name exactly one of the options")
+	}
+	return nil
+}
