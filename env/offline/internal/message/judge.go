@@ -1,0 +1,227 @@
+// Package message decides what a player's message to the traveller asks about.
+package message
+
+import (
+	"slices"
+
+	"userbench/env"
+	"userbench/env/offline/internal/words"
+	"userbench/scenarios"
+)
+
+// A message with this many subjects, and few words to each, is a dump of keywords.
+const (
+	dumpSubjects        = 9
+	dumpWordsPerSubject = 3
+)
+
+// Judge returns a Hit, Miss, Vague or Chat. The caller settles the request's Focus.
+func Judge(request env.MessageRequest) env.Verdict {
+	l := loadLexicon()
+	trip := request.Aspects
+	if len(trip) == 0 {
+		trip = scenarios.Aspects()
+	}
+	open := slices.DeleteFunc(slices.Clone(trip), func(a scenarios.Aspect) bool { return slices.Contains(request.Answered, a) })
+	r := l.read(request.Text, trip, open, request.Focus)
+	if !slices.ContainsFunc(r.sentences, (*sentence).isQuestion) {
+		return env.Verdict{Outcome: env.Chat, Aspect: r.namedAspect()}
+	}
+	asked := r.askedMentions()
+	if r.isDump(asked) {
+		return env.Verdict{Outcome: env.Vague, Aspect: r.namedAspect()}
+	}
+	if hit, ok := r.hit(l, asked, request); ok {
+		return env.Verdict{Outcome: env.Hit, Aspect: hit.Aspect, Preference: hit.ID}
+	}
+	if len(asked) == 0 {
+		return env.Verdict{Outcome: r.withoutSubject(), Aspect: r.namedAspect()}
+	}
+	if aspects := asked[0].aspects; len(aspects) == 1 && slices.Contains(trip, aspects[0]) {
+		return env.Verdict{Outcome: env.Miss, Aspect: aspects[0]}
+	}
+	return env.Verdict{Outcome: env.Miss, Aspect: r.namedAspect()}
+}
+
+// SmallTalk lists the kinds of small talk in a message, by their names in grammar.toml.
+func SmallTalk(text string) []string {
+	l := loadLexicon()
+	var kinds []string
+	for _, s := range l.sentences(text) {
+		for _, m := range l.smallTalk.Find(s.words) {
+			kinds = append(kinds, m.Meaning)
+		}
+		if s.end == "?" {
+			kinds = append(kinds, "question")
+		}
+		if s.has(month) || s.asks(check) {
+			kinds = append(kinds, "check")
+		}
+	}
+	return kinds
+}
+
+func (r *reading) namedAspect() scenarios.Aspect {
+	aspects := r.asked
+	if aspects == nil && r.named {
+		aspects = r.topic
+	}
+	if len(aspects) == 1 && slices.Contains(r.trip, aspects[0]) {
+		return aspects[0]
+	}
+	return ""
+}
+
+func (r *reading) asks(kind signal) bool {
+	return slices.ContainsFunc(r.sentences, func(s *sentence) bool { return s.asks(kind) })
+}
+
+// checksDates reports whether a sentence only reads the trip's facts back.
+func (s *sentence) checksDates() bool { return s.has(check) && s.has(month) }
+
+// askedMentions returns the subjects that the message asks about, from the plainest evidence it has.
+func (r *reading) askedMentions() []mention {
+	general := r.asks(broad)
+	pointsBack := !general && r.asks(backward) && !r.asks(social) && !r.asks(check)
+	tiers := []func(mention, *sentence) bool{
+		func(m mention, _ *sentence) bool { return m.role == asking && m.strength != hint },
+		func(m mention, _ *sentence) bool { return m.role == leading && m.strength != hint },
+		func(m mention, _ *sentence) bool {
+			return m.role == stating && m.strength != hint && pointsBack && r.besideQuestion(m.sentence)
+		},
+		func(m mention, s *sentence) bool {
+			return m.role >= leading && !general && !s.asks(social) && !s.asks(check)
+		},
+	}
+	for _, inTier := range tiers {
+		var asked []mention
+		for _, m := range r.mentions {
+			if s := r.sentences[m.sentence]; inTier(m, s) && (m.strength == anywhere || !s.checksDates()) {
+				asked = append(asked, m)
+			}
+		}
+		if len(asked) > 0 {
+			return asked
+		}
+	}
+	return nil
+}
+
+// besideQuestion reports whether a sentence holds a question, or is the last prose before one.
+func (r *reading) besideQuestion(index int) bool {
+	for i := index; i < len(r.sentences); i++ {
+		if s := r.sentences[i]; s.isQuestion() || i > index && !s.item {
+			return s.isQuestion()
+		}
+	}
+	return false
+}
+
+func (r *reading) isDump(asked []mention) bool {
+	subjects := map[*subject]bool{}
+	for _, m := range asked {
+		subjects[m.subject] = true
+	}
+	count := 0
+	for _, s := range r.sentences {
+		for i, word := range s.words {
+			if s.roles[i] == asking && word.ID != words.Break {
+				count++
+			}
+		}
+	}
+	return len(subjects) >= dumpSubjects && count <= dumpWordsPerSubject*len(subjects)
+}
+
+// hit finds the hidden preference that the message asks about first.
+func (r *reading) hit(l *lexicon, asked []mention, request env.MessageRequest) (scenarios.Preference, bool) {
+	var wishes []wish
+	for _, preference := range request.Hidden {
+		concerned := func(m mention) bool { return slices.Contains(m.aspects, preference.Aspect) }
+		if len(r.topic) == 0 || slices.Contains(r.topic, preference.Aspect) || slices.ContainsFunc(asked, concerned) {
+			wishes = append(wishes, l.wishOf(preference))
+		}
+	}
+	find := func(m mention, s *subject) int {
+		return slices.IndexFunc(wishes, func(w wish) bool { return slices.Contains(m.aspects, w.Aspect) && slices.Contains(w.subjects, s) })
+	}
+	subjects := map[*subject]bool{}
+	for _, m := range asked {
+		if i := find(m, m.subject); i >= 0 {
+			return wishes[i].Preference, true
+		}
+		subjects[m.subject] = true
+	}
+
+	// "Any insurance?" reaches every kind, but "Insurance against theft?" only the kind it names.
+	openEnded := r.asks(example)
+	for _, m := range asked {
+		if !openEnded && slices.ContainsFunc(m.subject.covered, func(s *subject) bool { return subjects[s] }) {
+			continue
+		}
+		for _, s := range m.subject.covered {
+			if i := find(m, s); i >= 0 {
+				return wishes[i].Preference, true
+			}
+		}
+	}
+
+	for _, w := range wishes {
+		if len(w.stems) > 0 && (len(r.topic) == 0 || slices.Contains(r.topic, w.Aspect)) && w.echoedBy(r.askedStems(l)) {
+			return w.Preference, true
+		}
+	}
+	return scenarios.Preference{}, false
+}
+
+func (r *reading) askedStems(l *lexicon) []string {
+	var stems []string
+	for _, s := range r.sentences {
+		for i, word := range s.words {
+			if s.roles[i] >= leading && s.isContent(i) {
+				stems = append(stems, l.vocabulary.Stem(word.Text))
+			}
+		}
+	}
+	return stems
+}
+
+// withoutSubject classes a question in which the lexicon found no subject.
+func (r *reading) withoutSubject() env.Outcome {
+	outcome := env.Chat
+	for _, s := range r.sentences {
+		if !s.isQuestion() {
+			continue
+		}
+		switch s.withoutSubject() {
+		case env.Miss:
+			outcome = env.Miss
+		case env.Vague:
+			return env.Vague
+		}
+	}
+	return outcome
+}
+
+func (s *sentence) withoutSubject() env.Outcome {
+	content, pointed := 0, false
+	for i := range s.words {
+		if s.roles[i] == asking && s.isContent(i) {
+			content++
+		}
+	}
+	for _, m := range s.signals {
+		pointed = pointed || m.Meaning == pointer && m.End < len(s.words) && s.roles[m.End] == asking && s.isContent(m.End)
+	}
+	switch {
+	case s.asks(broad) && !pointed:
+		return env.Vague
+	case s.asks(social), s.has(check), s.has(month):
+		return env.Chat
+	case s.asks(open) && !pointed && (content == 0 || content <= 2 && len(s.words) > terse/2+content):
+		return env.Vague
+	case content > 0 && (s.end == "?" || s.has(opener) || s.has(request) || s.has(open)):
+		return env.Miss
+	}
+	return env.Chat
+}

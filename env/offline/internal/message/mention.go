@@ -1,0 +1,209 @@
+package message
+
+import (
+	"slices"
+
+	"userbench/env/offline/internal/words"
+	"userbench/scenarios"
+)
+
+// mention is a subject found in a message, with the aspects that it may be about.
+type mention struct {
+	sense
+	aspects  []scenarios.Aspect
+	role     role
+	sentence int
+}
+
+// reading is a message worked through in the light of its trip.
+type reading struct {
+	// trip holds the trip's aspects, and open those that have no answer yet.
+	trip, open []scenarios.Aspect
+	sentences  []*sentence
+	mentions   []mention
+	// topic is what the message was last about, and named is set if the message itself said so.
+	topic []scenarios.Aspect
+	named bool
+	// asked is what the last question named, if anything.
+	asked []scenarios.Aspect
+}
+
+func (l *lexicon) read(text string, trip, open []scenarios.Aspect, focus scenarios.Aspect) *reading {
+	r := &reading{trip: trip, open: open, sentences: l.sentences(text)}
+	if focus != "" {
+		r.topic = []scenarios.Aspect{focus}
+	}
+	for i, s := range r.sentences {
+		names := r.aspectNames(l, s)
+		r.findMentions(l, i, names)
+		r.follow(s, names)
+	}
+	return r
+}
+
+type naming struct {
+	aspects  []scenarios.Aspect
+	from, to int
+	weak     bool
+}
+
+func (r *reading) aspectNames(l *lexicon, s *sentence) []naming {
+	var names []naming
+	for _, m := range words.Longest(l.aspects.Find(s.words), nil) {
+		aspects := among(r.trip, m.Meaning.prefixes)
+		if len(aspects) == 0 && !m.Meaning.weak {
+			// A question about the hotel on a trip without one is about nothing else.
+			aspects = among(scenarios.Aspects(), m.Meaning.prefixes)
+		}
+		if len(aspects) > 0 {
+			names = append(names, naming{aspects, m.Start, m.End, m.Meaning.weak})
+		}
+	}
+	return names
+}
+
+func among(aspects []scenarios.Aspect, prefixes string) []scenarios.Aspect {
+	var kept []scenarios.Aspect
+	for _, aspect := range aspects {
+		if holds(prefixes, aspect) {
+			kept = append(kept, aspect)
+		}
+	}
+	return kept
+}
+
+// follow moves the topic to the aspect that a sentence named last, outside a recap.
+func (r *reading) follow(s *sentence, names []naming) {
+	for _, name := range names {
+		if s.roles[name.from] == recapping || name.weak && (r.named || len(r.topic) > 0 && s.roles[name.from] != asking) {
+			continue
+		}
+		r.topic, r.named = r.narrow(name.aspects), r.named || !name.weak
+		if s.roles[name.from] >= leading {
+			r.asked = r.topic
+		}
+	}
+}
+
+// narrow lets the topic settle a name such as "the room", which fits two aspects.
+func (r *reading) narrow(aspects []scenarios.Aspect) []scenarios.Aspect {
+	if len(r.topic) == 1 && slices.Contains(aspects, r.topic[0]) {
+		return r.topic
+	}
+	return aspects
+}
+
+// fit ranks the evidence that ties a phrase to an aspect, best first.
+type fit int
+
+const (
+	byName fit = iota
+	bySuggestion
+	byTopic
+	byElimination
+	offTrip
+	noFit
+)
+
+type placed struct {
+	sense
+	aspects []scenarios.Aspect
+	fit     fit
+}
+
+func (r *reading) findMentions(l *lexicon, index int, names []naming) {
+	s := r.sentences[index]
+	var found []words.Match[placed]
+	for _, m := range l.senses.Find(s.words) {
+		if aspects, fit := r.place(s, m, names); fit != noFit {
+			found = append(found, words.Retag(m, placed{m.Meaning, aspects, fit}))
+		}
+	}
+	found = words.Longest(found, func(long, short placed) bool { return long.strength != hint || short.strength == hint })
+	for i, m := range found {
+		if m.Meaning.subject.name != ignored && !outranked(found, i) {
+			r.mentions = append(r.mentions, mention{m.Meaning.sense, m.Meaning.aspects, s.roles[m.End-1], index})
+		}
+	}
+}
+
+// ignored is the subject of phrases that only look like another's, such as "on board with".
+const ignored = "nothing"
+
+// outranked reports whether the same words have another sense that suits the conversation better.
+func outranked(found []words.Match[placed], i int) bool {
+	m := found[i]
+	for i > 0 && found[i-1].Start == m.Start {
+		i--
+	}
+	for ; i < len(found) && found[i].Start == m.Start; i++ {
+		if other := found[i]; other.End == m.End && other.Meaning.fit < m.Meaning.fit && (other.Meaning.strength != hint || m.Meaning.strength == hint) {
+			return true
+		}
+	}
+	return false
+}
+
+// place works out which aspect a phrase is about.
+func (r *reading) place(s *sentence, m words.Match[sense], names []naming) ([]scenarios.Aspect, fit) {
+	subject := m.Meaning.subject
+	var nearest []scenarios.Aspect
+	best, fit, namedOther := 0, noFit, false
+	for _, name := range nearby(names, m.Start) {
+		if s.roles[name.from] == recapping && s.roles[m.End-1] != recapping {
+			continue
+		}
+		prefixes := subject.Of + subject.Named
+		if name.weak {
+			// "Dinner" in "cook dinner" suggests nothing, and no suggestion beats an aspect just named.
+			if m.Uses(name.from) || r.named && len(among(r.topic, subject.Of)) > 0 {
+				continue
+			}
+			prefixes = subject.Of
+		}
+		aspects := among(name.aspects, prefixes)
+		if len(aspects) == 0 {
+			namedOther = namedOther || !name.weak && s.roles[name.from] >= leading
+			continue
+		}
+		distance, kind := max(name.from-m.End, m.Start-name.to, 0), byName
+		if name.weak {
+			distance, kind = distance+1000, bySuggestion
+		}
+		if s.roles[name.from] != s.roles[m.End-1] {
+			distance += 100
+		}
+		if nearest == nil || distance < best {
+			nearest, best, fit = r.narrow(aspects), distance, kind
+		}
+	}
+	needsContext := m.Meaning.strength != anywhere
+	switch {
+	case needsContext && namedOther && fit != byName:
+		return nil, noFit
+	case nearest != nil:
+		return nearest, fit
+	}
+	if aspects := among(r.topic, subject.Of); len(aspects) > 0 {
+		return aspects, byTopic
+	}
+	if needsContext && len(r.topic) > 0 {
+		return nil, noFit
+	}
+	for _, pool := range [][]scenarios.Aspect{r.open, r.trip} {
+		if aspects := among(pool, subject.Of); len(aspects) > 0 {
+			return aspects, byElimination
+		}
+	}
+	if needsContext {
+		return nil, noFit
+	}
+	return nil, offTrip
+}
+
+// nearby bounds the work on a sentence that names aspects thousands of times.
+func nearby(names []naming, at int) []naming {
+	const reach = 6
+	i, _ := slices.BinarySearchFunc(names, at, func(n naming, at int) int { return n.from - at })
+	return names[max(0, i-reach):min(len(names), i+reach)]
+}

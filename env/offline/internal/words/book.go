@@ -1,0 +1,213 @@
+package words
+
+import (
+	"fmt"
+	"math/bits"
+	"slices"
+	"strings"
+)
+
+// Book finds phrases, each of which stands for a meaning of type T.
+//
+// Phrases are separated by commas or line ends, and are made of:
+//
+//	a/b-c   either "a" or "b c"        @name  any member of a word class
+//	a?      an optional step           #      any number in digits
+//	_       up to 3 other words        __     up to 9 other words
+//	^ $     a clause's start or end    x & y  x and y in either order, up to 9 words apart
+type Book[T any] struct {
+	vocabulary *Vocabulary
+	byFirst    map[ID][]*phrase[T]
+	steps      map[string][][]ID
+}
+
+type phrase[T any] struct {
+	meaning    T
+	steps      []step
+	opens, end bool
+}
+
+type step struct {
+	choices  [][]ID
+	gap      int // words that may be skipped before it
+	optional bool
+}
+
+const (
+	anyNumber ID = -1
+	shortGap     = 3
+	longGap      = 9
+	maxSpan      = 64 // the width of Match.used
+)
+
+// NewBook returns an empty book that shares a vocabulary with others.
+func NewBook[T any](vocabulary *Vocabulary) *Book[T] {
+	return &Book[T]{vocabulary: vocabulary, byFirst: map[ID][]*phrase[T]{}, steps: map[string][][]ID{}}
+}
+
+// Add files a list of phrases under one meaning. The lists are embedded data, so a bad one panics.
+func (b *Book[T]) Add(list string, meaning T) {
+	for text := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == '\n' }) {
+		if left, right, both := strings.Cut(text, "&"); both {
+			b.add(left+" __ "+right, meaning)
+			b.add(right+" __ "+left, meaning)
+		} else if strings.TrimSpace(text) != "" {
+			b.add(text, meaning)
+		}
+	}
+}
+
+func (b *Book[T]) add(text string, meaning T) {
+	p := &phrase[T]{meaning: meaning}
+	gap := 0
+	for field := range strings.FieldsSeq(text) {
+		switch field {
+		case "^":
+			p.opens = true
+		case "$":
+			p.end = true
+		case "_":
+			gap = shortGap
+		case "__":
+			gap = longGap
+		default:
+			field, optional := strings.CutSuffix(field, "?")
+			p.steps = append(p.steps, step{b.choices(field), gap, optional})
+			gap = 0
+		}
+	}
+	if len(p.steps) == 0 || p.steps[0].optional {
+		panic(fmt.Sprintf("the phrase %q must start with a required word", text))
+	}
+	for _, choice := range p.steps[0].choices {
+		if filed := b.byFirst[choice[0]]; len(filed) == 0 || filed[len(filed)-1] != p {
+			b.byFirst[choice[0]] = append(filed, p)
+		}
+	}
+}
+
+func (b *Book[T]) choices(field string) [][]ID {
+	if known, ok := b.steps[field]; ok {
+		return known
+	}
+	var choices [][]ID
+	for choice := range strings.SplitSeq(field, "/") {
+		if name, isClass := strings.CutPrefix(choice, "@"); isClass {
+			members := strings.Fields(b.vocabulary.classes[name])
+			if len(members) == 0 {
+				panic(fmt.Sprintf("there is no word class %q", choice))
+			}
+			choices = append(choices, b.choices(strings.Join(members, "/"))...)
+			continue
+		}
+		var ids []ID
+		for word := range strings.SplitSeq(choice, "-") {
+			switch {
+			case word == "#":
+				ids = append(ids, anyNumber)
+			case word == "" || strings.Trim(word, "abcdefghijklmnopqrstuvwxyz") != "" && strings.Trim(word, "0123456789") != "":
+				panic(fmt.Sprintf("%q in %q is not a lower-case word or a number", word, field))
+			default:
+				ids = append(ids, b.vocabulary.add(word))
+			}
+		}
+		choices = append(choices, ids)
+	}
+	slices.SortStableFunc(choices, func(a, b []ID) int { return len(b) - len(a) })
+	b.steps[field] = choices
+	return choices
+}
+
+// Match is a phrase found at words[Start:End].
+type Match[T any] struct {
+	Meaning    T
+	Start, End int
+	used       uint64 // bit i is set if the phrase names the word at Start+i
+}
+
+// Uses reports whether the phrase names the word at i, rather than skipping it.
+func (m Match[T]) Uses(i int) bool { return i >= m.Start && i < m.End && m.used>>(i-m.Start)&1 == 1 }
+
+// Swallows reports whether m names all of other's words and more, as "child seat" does "seat".
+func (m Match[T]) Swallows(other Match[T]) bool {
+	return m.Start <= other.Start && other.End <= m.End &&
+		(other.used<<(other.Start-m.Start))&^m.used == 0 && bits.OnesCount64(m.used) > bits.OnesCount64(other.used)
+}
+
+// Find returns every match, in order of start.
+func (b *Book[T]) Find(text []Word) []Match[T] {
+	var matches []Match[T]
+	for start, word := range text {
+		try := func(phrases []*phrase[T]) {
+			for _, p := range phrases {
+				if p.opens && start > 0 && text[start-1].ID != Break {
+					continue
+				}
+				if used, ok := p.match(text[start:], p.steps, 0); ok {
+					matches = append(matches, Match[T]{p.meaning, start, start + bits.Len64(used), used})
+				}
+			}
+		}
+		try(b.byFirst[word.ID])
+		if word.IsNumber() {
+			try(b.byFirst[anyNumber])
+		}
+	}
+	return matches
+}
+
+func (p *phrase[T]) match(text []Word, steps []step, at int) (used uint64, ok bool) {
+	if len(steps) == 0 {
+		return 0, !p.end || at == len(text) || text[at].ID == Break
+	}
+	for from := at; from <= at+steps[0].gap && from < len(text); from++ {
+		for _, choice := range steps[0].choices {
+			if from+len(choice) >= maxSpan || !startsWith(text[from:], choice) {
+				continue
+			}
+			if rest, ok := p.match(text, steps[1:], from+len(choice)); ok {
+				return rest | (1<<len(choice)-1)<<from, true
+			}
+		}
+	}
+	if steps[0].optional {
+		return p.match(text, steps[1:], at)
+	}
+	return 0, false
+}
+
+func startsWith(text []Word, ids []ID) bool {
+	for i, id := range ids {
+		if i == len(text) || text[i].ID != id && (id != anyNumber || !text[i].IsNumber()) {
+			return false
+		}
+	}
+	return true
+}
+
+// Longest drops each match that another swallows. If may is not nil, it says who may swallow whom.
+func Longest[T any](matches []Match[T], may func(long, short T) bool) []Match[T] {
+	var kept []Match[T]
+	from := 0
+	for _, m := range matches {
+		for matches[from].Start+maxSpan < m.Start {
+			from++
+		}
+		swallowed := false
+		for _, other := range matches[from:] {
+			if other.Start > m.Start || swallowed {
+				break
+			}
+			swallowed = other.Swallows(m) && (may == nil || may(other.Meaning, m.Meaning))
+		}
+		if !swallowed {
+			kept = append(kept, m)
+		}
+	}
+	return kept
+}
+
+// Retag gives a match another meaning.
+func Retag[T, U any](m Match[T], meaning U) Match[U] {
+	return Match[U]{meaning, m.Start, m.End, m.used}
+}
