@@ -3,6 +3,7 @@ package scenarios
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -41,29 +42,93 @@ var envPattern = regexp.MustCompile(`^travel[0-9]+$`)
 
 // List returns the selected scenarios, env by env.
 func (s *Suite) List(selection Selection) ([]Entry, error) {
-	split := cmp.Or(strings.ToLower(selection.Split), "test")
-	if !slices.Contains([]string{"test", "train", "all"}, split) {
-		return nil, fmt.Errorf("there is no split %q; use test, train or all", selection.Split)
-	}
-	envs, err := s.selectedEnvs(selection.Envs)
-	if err != nil {
-		return nil, err
-	}
 	var entries []Entry
-	for _, env := range envs {
-		found, err := s.source.list(env, split)
+	for entry, err := range s.each(selection, func(byEnv [][]Entry) []Entry { return slices.Concat(byEnv...) }) {
 		if err != nil {
 			return nil, err
 		}
-		if len(found) == 0 && len(selection.Envs) > 0 {
-			return nil, s.noScenarios(env, split)
-		}
-		entries = append(entries, found...)
-	}
-	if len(entries) == 0 {
-		return nil, s.noScenarios("this data", split)
+		entries = append(entries, entry)
 	}
 	return entries, nil
+}
+
+// Deal yields the same scenarios as List, with the envs mixed in proportion to their sizes,
+// so that the first few are a fair sample. It reads no more of the data than it has to.
+func (s *Suite) Deal(selection Selection) iter.Seq2[Entry, error] {
+	return s.each(selection, interleave)
+}
+
+func interleave(byEnv [][]Entry) []Entry {
+	var mixed []Entry
+	dealt := make([]int, len(byEnv))
+	for {
+		next := -1
+		for i, entries := range byEnv {
+			// The env whose next scenario lies earliest in its own list, as a fraction, goes first.
+			if dealt[i] < len(entries) && (next < 0 || (2*dealt[i]+1)*len(byEnv[next]) < (2*dealt[next]+1)*len(entries)) {
+				next = i
+			}
+		}
+		if next < 0 {
+			return mixed
+		}
+		mixed = append(mixed, byEnv[next][dealt[next]])
+		dealt[next]++
+	}
+}
+
+// partialSource is a source whose splits can list scenarios that its files lack.
+type partialSource interface {
+	holds(Entry) (bool, error)
+}
+
+func (s *Suite) each(selection Selection, order func([][]Entry) []Entry) iter.Seq2[Entry, error] {
+	split := cmp.Or(strings.ToLower(selection.Split), "test")
+	return func(yield func(Entry, error) bool) {
+		byEnv, err := s.listByEnv(selection.Envs, split)
+		if err != nil {
+			yield(Entry{}, err)
+			return
+		}
+		none := true
+		for _, entry := range order(byEnv) {
+			held := true
+			if partial, ok := s.source.(partialSource); ok {
+				held, err = partial.holds(entry)
+			}
+			if err != nil {
+				yield(Entry{}, err)
+				return
+			}
+			if held && !yield(entry, nil) {
+				return
+			}
+			none = none && !held
+		}
+		if none {
+			yield(Entry{}, s.noScenarios("the selection", split))
+		}
+	}
+}
+
+func (s *Suite) listByEnv(asked []string, split string) ([][]Entry, error) {
+	if !slices.Contains([]string{"test", "train", "all"}, split) {
+		return nil, fmt.Errorf("there is no split %q; use test, train or all", split)
+	}
+	envs, err := s.selectedEnvs(asked)
+	if err != nil {
+		return nil, err
+	}
+	byEnv := make([][]Entry, len(envs))
+	for i, env := range envs {
+		if byEnv[i], err = s.source.list(env, split); err != nil {
+			return nil, err
+		}
+		if len(byEnv[i]) == 0 && len(asked) > 0 {
+			return nil, s.noScenarios(env, split)
+		}
+	}
+	return byEnv, nil
 }
 
 // Load returns one scenario, whichever split it is in.
