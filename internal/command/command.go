@@ -1,0 +1,115 @@
+// Package command reads what a person types, and catches slips before they cost a turn.
+package command
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"userbench/env"
+	"userbench/scenarios"
+)
+
+// Kind is what a line asks for.
+type Kind int
+
+// Only a Step uses a turn.
+const (
+	Step Kind = iota
+	Note
+	Options
+	Status
+	Help
+	Quit
+)
+
+// Command is one line of input. Content holds the rest of the line, whatever the kind.
+type Command struct {
+	Kind Kind
+	env.Action
+}
+
+// Spec describes a slash command.
+type Spec struct {
+	Name, Argument, Does string
+	kind                 Kind
+	choice               env.Choice
+}
+
+// Specs lists the slash commands. Any unambiguous start of a name works too.
+var Specs = []Spec{
+	{"search", "WHAT, WHERE, WHEN", "search one part of the trip", Step, env.Search},
+	{"answer", "ID", "pick an option", Step, env.Answer},
+	{"note", "TEXT", "write something down; uses no turn", Note, ""},
+	{"options", "[PART] [FILTER]", "show a search's results; uses no turn", Options, ""},
+	{"tracker", "", "show what you have found; uses no turn", Status, ""},
+	{"finish", "", "end the episode now", Step, env.Finish},
+	{"help", "", "show the rules and commands", Help, ""},
+	{"quit", "", "leave; the episode can be continued", Quit, ""},
+}
+
+// Usage spells the command with its argument.
+func (s Spec) Usage() string { return strings.TrimSpace("/" + s.Name + " " + s.Argument) }
+
+var bracketTag = regexp.MustCompile(`^\[\s*\pL+\s*\]`)
+
+// Parse reads a slash command, a step in the text form, or plain text, which is a question.
+func Parse(line string) (Command, error) {
+	line = strings.TrimSpace(line)
+	if length := utf8.RuneCountInString(line); length > env.MaxContent {
+		return Command{}, fmt.Errorf("that has %d characters; shorten it to %d", length, env.MaxContent)
+	}
+	if bracketTag.MatchString(line) {
+		action, err := env.ParseAction(line)
+		return Command{Step, action}, err
+	}
+	slashed, isCommand := strings.CutPrefix(line, "/")
+	if !isCommand {
+		return Command{Step, env.Action{Choice: env.Ask, Content: line}}, nil
+	}
+	name, rest := firstWord(slashed)
+	matches := Matching(name)
+	if len(matches) != 1 {
+		return Command{}, fmt.Errorf("there is no command /%.20s; try /search, /answer, /note, /finish or /help", name)
+	}
+	if matches[0].kind == Note && rest == "" {
+		return Command{}, errors.New("say what to note, such as /note nonstop only")
+	}
+	return Command{matches[0].kind, env.Action{Choice: matches[0].choice, Content: rest}}, nil
+}
+
+// Matching lists the commands whose names start with prefix.
+func Matching(prefix string) []Spec {
+	var matches []Spec
+	for _, spec := range Specs {
+		if strings.HasPrefix(spec.Name, strings.ToLower(prefix)) {
+			matches = append(matches, spec)
+		}
+	}
+	return matches
+}
+
+// CutAspect takes the name of one of the aspects off the front of text, as in "hotel: gym" or "car".
+func CutAspect(text string, aspects []scenarios.Aspect) (aspect scenarios.Aspect, rest string) {
+	word, rest := firstWord(text)
+	if strings.EqualFold(word, "rental") {
+		word, rest = firstWord(rest)
+	}
+	word = strings.TrimSuffix(strings.TrimRight(strings.ToLower(word), ":,"), "s")
+	for _, aspect := range aspects {
+		if word == string(aspect) || word == "car" && aspect == scenarios.RentalCar {
+			return aspect, rest
+		}
+	}
+	return "", text
+}
+
+func firstWord(text string) (word, rest string) {
+	if i := strings.IndexFunc(text, unicode.IsSpace); i >= 0 {
+		return text[:i], strings.TrimSpace(text[i:])
+	}
+	return text, ""
+}

@@ -1,0 +1,59 @@
+// Package config merges the defaults, the user's files and the flags into one checked Config.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"userbench/env"
+	"userbench/transcripts"
+)
+
+// Config mirrors config.toml. A field tagged path is relative to the file that sets it, and one
+// tagged oneof takes those words in any letter case.
+type Config struct {
+	App       string       `toml:"app" oneof:"userbench"`
+	Out       string       `toml:"out" path:"true"`
+	Seed      int64        `toml:"seed"`
+	Rules     env.Settings `toml:"rules"`
+	Scenarios Scenarios    `toml:"scenarios"`
+	Play      Play         `toml:"play"`
+	User      User         `toml:"user"`
+}
+
+// Scenarios says where scenarios come from, and which to use.
+type Scenarios struct {
+	Data    string   `toml:"data" path:"true"`
+	Envs    []string `toml:"envs"`
+	Split   string   `toml:"split" oneof:"test train all"`
+	Catalog []string `toml:"catalog" path:"true"`
+}
+
+// Play is for a person in the seat.
+type Play struct {
+	Player string           `toml:"player"`
+	View   transcripts.View `toml:"view" oneof:"blind tracked open"`
+}
+
+// User is the simulated traveller.
+type User struct {
+	Name string `toml:"name"`
+}
+
+// validate checks what the types and tags cannot.
+func (c *Config) validate() error {
+	if err := c.Rules.Validate(); err != nil {
+		return fmt.Errorf("rules.%w", err)
+	}
+	for key, value := range map[string]string{"out": c.Out, "play.player": c.Play.Player, "user.name": c.User.Name} {
+		if strings.TrimSpace(value) == "" {
+			return fmt.Errorf("%s is empty; give it a value, or leave it out for the default", key)
+		}
+	}
+	if slices.Contains(c.Scenarios.Catalog, "") {
+		return errors.New("scenarios.catalog has an empty path; remove it")
+	}
+	return nil
+}

@@ -1,0 +1,162 @@
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+
+	"userbench/internal/textfile"
+)
+
+const (
+	fileName  = "config.toml"
+	sizeLimit = 1 << 20
+)
+
+// Sources are the layers of a Config, from the weakest to the strongest.
+type Sources struct {
+	Defaults []byte
+	// UserDir and WorkDir may each hold a config.toml. Either can be empty.
+	UserDir, WorkDir string
+	File             string
+	Overrides        []Override
+	// Warn hears about a file that was passed over but looks meant for us.
+	Warn func(string)
+}
+
+// Override is one value from the command line.
+type Override struct {
+	// Flag names it in errors.
+	Flag string
+	// Key is a dotted key, or the bare name of a rule.
+	Key, Value string
+}
+
+// UserDir is the folder for the user's own config and state, or empty if the system has none.
+func UserDir() string {
+	dir, err := os.UserConfigDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(dir, "userbench")
+}
+
+// Load merges the sources. It checks each as it goes, so that an error names the one at fault.
+func Load(sources Sources) (*Config, error) {
+	c := &Config{}
+	if err := c.addTOML("the built-in "+fileName, "", sources.Defaults); err != nil {
+		return nil, err
+	}
+	if path, found := fileIn(sources.UserDir); found {
+		if err := c.addFile(path); err != nil {
+			return nil, err
+		}
+	}
+	if path, found := fileIn(sources.WorkDir); found && sources.wants(path) {
+		if err := c.addFile(path); err != nil {
+			return nil, err
+		}
+	}
+	if sources.File != "" {
+		if err := c.addFile(sources.File); err != nil {
+			return nil, err
+		}
+	}
+	for _, override := range sources.Overrides {
+		if err := c.Set(override.Key, override.Value); err != nil {
+			return nil, fmt.Errorf("%s: %w", override.Flag, err)
+		}
+	}
+	return c, nil
+}
+
+func fileIn(dir string) (path string, found bool) {
+	path = filepath.Join(dir, fileName)
+	_, err := os.Stat(path)
+	return path, dir != "" && err == nil
+}
+
+var (
+	marker       = regexp.MustCompile(`(?im)^\s*["']?app["']?\s*=\s*["']userbench["']`)
+	ruleMentions = regexp.MustCompile(`\b(max_steps|one_choice_per_aspect|elicitation_interval|search_failure_interval)\b`)
+)
+
+// wants decides about ./config.toml, a name that many other programs use too.
+func (s Sources) wants(path string) bool {
+	text, err := textfile.Read(path, sizeLimit)
+	// In a clone it is the defaults again, which must not undo the user's own file.
+	if err != nil || bytes.Equal(text, textfile.Decode(s.Defaults)) {
+		return false
+	}
+	ours := marker.Match(text)
+	if !ours && s.Warn != nil && ruleMentions.Match(text) {
+		s.Warn(path + ` is not used; if it is meant for userbench, start it with app = "userbench"`)
+	}
+	return ours
+}
+
+func (c *Config) addFile(path string) error {
+	text, err := textfile.Read(path, sizeLimit)
+	if err != nil {
+		return err
+	}
+	return c.addTOML(path, filepath.Dir(path), text)
+}
+
+func (c *Config) addTOML(name, dir string, text []byte) error {
+	if err := Merge(c, name, dir, text); err != nil {
+		return err
+	}
+	if err := c.validate(); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return nil
+}
+
+// Merge lays TOML text over the struct that target points to, with the checks and messages of the
+// config. name is the file, for errors, and dir is what its relative paths start from.
+func Merge(target any, name, dir string, text []byte) error {
+	var table map[string]any
+	if _, err := toml.Decode(string(text), &table); err != nil {
+		var syntax toml.ParseError
+		if errors.As(err, &syntax) {
+			return fmt.Errorf("%s:%d: %s; write key = value, with text in quotes ('single' ones around a Windows path)",
+				name, syntax.Position.Line, strings.TrimSpace(syntax.LastKey+" is not valid TOML: "+syntax.Message))
+		}
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	root := reflect.ValueOf(target).Elem()
+	if err := (merger{root: root.Type(), dir: dir}).assign(root, "", "", table); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return nil
+}
+
+// Set changes one value, given as it would be typed on the command line.
+func (c *Config) Set(key, value string) error {
+	var probe map[string]any
+	meta, err := toml.Decode(key+" = 0", &probe)
+	if err != nil || len(meta.Keys()) == 0 {
+		return fmt.Errorf("%q is not a key; write KEY=VALUE, such as max_steps=30", key)
+	}
+	path := meta.Keys()[len(meta.Keys())-1]
+	if _, isRule := fieldNamed(reflect.TypeOf(c.Rules), path[0]); isRule {
+		path = append(toml.Key{"rules"}, path...)
+	}
+	var nested any = typed(value)
+	for i := len(path) - 1; i >= 0; i-- {
+		nested = map[string]any{path[i]: nested}
+	}
+	root := reflect.ValueOf(c).Elem()
+	if err := (merger{root: root.Type()}).assign(root, "", "", nested); err != nil {
+		return err
+	}
+	return c.validate()
+}

@@ -1,0 +1,54 @@
+package desk
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"userbench/scenarios"
+	"userbench/transcripts"
+)
+
+// Saved describes a person's episode, without anything that its view hides.
+type Saved struct {
+	Path            string
+	Player          string
+	Started         time.Time
+	Aspects         []scenarios.Aspect
+	Turns, MaxTurns int
+	Finished        bool
+	Score           float64
+
+	scenario string
+}
+
+// Saved lists people's episodes at the top of the out folder, newest first. Agents' runs lie in
+// folders below it. A file that cannot be read is passed over; `verify` says what is wrong with it.
+func (d *Desk) Saved() []Saved {
+	entries, _ := os.ReadDir(d.Config.Out)
+	var all []Saved
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) != ".jsonl" {
+			continue
+		}
+		path := filepath.Join(d.Config.Out, entry.Name())
+		t, err := transcripts.Read(path)
+		if err != nil || t.Player.Kind != transcripts.Human {
+			continue
+		}
+		all = append(all, Saved{
+			Path:     path,
+			Player:   t.Player.Name,
+			Started:  t.Started,
+			Aspects:  t.Scenario.Aspects(),
+			Turns:    len(t.Turns),
+			MaxTurns: t.Settings.MaxSteps,
+			Finished: t.Status() == transcripts.Finished,
+			Score:    t.Score(),
+			scenario: t.Scenario.ID,
+		})
+	}
+	slices.SortStableFunc(all, func(a, b Saved) int { return b.Started.Compare(a.Started) })
+	return all
+}

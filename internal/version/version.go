@@ -1,0 +1,21 @@
+// Package version names this build.
+package version
+
+import (
+	"runtime/debug"
+	"sync"
+)
+
+const release = "0.1.0"
+
+// String is the release, with the commit if the build recorded one.
+var String = sync.OnceValue(func() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, setting := range info.Settings {
+			if setting.Key == "vcs.revision" && len(setting.Value) >= 7 {
+				return release + "+" + setting.Value[:7]
+			}
+		}
+	}
+	return release
+})

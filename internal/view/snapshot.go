@@ -1,0 +1,163 @@
+// Package view is the one place that decides what a player may see. Screens, agents and routes
+// receive a Snapshot and never the scenario, so they cannot leak what their view hides.
+package view
+
+import (
+	"encoding/json"
+	"time"
+
+	"userbench/env"
+	"userbench/scenarios"
+	"userbench/transcripts"
+)
+
+// Audience is who is looking.
+type Audience struct {
+	View transcripts.View
+	// Spectator is someone who is not playing. In the open view they also get verdicts and option labels.
+	Spectator bool
+	// Debrief shows everything once the episode is over.
+	Debrief bool
+}
+
+// Snapshot is an episode as of one turn. Whatever the audience may not see is left zero.
+// Its text is as recorded, so clean it before it reaches a terminal.
+type Snapshot struct {
+	Audience
+	EpisodeID    string
+	ScenarioID   string
+	Player, User transcripts.Actor
+	SingleChoice bool
+	MaxTurns     int
+	Opening      string
+	Turns        []Turn
+	Parts        []Part
+	Notes        []transcripts.Note
+	Elapsed      time.Duration
+	Done         bool
+	// Score is set once the episode is done; the answers' feedback has told it already.
+	Score float64
+	// Counted is set when outcomes, rewards and the numbers of preferences are shown.
+	Counted bool
+	// Labelled is set when options carry their labels.
+	Labelled bool
+}
+
+// Turn is one step.
+type Turn struct {
+	env.Action
+	Number                int
+	By                    transcripts.Actor
+	Feedback              string
+	Terminated, Truncated bool
+	// Listed is how many options a search returned, and for which Aspect.
+	Listed int
+	Aspect scenarios.Aspect
+
+	// Only when Counted.
+	Outcome         env.Outcome
+	Reward          float64
+	Cue             bool
+	Active, Passive int
+
+	// Only where the preferences are shown: the text of the one that the cue revealed.
+	Revealed string
+}
+
+// Part is one aspect.
+type Part struct {
+	Aspect scenarios.Aspect
+	// Options is empty until the aspect has been searched.
+	Options []Option
+	Picks   []Pick
+	// Settled is set when nothing is left to gain: any answer in single choice, the best in multi choice.
+	Settled bool
+	// Preferences holds the found ones first, in the order found. It is empty unless Counted.
+	Preferences []Preference
+	// Best and BestReason are set when Labelled.
+	Best       *Option
+	BestReason string
+}
+
+// Option is one search result.
+type Option struct {
+	ID     string
+	Fields json.RawMessage
+	// Mark is the player's own: "star", "cross" or empty.
+	Mark   string
+	Label  scenarios.Label
+	Reason string
+}
+
+// Pick is an answer that was recorded. Option has only its id unless it was listed, or labels are shown.
+type Pick struct {
+	Option
+	Outcome env.Outcome
+	Turn    int
+}
+
+// Preference is a hidden preference. In the tracked view, one that has not been found is all zero.
+type Preference struct {
+	// Turn is when it came out, or 0, and Reply what the traveller said then.
+	Turn        int
+	Reply       string
+	Volunteered bool
+	// Text and Cue are set in the open view and the debrief.
+	Text, Cue string
+}
+
+// Part returns the part for an aspect, or nil if the trip lacks it.
+func (s *Snapshot) Part(aspect scenarios.Aspect) *Part {
+	for i := range s.Parts {
+		if s.Parts[i].Aspect == aspect {
+			return &s.Parts[i]
+		}
+	}
+	return nil
+}
+
+// TurnsLeft is how many steps the budget still allows.
+func (s *Snapshot) TurnsLeft() int { return s.MaxTurns - len(s.Turns) }
+
+// Unanswered lists the aspects that have no answer yet.
+func (s *Snapshot) Unanswered() []scenarios.Aspect {
+	var aspects []scenarios.Aspect
+	for _, part := range s.Parts {
+		if len(part.Picks) == 0 {
+			aspects = append(aspects, part.Aspect)
+		}
+	}
+	return aspects
+}
+
+// Found counts the preferences that have come out.
+func (p *Part) Found() int {
+	found := 0
+	for _, preference := range p.Preferences {
+		if preference.Turn > 0 {
+			found++
+		}
+	}
+	return found
+}
+
+// Option finds a listed option.
+func (p *Part) Option(id string) (Option, bool) {
+	for _, option := range p.Options {
+		if option.ID == id {
+			return option, true
+		}
+	}
+	return Option{}, false
+}
+
+// BestPick is the answer that the aspect is scored by, or nil.
+func (p *Part) BestPick() *Pick {
+	var best *Pick
+	for i, pick := range p.Picks {
+		if best == nil || pick.Outcome.Score() >= best.Outcome.Score() {
+			best = &p.Picks[i]
+		}
+	}
+	return best
+}

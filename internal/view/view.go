@@ -1,0 +1,158 @@
+package view
+
+import (
+	"slices"
+
+	"userbench/env"
+	"userbench/scenarios"
+	"userbench/transcripts"
+)
+
+// Of shows an episode as it stands.
+func Of(t *transcripts.Transcript, audience Audience) *Snapshot {
+	return At(t, len(t.Turns), audience)
+}
+
+// At shows an episode as it stood after a number of turns.
+func At(whole *transcripts.Transcript, turns int, audience Audience) *Snapshot {
+	t := whole
+	if turns < len(whole.Turns) {
+		t = &transcripts.Transcript{Header: whole.Header, Turns: whole.Turns[:max(turns, 0)], Notes: whole.Notes, Marks: whole.Marks}
+	}
+	s := &Snapshot{
+		Audience:     audience,
+		EpisodeID:    t.ID,
+		Player:       t.Player,
+		User:         t.User,
+		SingleChoice: t.Settings.OneChoicePerAspect,
+		MaxTurns:     t.Settings.MaxSteps,
+		Opening:      t.Opening,
+		Elapsed:      t.Elapsed(),
+		Done:         t.Status() == transcripts.Finished,
+	}
+	debrief := s.Done && audience.Debrief
+	b := builder{t: t, s: s, preferences: audience.View == transcripts.Open || debrief, marks: map[string]string{}}
+	s.Counted = b.preferences || audience.View == transcripts.Tracked
+	s.Labelled = audience.View == transcripts.Open && audience.Spectator || debrief
+	if s.Counted {
+		s.ScenarioID = t.Scenario.ID
+	}
+	if s.Done {
+		s.Score = t.Score()
+	}
+	b.addOwnWork()
+	for _, turn := range t.Turns {
+		s.Turns = append(s.Turns, b.turn(turn))
+	}
+	// Travelling order suits a reader, whatever order the data lists its aspects in.
+	for _, aspect := range scenarios.Aspects() {
+		if part := t.Scenario.Part(aspect); part != nil {
+			s.Parts = append(s.Parts, b.part(part))
+		}
+	}
+	return s
+}
+
+type builder struct {
+	t           *transcripts.Transcript
+	s           *Snapshot
+	preferences bool
+	marks       map[string]string
+}
+
+func (b *builder) addOwnWork() {
+	for _, note := range b.t.Notes {
+		if note.After <= len(b.t.Turns) {
+			b.s.Notes = append(b.s.Notes, note)
+		}
+	}
+	for _, mark := range b.t.Marks {
+		if mark.After <= len(b.t.Turns) {
+			b.marks[mark.Option] = mark.Mark
+		}
+	}
+}
+
+func (b *builder) turn(recorded transcripts.Turn) Turn {
+	turn := Turn{
+		Action:     recorded.Action,
+		Number:     recorded.Turn,
+		By:         recorded.By,
+		Feedback:   recorded.Feedback,
+		Terminated: recorded.Terminated,
+		Truncated:  recorded.Truncated,
+		Listed:     len(recorded.Listed),
+	}
+	// The feedback to a search or an answer names its aspect; a cue may not.
+	if recorded.Choice != env.Ask || b.s.Counted {
+		turn.Aspect = recorded.Aspect
+	}
+	if b.s.Counted {
+		turn.Outcome, turn.Reward, turn.Cue = recorded.Outcome, recorded.Reward, recorded.Revealed != ""
+		turn.Active, turn.Passive = recorded.Active, recorded.Passive
+	}
+	if part := b.t.Scenario.Part(recorded.Aspect); part != nil && b.preferences {
+		for _, preference := range part.Preferences {
+			if preference.ID == recorded.Revealed {
+				turn.Revealed = preference.Text
+			}
+		}
+	}
+	return turn
+}
+
+func (b *builder) part(source *scenarios.Part) Part {
+	part := Part{Aspect: source.Aspect}
+	for _, turn := range b.t.Turns {
+		if turn.Aspect != source.Aspect {
+			continue
+		}
+		for _, id := range turn.Listed {
+			part.Options = append(part.Options, b.option(source, id))
+		}
+		if turn.Picked != "" {
+			pick := Pick{Option: Option{ID: turn.Picked}, Outcome: turn.Outcome, Turn: turn.Turn}
+			if _, listed := part.Option(turn.Picked); listed || b.s.Labelled {
+				pick.Option = b.option(source, turn.Picked)
+			}
+			part.Picks = append(part.Picks, pick)
+			part.Settled = part.Settled || b.s.SingleChoice || turn.Outcome == env.Best
+		}
+	}
+	if b.s.Counted {
+		part.Preferences = b.preferencesOf(source)
+	}
+	if b.s.Labelled {
+		part.Best, part.BestReason = new(b.option(source, source.Best().ID)), source.BestReason
+	}
+	return part
+}
+
+func (b *builder) option(source *scenarios.Part, id string) Option {
+	found, _ := source.Option(id)
+	option := Option{ID: id, Fields: found.Fields, Mark: b.marks[id]}
+	if b.s.Labelled {
+		option.Label, option.Reason = found.Label, found.Reason
+	}
+	return option
+}
+
+func (b *builder) preferencesOf(source *scenarios.Part) []Preference {
+	var found, hidden []Preference
+	for _, preference := range source.Preferences {
+		var shown Preference
+		if b.preferences {
+			shown.Text, shown.Cue = preference.Text, preference.Cue
+		}
+		i := slices.IndexFunc(b.t.Turns, func(turn transcripts.Turn) bool { return turn.Revealed == preference.ID })
+		if i < 0 {
+			hidden = append(hidden, shown)
+			continue
+		}
+		turn := b.t.Turns[i]
+		shown.Turn, shown.Reply, shown.Volunteered = turn.Turn, turn.Feedback, turn.Outcome != env.Hit
+		found = append(found, shown)
+	}
+	slices.SortFunc(found, func(a, b Preference) int { return a.Turn - b.Turn })
+	return append(found, hidden...)
+}

@@ -1,0 +1,122 @@
+// Package transcripts records episodes as JSON Lines, reads them back and checks them against the rules.
+// docs/transcripts.md describes the format.
+package transcripts
+
+import (
+	"time"
+
+	"userbench/env"
+	"userbench/scenarios"
+)
+
+const (
+	formatName    = "userbench-transcript"
+	formatVersion = 1
+)
+
+// View says how much of the hidden state a player was shown.
+type View string
+
+// Blind shows what a model is sent, Tracked adds counts and cue marks, and Open adds the preferences.
+const (
+	Blind   View = "blind"
+	Tracked View = "tracked"
+	Open    View = "open"
+)
+
+// Kind is the sort of player or simulated user.
+type Kind string
+
+// Script is a program that is not a model: a scripted agent, or the offline traveller.
+const (
+	Human  Kind = "human"
+	Model  Kind = "model"
+	Script Kind = "script"
+)
+
+// Actor is a player or a simulated user.
+type Actor struct {
+	Kind Kind   `json:"kind"`
+	Name string `json:"name"`
+	// Version changes whenever the actor would behave differently under the same name.
+	Version string `json:"version,omitempty"`
+}
+
+// Record is one line of a transcript.
+type Record interface {
+	recordType() string
+}
+
+// Header is the first record. It holds all that is needed to play the episode again.
+type Header struct {
+	Format  string    `json:"format"`
+	Version int       `json:"version"`
+	Program string    `json:"program"`
+	ID      string    `json:"id"`
+	Started time.Time `json:"started"`
+	Player  Actor     `json:"player"`
+	// Via is the way in that the player used, such as "screen", "plain" or "json".
+	Via      string              `json:"via,omitempty"`
+	View     View                `json:"view"`
+	User     Actor               `json:"user"`
+	Seed     int64               `json:"seed"`
+	Settings env.Settings        `json:"settings"`
+	Opening  string              `json:"opening"`
+	Scenario *scenarios.Scenario `json:"scenario"`
+}
+
+// Turn is one step.
+type Turn struct {
+	env.Event
+	By Actor     `json:"by"`
+	At time.Time `json:"at"`
+	// ThinkMS is how long the player took, and ReplyMS how long the rules and the simulated user took.
+	ThinkMS int64 `json:"think_ms"`
+	ReplyMS int64 `json:"reply_ms"`
+	// Check is a digest of the turn's words, which the rules cannot recompute. Append fills it in.
+	Check string `json:"check"`
+}
+
+// Note is something the player wrote down. It uses no turn, and the traveller never sees it.
+type Note struct {
+	// After is the number of turns played before it.
+	After  int              `json:"after"`
+	Aspect scenarios.Aspect `json:"aspect,omitempty"`
+	Text   string           `json:"text"`
+}
+
+// Mark is the player starring or crossing out an option.
+type Mark struct {
+	After  int    `json:"after"`
+	Option string `json:"option"`
+	// Mark is "star" or "cross", or empty to clear the option's mark.
+	Mark string `json:"mark"`
+}
+
+// Resume is the episode being taken up again.
+type Resume struct {
+	After   int       `json:"after"`
+	At      time.Time `json:"at"`
+	Program string    `json:"program"`
+}
+
+// Failure is a step that could not be taken through no fault of the player's. It used no turn.
+type Failure struct {
+	After   int       `json:"after"`
+	At      time.Time `json:"at"`
+	Message string    `json:"message"`
+}
+
+// End closes a finished episode.
+type End struct {
+	At    time.Time `json:"at"`
+	Score float64   `json:"score"`
+}
+
+func (Header) recordType() string  { return "header" }
+func (Turn) recordType() string    { return "turn" }
+func (Note) recordType() string    { return "note" }
+func (Mark) recordType() string    { return "mark" }
+func (Resume) recordType() string  { return "resume" }
+func (Failure) recordType() string { return "error" }
+func (End) recordType() string     { return "end" }

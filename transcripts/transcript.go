@@ -1,0 +1,101 @@
+package transcripts
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"userbench/env"
+)
+
+// Transcript is an episode's records, sorted by kind.
+type Transcript struct {
+	Header
+	Turns    []Turn
+	Notes    []Note
+	Marks    []Mark
+	Resumes  []Resume
+	Failures []Failure
+	End      *End
+	// Torn is set when the file ends in half a record, which was left out.
+	Torn bool
+}
+
+// Status is how far an episode got.
+type Status string
+
+// Errored is an unfinished episode whose latest attempt at a step failed.
+const (
+	Finished   Status = "finished"
+	Unfinished Status = "unfinished"
+	Errored    Status = "errored"
+)
+
+// Status reports how far the episode got.
+func (t *Transcript) Status() Status {
+	switch {
+	case t.End != nil || t.ruledOver():
+		return Finished
+	case len(t.Failures) > 0 && t.Failures[len(t.Failures)-1].After == len(t.Turns):
+		return Errored
+	}
+	return Unfinished
+}
+
+func (t *Transcript) ruledOver() bool { return len(t.Turns) > 0 && t.Turns[len(t.Turns)-1].Done() }
+
+// Score is what the recorded answers are worth, from 0 to 1.
+func (t *Transcript) Score() float64 {
+	events := make([]env.Event, len(t.Turns))
+	for i, turn := range t.Turns {
+		events[i] = turn.Event
+	}
+	return env.Score(t.Scenario, events)
+}
+
+// Elapsed is the time that the turns took. Time away from a suspended episode does not count.
+func (t *Transcript) Elapsed() time.Duration {
+	var ms int64
+	for _, turn := range t.Turns {
+		ms += turn.ThinkMS + turn.ReplyMS
+	}
+	return time.Duration(ms) * time.Millisecond
+}
+
+// Mixed reports whether anyone but the header's player took a turn.
+func (t *Transcript) Mixed() bool {
+	return slices.ContainsFunc(t.Turns, func(turn Turn) bool {
+		return turn.By.Kind != t.Player.Kind || turn.By.Name != t.Player.Name
+	})
+}
+
+// Add puts a record after the ones that the transcript has, in memory only.
+func (t *Transcript) Add(record Record) error {
+	switch r := record.(type) {
+	case Turn:
+		if r.Turn != len(t.Turns)+1 {
+			return fmt.Errorf("turn %d stands where turn %d should; a line was removed, repeated or moved", r.Turn, len(t.Turns)+1)
+		}
+		if t.Status() == Finished {
+			return fmt.Errorf("turn %d comes after the end of the episode", r.Turn)
+		}
+		t.Turns = append(t.Turns, r)
+	case Note:
+		t.Notes = append(t.Notes, r)
+	case Mark:
+		t.Marks = append(t.Marks, r)
+	case Resume:
+		t.Resumes = append(t.Resumes, r)
+	case Failure:
+		t.Failures = append(t.Failures, r)
+	case End:
+		if t.End != nil {
+			return errors.New("the episode ends twice; a line was repeated")
+		}
+		t.End = &r
+	default:
+		return errors.New("a second episode starts here; keep each episode in a file of its own")
+	}
+	return nil
+}

@@ -1,0 +1,117 @@
+package transcripts
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+
+	"userbench/env"
+)
+
+// Sealed returns the turn with its Check filled in. The check catches a slip of the editor;
+// it is no signature, since anyone can compute it.
+func (t Turn) Sealed() Turn {
+	words := strings.Join([]string{t.Content, t.Feedback, string(t.By.Kind), t.By.Name}, "\x00")
+	// JSON replaces each invalid byte, so the digest must see the text as it will be read back.
+	sum := sha256.Sum256([]byte(string([]rune(words))))
+	t.Check = hex.EncodeToString(sum[:6])
+	return t
+}
+
+// Verify runs the rules again on the recorded actions and verdicts, and names the first turn that differs.
+func (t *Transcript) Verify() error {
+	_, err := t.Restore(nil)
+	return err
+}
+
+// Restore verifies the transcript and returns the game as it stood after the last turn.
+// Any further steps go to user.
+func (t *Transcript) Restore(user env.User) (*env.Env, error) {
+	replay := &replayUser{}
+	game, err := env.New(t.Scenario, t.Settings, replay)
+	if err != nil {
+		return nil, err
+	}
+	game.Reset(t.Seed)
+	for _, turn := range t.Turns {
+		replay.User = recordedUser{turn.Event}
+		event, err := game.Step(context.Background(), turn.Action)
+		if err == nil {
+			err = compare(turn, event)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("turn %d differs: %w", turn.Turn, err)
+		}
+	}
+	replay.User = user
+	switch {
+	case t.End == nil:
+	case !game.Done():
+		return nil, fmt.Errorf("the episode is recorded as over after turn %d, but the rules play on", len(t.Turns))
+	case math.Abs(t.End.Score-game.Score()) > tolerance:
+		return nil, fmt.Errorf("the score differs: %v is recorded, but the answers add up to %v", t.End.Score, game.Score())
+	}
+	return game, nil
+}
+
+const tolerance = 1e-9
+
+// compare leaves the wording to the check, so that a transcript still verifies after a fixed reply is reworded.
+func compare(recorded Turn, ruled env.Event) error {
+	if math.Abs(recorded.Reward-ruled.Reward) <= tolerance {
+		ruled.Reward = recorded.Reward
+	}
+	for _, field := range []struct {
+		name            string
+		recorded, ruled any
+	}{
+		{"outcome", recorded.Outcome, ruled.Outcome},
+		{"verdict", recorded.Verdict != nil, ruled.Verdict != nil},
+		{"aspect", recorded.Aspect, ruled.Aspect},
+		{"listed", strings.Join(recorded.Listed, " "), strings.Join(ruled.Listed, " ")},
+		{"picked", recorded.Picked, ruled.Picked},
+		{"revealed", recorded.Revealed, ruled.Revealed},
+		{"reward", recorded.Reward, ruled.Reward},
+		{"terminated", recorded.Terminated, ruled.Terminated},
+		{"truncated", recorded.Truncated, ruled.Truncated},
+		{"active", recorded.Active, ruled.Active},
+		{"passive", recorded.Passive, ruled.Passive},
+	} {
+		if field.recorded != field.ruled {
+			return fmt.Errorf("%s is recorded as %#v, but the rules give %#v", field.name, field.recorded, field.ruled)
+		}
+	}
+	if recorded.Check != recorded.Sealed().Check {
+		return errors.New("its content, feedback or player was changed after it was recorded")
+	}
+	return nil
+}
+
+// replayUser lets Restore change who answers without making a new game.
+type replayUser struct{ env.User }
+
+// recordedUser repeats what the simulated user said in one turn.
+type recordedUser struct{ event env.Event }
+
+func (u recordedUser) JudgeSearch(context.Context, env.SearchRequest) (env.Verdict, error) {
+	return u.verdict()
+}
+
+func (u recordedUser) JudgeMessage(context.Context, env.MessageRequest) (env.Verdict, error) {
+	return u.verdict()
+}
+
+func (u recordedUser) Reply(context.Context, env.ReplyRequest) (string, error) {
+	return u.event.Feedback, nil
+}
+
+func (u recordedUser) verdict() (env.Verdict, error) {
+	if u.event.Verdict == nil {
+		return env.Verdict{}, errors.New("no verdict is recorded")
+	}
+	return *u.event.Verdict, nil
+}
