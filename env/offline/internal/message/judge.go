@@ -10,8 +10,10 @@ import (
 )
 
 // A message with this many subjects, and few words to each, is a dump of keywords.
+// It takes more of them if they come inside a real question.
 const (
-	dumpSubjects        = 9
+	bareDumpSubjects    = 8
+	dumpSubjects        = 12
 	dumpWordsPerSubject = 3
 )
 
@@ -28,7 +30,7 @@ func Judge(request env.MessageRequest) env.Verdict {
 		return env.Verdict{Outcome: env.Chat, Aspect: r.namedAspect()}
 	}
 	asked := r.askedMentions()
-	if r.isDump(asked) {
+	if r.isDump() {
 		return env.Verdict{Outcome: env.Vague, Aspect: r.namedAspect()}
 	}
 	if hit, ok := r.hit(l, asked, request); ok {
@@ -82,7 +84,7 @@ func (s *sentence) checksDates() bool { return s.has(check) && s.has(month) }
 // askedMentions returns the subjects that the message asks about, from the plainest evidence it has.
 func (r *reading) askedMentions() []mention {
 	general := r.asks(broad)
-	pointsBack := !general && r.asks(backward) && !r.asks(social) && !r.asks(check)
+	pointsBack := r.asks(anaphor) || !general && (r.asks(backward) || r.askedContent() <= 2) && !r.asks(social) && !r.asks(check)
 	tiers := []func(mention, *sentence) bool{
 		func(m mention, _ *sentence) bool { return m.role == asking && m.strength != hint },
 		func(m mention, _ *sentence) bool { return m.role == leading && m.strength != hint },
@@ -96,7 +98,9 @@ func (r *reading) askedMentions() []mention {
 	for _, inTier := range tiers {
 		var asked []mention
 		for _, m := range r.mentions {
-			if s := r.sentences[m.sentence]; inTier(m, s) && (m.strength == anywhere || !s.checksDates()) {
+			s := r.sentences[m.sentence]
+			passing := m.strength != anywhere && (s.checksDates() || s.has(check) && m.subject.Mild || s.asks(broad) && (m.guessed || m.subject.Mild && !s.asks(pointer)))
+			if inTier(m, s) && !passing {
 				asked = append(asked, m)
 			}
 		}
@@ -105,6 +109,14 @@ func (r *reading) askedMentions() []mention {
 		}
 	}
 	return nil
+}
+
+func (r *reading) askedContent() int {
+	count := 0
+	for _, s := range r.sentences {
+		count += s.askedContent()
+	}
+	return count
 }
 
 // besideQuestion reports whether a sentence holds a question, or is the last prose before one.
@@ -117,11 +129,7 @@ func (r *reading) besideQuestion(index int) bool {
 	return false
 }
 
-func (r *reading) isDump(asked []mention) bool {
-	subjects := map[*subject]bool{}
-	for _, m := range asked {
-		subjects[m.subject] = true
-	}
+func (r *reading) isDump() bool {
 	count := 0
 	for _, s := range r.sentences {
 		for i, word := range s.words {
@@ -130,7 +138,11 @@ func (r *reading) isDump(asked []mention) bool {
 			}
 		}
 	}
-	return len(subjects) >= dumpSubjects && count <= dumpWordsPerSubject*len(subjects)
+	least := bareDumpSubjects
+	if r.asks(request) {
+		least = dumpSubjects
+	}
+	return len(r.touched) >= least && count <= dumpWordsPerSubject*len(r.touched)
 }
 
 // hit finds the hidden preference that the message asks about first.
@@ -156,7 +168,7 @@ func (r *reading) hit(l *lexicon, asked []mention, request env.MessageRequest) (
 	// "Any insurance?" reaches every kind, but "Insurance against theft?" only the kind it names.
 	openEnded := r.asks(example)
 	for _, m := range asked {
-		if !openEnded && slices.ContainsFunc(m.subject.covered, func(s *subject) bool { return subjects[s] }) {
+		if m.qualified || !openEnded && slices.ContainsFunc(m.subject.covered, func(s *subject) bool { return subjects[s] }) {
 			continue
 		}
 		for _, s := range m.subject.covered {
@@ -204,12 +216,7 @@ func (r *reading) withoutSubject() env.Outcome {
 }
 
 func (s *sentence) withoutSubject() env.Outcome {
-	content, pointed := 0, false
-	for i := range s.words {
-		if s.roles[i] == asking && s.isContent(i) {
-			content++
-		}
-	}
+	content, pointed := s.askedContent(), false
 	for _, m := range s.signals {
 		pointed = pointed || m.Meaning == pointer && m.End < len(s.words) && s.roles[m.End] == asking && s.isContent(m.End)
 	}
@@ -218,9 +225,9 @@ func (s *sentence) withoutSubject() env.Outcome {
 		return env.Vague
 	case s.asks(social), s.has(check), s.has(month):
 		return env.Chat
-	case s.asks(open) && !pointed && (content == 0 || content <= 2 && len(s.words) > terse/2+content):
+	case content == 0 && (s.asks(open) || s.asks(wishful)), s.asks(open) && !pointed && content <= 2 && len(s.words) > terse/2+content:
 		return env.Vague
-	case content > 0 && (s.end == "?" || s.has(opener) || s.has(request) || s.has(open)):
+	case content > 0 && (s.end == "?" || s.has(opener) || s.has(request) || s.has(open) || s.has(wishful)):
 		return env.Miss
 	}
 	return env.Chat

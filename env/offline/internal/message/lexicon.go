@@ -22,10 +22,14 @@ var files embed.FS
 type subject struct {
 	Of, Named, Covers      string
 	Wish, Ask, Local, Hint string
+	Mild, Roams            bool
 
 	name    string
 	covered []*subject
 }
+
+// isAside reports whether a subject is one that no known preference has, and narrow enough to be the whole question.
+func (s *subject) isAside() bool { return s.Wish == "" && s.Covers == "" && !s.Mild }
 
 // holds reports whether a string of id prefixes, such as "HA", includes an aspect.
 func holds(prefixes string, aspect scenarios.Aspect) bool {
@@ -50,22 +54,29 @@ type sense struct {
 type signal string
 
 const (
-	filler    signal = "filler"
-	opener    signal = "opener"
-	request   signal = "request"
-	notOpener signal = "not_opener"
-	recap     signal = "recap"
-	statement signal = "statement"
-	aside     signal = "aside"
-	example   signal = "example"
-	backward  signal = "backward"
-	broad     signal = "broad"
-	open      signal = "open"
-	pointer   signal = "pointer"
-	social    signal = "social"
-	check     signal = "check"
-	month     signal = "month"
-	plain     signal = "plain"
+	filler      signal = "filler"
+	opener      signal = "opener"
+	request     signal = "request"
+	notOpener   signal = "not_opener"
+	recap       signal = "recap"
+	statement   signal = "statement"
+	declares    signal = "declares"
+	tag         signal = "tag"
+	link        signal = "link"
+	conjunction signal = "conjunction"
+	assent      signal = "assent"
+	wishful     signal = "wishful"
+	anaphor     signal = "anaphor"
+	aside       signal = "aside"
+	example     signal = "example"
+	backward    signal = "backward"
+	broad       signal = "broad"
+	open        signal = "open"
+	pointer     signal = "pointer"
+	social      signal = "social"
+	check       signal = "check"
+	month       signal = "month"
+	plain       signal = "plain"
 )
 
 // aspectName is a phrase that names aspects, as id prefixes. None means that it only seems to.

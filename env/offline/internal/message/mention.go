@@ -13,6 +13,10 @@ type mention struct {
 	aspects  []scenarios.Aspect
 	role     role
 	sentence int
+	// qualified is set if it shares words with a narrower phrase, as "which car" does in "which car rental firm".
+	qualified bool
+	// guessed is set if nothing in the conversation pointed to its aspect.
+	guessed bool
 }
 
 // reading is a message worked through in the light of its trip.
@@ -21,6 +25,8 @@ type reading struct {
 	trip, open []scenarios.Aspect
 	sentences  []*sentence
 	mentions   []mention
+	// touched holds every subject in the asking parts, however slight its part in the question.
+	touched map[*subject]bool
 	// topic is what the message was last about, and named is set if the message itself said so.
 	topic []scenarios.Aspect
 	named bool
@@ -29,7 +35,7 @@ type reading struct {
 }
 
 func (l *lexicon) read(text string, trip, open []scenarios.Aspect, focus scenarios.Aspect) *reading {
-	r := &reading{trip: trip, open: open, sentences: l.sentences(text)}
+	r := &reading{trip: trip, open: open, sentences: l.sentences(text), touched: map[*subject]bool{}}
 	if focus != "" {
 		r.topic = []scenarios.Aspect{focus}
 	}
@@ -121,8 +127,14 @@ func (r *reading) findMentions(l *lexicon, index int, names []naming) {
 	}
 	found = words.Longest(found, func(long, short placed) bool { return long.strength != hint || short.strength == hint })
 	for i, m := range found {
-		if m.Meaning.subject.name != ignored && !outranked(found, i) {
-			r.mentions = append(r.mentions, mention{m.Meaning.sense, m.Meaning.aspects, s.roles[m.End-1], index})
+		if m.Meaning.subject.name == ignored || outranked(found, i) {
+			continue
+		}
+		if s.roles[m.End-1] == asking {
+			r.touched[m.Meaning.subject] = true
+		}
+		if !s.isDetail(found, i) {
+			r.mentions = append(r.mentions, mention{m.Meaning.sense, m.Meaning.aspects, s.roles[m.End-1], index, qualified(found, i), m.Meaning.fit >= byElimination})
 		}
 	}
 }
@@ -144,11 +156,52 @@ func outranked(found []words.Match[placed], i int) bool {
 	return false
 }
 
+// isDetail reports whether a phrase only adds detail to a neighbour, which is the real question:
+// "a dishwasher in the kitchen" is not about having a kitchen, nor "French wine" about cuisine.
+func (s *sentence) isDetail(found []words.Match[placed], i int) bool {
+	const reach = 8
+	m := found[i]
+	for _, other := range found[max(0, i-reach):min(len(found), i+reach)] {
+		head := other.Meaning
+		if head.strength == hint || head.subject == m.Meaning.subject || head.subject.name == ignored || head.fit > byTopic {
+			continue
+		}
+		if other.Start == m.End && head.strength == anywhere && m.Meaning.strength != anywhere {
+			return true
+		}
+		stray := m.Meaning.fit == byElimination
+		if !stray && !head.subject.isAside() {
+			continue
+		}
+		switch {
+		case other.Start == m.End && m.Meaning.strength != anywhere:
+			return true
+		case other.End > m.Start || m.Start-other.End > reach || s.coordinated(other.End, m.Start):
+		case stray, m.Meaning.strength != anywhere, s.endsAt(link, m.Start):
+			return true
+		}
+	}
+	return false
+}
+
+func qualified(found []words.Match[placed], i int) bool {
+	m := found[i]
+	for _, other := range found[i+1:] {
+		if other.Start >= m.End {
+			break
+		}
+		if other.Start > m.Start && other.End > m.End && other.Uses(m.End-1) && other.Meaning.strength != hint && other.Meaning.subject.Covers == "" {
+			return true
+		}
+	}
+	return false
+}
+
 // place works out which aspect a phrase is about.
 func (r *reading) place(s *sentence, m words.Match[sense], names []naming) ([]scenarios.Aspect, fit) {
 	subject := m.Meaning.subject
 	var nearest []scenarios.Aspect
-	best, fit, namedOther := 0, noFit, false
+	best, fit, namedOther, placedElsewhere := 0, noFit, false, false
 	for _, name := range nearby(names, m.Start) {
 		if s.roles[name.from] == recapping && s.roles[m.End-1] != recapping {
 			continue
@@ -163,7 +216,9 @@ func (r *reading) place(s *sentence, m words.Match[sense], names []naming) ([]sc
 		}
 		aspects := among(name.aspects, prefixes)
 		if len(aspects) == 0 {
-			namedOther = namedOther || !name.weak && s.roles[name.from] >= leading
+			alternative := s.find(conjunction, min(name.to, m.End), max(name.from, m.Start)) >= 0
+			namedOther = namedOther || !name.weak && s.roles[name.from] >= leading && !alternative
+			placedElsewhere = placedElsewhere || !name.weak && name.from >= m.End && name.from <= m.End+2 && s.endsAt(link, name.from) && !subject.Roams
 			continue
 		}
 		distance, kind := max(name.from-m.End, m.Start-name.to, 0), byName
@@ -189,6 +244,9 @@ func (r *reading) place(s *sentence, m words.Match[sense], names []naming) ([]sc
 	}
 	if needsContext && len(r.topic) > 0 {
 		return nil, noFit
+	}
+	if placedElsewhere {
+		return nil, offTrip
 	}
 	for _, pool := range [][]scenarios.Aspect{r.open, r.trip} {
 		if aspects := among(pool, subject.Of); len(aspects) > 0 {

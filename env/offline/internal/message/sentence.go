@@ -23,8 +23,8 @@ type sentence struct {
 	signals []words.Match[signal]
 	// end is the closing mark, or empty.
 	end string
-	// item is set on a line of a list.
-	item bool
+	// item is set on a line of a list, and heading on the line above one.
+	item, heading bool
 }
 
 // terse is the most words in an unmarked fragment that is still read as a question.
@@ -80,6 +80,7 @@ func (l *lexicon) sentences(text string) []*sentence {
 		if i > 0 {
 			previous = all[i-1]
 		}
+		s.heading = i+1 < len(all) && all[i+1].item && !s.item
 		s.assignRoles(previous)
 	}
 	return all
@@ -115,6 +116,22 @@ func (s *sentence) length(kind signal, at int) int {
 		}
 	}
 	return length
+}
+
+// endsAt reports whether a short signal ends just before a word.
+func (s *sentence) endsAt(kind signal, at int) bool {
+	const longest = 3
+	for start := max(0, at-longest); start < at; start++ {
+		if s.length(kind, start) == at-start {
+			return true
+		}
+	}
+	return false
+}
+
+// coordinated reports whether words[from:to] sets what is on either side on an equal footing.
+func (s *sentence) coordinated(from, to int) bool {
+	return s.find(conjunction, from, to) >= 0 || slices.ContainsFunc(s.words[from:to], func(w words.Word) bool { return w.ID == words.Break })
 }
 
 // asks reports whether a signal touches the asking part of the sentence.
@@ -176,6 +193,10 @@ func (s *sentence) marked(c clause) (role, bool) {
 func (s *sentence) assignRoles(previous *sentence) {
 	s.roles = make([]role, len(s.words))
 	clauses := s.clauses()
+	if s.has(tag) && !s.has(check) {
+		s.fill(clause{0, len(s.words)}, stating)
+		return
+	}
 	current := leading
 	for _, c := range clauses {
 		start := c.from
@@ -229,7 +250,8 @@ func (s *sentence) readFragment(clauses []clause, previous *sentence) {
 		s.fill(clause{0, len(s.words)}, previous.lastRole())
 	case previous != nil && previous.isQuestion() && s.length(example, 0) > 0:
 		s.fill(clause{0, len(s.words)}, asking)
-	case s.roles[last.from] == leading && !lastMarked:
+	case s.heading && !s.has(open):
+	case s.roles[last.from] == leading && !lastMarked && !s.has(declares) && !s.acknowledges():
 		fragment := stating
 		if s.end == "" || s.end == "\n" || s.end == ";" || s.end == "." && len(s.words) <= terse/2 || len(clauses) > terse/2 {
 			fragment = asking
@@ -245,6 +267,11 @@ func (s *sentence) readFragment(clauses []clause, previous *sentence) {
 			s.roles[i] = stating
 		}
 	}
+}
+
+// acknowledges reports whether a fragment repeats an answer back, as in "cool, king bed".
+func (s *sentence) acknowledges() bool {
+	return s.has(assent) && !s.has(conjunction) && !s.has(opener) && !s.has(open)
 }
 
 func (s *sentence) lastRole() role {
@@ -264,5 +291,15 @@ func (s *sentence) fill(c clause, r role) {
 
 // isContent reports whether the word at i says something that a general question would not.
 func (s *sentence) isContent(i int) bool {
-	return s.words[i].IsWord() && len(s.words[i].Text) > 1 && s.length(plain, i) == 0 && s.length(filler, i) == 0
+	return s.words[i].IsWord() && len(s.words[i].Text) > 1 && !strings.HasSuffix(s.words[i].Text, "lly") && s.length(plain, i) == 0 && s.length(filler, i) == 0
+}
+
+func (s *sentence) askedContent() int {
+	count := 0
+	for i := range s.words {
+		if s.roles[i] == asking && s.isContent(i) {
+			count++
+		}
+	}
+	return count
 }

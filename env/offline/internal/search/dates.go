@@ -209,7 +209,7 @@ func (s *dateScanner) dayFirst(i int) int {
 	}
 	if month, stop := monthAfter(end); month > 0 {
 		// In "table for 2 Nov 15", the month belongs to the day after it.
-		if after, afterEnd, _ := s.dayAt(s.skip(stop, ".")); after > 0 && !ordinal && s.monthAt(s.skip(afterEnd, "of")) == 0 {
+		if after, afterEnd, _ := s.dayAt(s.skip(stop, ".")); after > 0 && !ordinal && !s.at(end).Joined && s.monthAt(s.skip(afterEnd, "of")) == 0 {
 			return 0
 		}
 		if !ordinal && !s.at(end-1).IsNumber() && s.is(stop-1, "may") {
@@ -217,6 +217,9 @@ func (s *dateScanner) dayFirst(i int) int {
 		}
 		if s.is(stop, "-") && s.at(stop-1).Joined && s.is(stop-2, "-") && s.number(stop+1) > 0 {
 			stop += 2 // the year of 15-Nov-26
+		}
+		if s.at(stop-1).Joined && s.at(stop).Joined && s.at(stop).IsNumber() {
+			stop++ // or of 15Nov26
 		}
 		s.add(month, number, i, s.skipYear(stop))
 		return s.skipYear(stop)

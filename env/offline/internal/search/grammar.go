@@ -26,18 +26,23 @@ var (
 type cue string
 
 const (
-	origin      cue = "origin"
-	destination cue = "destination"
-	via         cue = "via"
-	site        cue = "site"
-	starts      cue = "starts"
-	ends        cue = "ends"
-	arrives     cue = "arrives"
-	departs     cue = "departs"
-	incidental  cue = "incidental"
-	settled     cue = "settled"
-	fresh       cue = "fresh"
-	sameDay     cue = "same_day"
+	origin            cue = "origin"
+	destination       cue = "destination"
+	calledOrigin      cue = "called_origin"
+	calledDestination cue = "called_destination"
+	wishes            cue = "wishes"
+	addition          cue = "addition"
+	likewise          cue = "likewise"
+	via               cue = "via"
+	site              cue = "site"
+	starts            cue = "starts"
+	ends              cue = "ends"
+	arrives           cue = "arrives"
+	departs           cue = "departs"
+	incidental        cue = "incidental"
+	settled           cue = "settled"
+	fresh             cue = "fresh"
+	sameDay           cue = "same_day"
 )
 
 // aspectName is a phrase that names aspects, as id prefixes. None means that it only seems to.

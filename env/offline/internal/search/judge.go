@@ -125,7 +125,9 @@ func (c check) route() bool {
 	for i := range c.search.places {
 		switch p := &c.search.places[i]; {
 		case c.search.labelled(p.from, via):
-		case c.search.labelled(p.from, origin):
+		case c.search.opens(p.from, calledDestination):
+			to = firstOf(to, p)
+		case c.search.labelled(p.from, origin), c.search.opens(p.from, calledOrigin):
 			from = firstOf(from, p)
 		case c.search.labelled(p.from, destination):
 			// In "for my trip to Paris, flights from Boston to Paris", it is said twice.

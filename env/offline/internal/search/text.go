@@ -52,9 +52,9 @@ func (g *grammar) read(written string, expected []city) *text {
 			token.Text = "from"
 		case token.Text == "+" && !token.Joined, token.Text == "&":
 			token.Text = "and"
-		case token.Text == "." && token.Joined && i > 0 && places != nil && len(reduced) > 0 && len(tokens[i-1].Text) == 1:
+		case token.Text == "(" && i+1 < len(tokens) && (tokens[i+1].IsNumber() || len(places) > 0 && places[0].from == i+1):
 			continue
-		case token.IsMark() && !strings.Contains(".,;!?\n", token.Text):
+		case token.IsMark() && !strings.Contains(".,;!?()\n", token.Text):
 			continue
 		}
 		reduced = append(reduced, token)
@@ -87,6 +87,18 @@ func (t *text) cued(at int, kinds ...cue) bool {
 
 // labelled reports whether a cue ends with the place or date at a word.
 func (t *text) labelled(at int, kinds ...cue) bool { return t.cued(at+1, kinds...) }
+
+// opens reports whether a cue of a few words starts at a word.
+func (t *text) opens(at int, kind cue) bool {
+	const longest = 4
+	i, _ := slices.BinarySearchFunc(t.cues, at, func(m words.Match[cue], at int) int { return m.End - at })
+	for ; i < len(t.cues) && t.cues[i].End <= at+longest; i++ {
+		if t.cues[i].Start == at && t.cues[i].Meaning == kind {
+			return true
+		}
+	}
+	return false
+}
 
 // has reports whether a cue ends within words[from:to].
 func (t *text) has(kind cue, from, to int) bool {
@@ -140,10 +152,11 @@ func (t *text) withoutRecap() *text {
 func (t *text) aspect(trip []scenarios.Aspect) (scenarios.Aspect, bool) {
 	tiers := []func(words.Match[aspectName]) bool{
 		func(m words.Match[aspectName]) bool {
-			return !t.cued(m.Start, incidental) && (!m.Meaning.weak || t.isSecondRequest(m))
+			return !t.cued(m.Start, incidental) && !t.isAfterthought(m) && (!m.Meaning.weak || t.isSecondRequest(m))
 		},
 		func(m words.Match[aspectName]) bool { return !t.cued(m.Start, incidental) },
 		func(m words.Match[aspectName]) bool { return !m.Meaning.weak },
+		func(words.Match[aspectName]) bool { return true },
 	}
 	for tier, inTier := range tiers {
 		possible, named := scenarios.Aspects(), false
@@ -165,6 +178,24 @@ func (t *text) aspect(trip []scenarios.Aspect) (scenarios.Aspect, bool) {
 	}
 	// Only a flight goes from one city to another.
 	return scenarios.Flight, len(t.places) >= 2 && t.places[0].city != t.places[1].city
+}
+
+// isAfterthought reports whether a name is among the wishes that follow a whole search,
+// as in "... Nov 15-22, with a gym and a restaurant", rather than added as a second search.
+func (t *text) isAfterthought(m words.Match[aspectName]) bool {
+	if len(t.dates) == 0 || len(t.places) == 0 {
+		return false
+	}
+	end := max(t.dates[len(t.dates)-1].from, t.places[len(t.places)-1].from)
+	if m.Start < end || t.names[0].Start > end {
+		return false
+	}
+	const reach = 20
+	from := max(end, m.Start-reach)
+	if t.has(likewise, m.End, min(len(t.words), m.End+reach)) {
+		return false
+	}
+	return t.has(wishes, from, m.Start) && m.Meaning.prefixes == scenarios.Restaurant.Prefix() || !t.has(addition, from, m.Start) && m.Start > end+2
 }
 
 // isSecondRequest reports whether a weak name has a date of its own after others: "... and dinner on May 5".

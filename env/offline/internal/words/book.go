@@ -15,10 +15,14 @@ import (
 //	a?      an optional step           #      any number in digits
 //	_       up to 3 other words        __     up to 9 other words
 //	^ $     a clause's start or end    x & y  x and y in either order, up to 9 words apart
+//
+// Words match by stem, but an ending that a phrase spells out is required where it matters:
+// "-ed" always, and "-s" or "-ing" in a match of one word. So "noted" is not "note", nor "points" "point".
+// A match of one word also takes only that word's own inflections, so "provider" is not "provide".
 type Book[T any] struct {
 	vocabulary *Vocabulary
 	byFirst    map[ID][]*phrase[T]
-	steps      map[string][][]ID
+	steps      map[string][]choice
 }
 
 type phrase[T any] struct {
@@ -28,21 +32,32 @@ type phrase[T any] struct {
 }
 
 type step struct {
-	choices  [][]ID
+	choices  []choice
 	gap      int // words that may be skipped before it
 	optional bool
 }
 
+// choice is one way to take a step: one or more words in a row.
+type choice []wanted
+
+type wanted struct {
+	id   ID
+	word string
+	// ending is "s", "ed" or "ing" if the phrase wrote the word with one.
+	ending string
+}
+
+const anyNumber ID = -1
+
 const (
-	anyNumber ID = -1
-	shortGap     = 3
-	longGap      = 9
-	maxSpan      = 64 // the width of Match.used
+	shortGap = 3
+	longGap  = 9
+	maxSpan  = 64 // the width of Match.used
 )
 
 // NewBook returns an empty book that shares a vocabulary with others.
 func NewBook[T any](vocabulary *Vocabulary) *Book[T] {
-	return &Book[T]{vocabulary: vocabulary, byFirst: map[ID][]*phrase[T]{}, steps: map[string][][]ID{}}
+	return &Book[T]{vocabulary: vocabulary, byFirst: map[ID][]*phrase[T]{}, steps: map[string][]choice{}}
 }
 
 // Add files a list of phrases under one meaning. The lists are embedded data, so a bad one panics.
@@ -80,40 +95,40 @@ func (b *Book[T]) add(text string, meaning T) {
 		panic(fmt.Sprintf("the phrase %q must start with a required word", text))
 	}
 	for _, choice := range p.steps[0].choices {
-		if filed := b.byFirst[choice[0]]; len(filed) == 0 || filed[len(filed)-1] != p {
-			b.byFirst[choice[0]] = append(filed, p)
+		if filed := b.byFirst[choice[0].id]; len(filed) == 0 || filed[len(filed)-1] != p {
+			b.byFirst[choice[0].id] = append(filed, p)
 		}
 	}
 }
 
-func (b *Book[T]) choices(field string) [][]ID {
+func (b *Book[T]) choices(field string) []choice {
 	if known, ok := b.steps[field]; ok {
 		return known
 	}
-	var choices [][]ID
-	for choice := range strings.SplitSeq(field, "/") {
-		if name, isClass := strings.CutPrefix(choice, "@"); isClass {
+	var choices []choice
+	for text := range strings.SplitSeq(field, "/") {
+		if name, isClass := strings.CutPrefix(text, "@"); isClass {
 			members := strings.Fields(b.vocabulary.classes[name])
 			if len(members) == 0 {
-				panic(fmt.Sprintf("there is no word class %q", choice))
+				panic(fmt.Sprintf("there is no word class %q", text))
 			}
 			choices = append(choices, b.choices(strings.Join(members, "/"))...)
 			continue
 		}
-		var ids []ID
-		for word := range strings.SplitSeq(choice, "-") {
+		var ids choice
+		for word := range strings.SplitSeq(text, "-") {
 			switch {
 			case word == "#":
-				ids = append(ids, anyNumber)
+				ids = append(ids, wanted{id: anyNumber})
 			case word == "" || strings.Trim(word, "abcdefghijklmnopqrstuvwxyz") != "" && strings.Trim(word, "0123456789") != "":
 				panic(fmt.Sprintf("%q in %q is not a lower-case word or a number", word, field))
 			default:
-				ids = append(ids, b.vocabulary.add(word))
+				ids = append(ids, wanted{b.vocabulary.add(word), word, b.vocabulary.ending(word)})
 			}
 		}
 		choices = append(choices, ids)
 	}
-	slices.SortStableFunc(choices, func(a, b []ID) int { return len(b) - len(a) })
+	slices.SortStableFunc(choices, func(a, b choice) int { return len(b) - len(a) })
 	b.steps[field] = choices
 	return choices
 }
@@ -149,6 +164,9 @@ func (b *Book[T]) Find(text []Word) []Match[T] {
 			}
 		}
 		try(b.byFirst[word.ID])
+		for i := 1; i < len(word.guesses); i++ {
+			try(b.byFirst[word.guesses[i]])
+		}
 		if word.IsNumber() {
 			try(b.byFirst[anyNumber])
 		}
@@ -162,7 +180,7 @@ func (p *phrase[T]) match(text []Word, steps []step, at int) (used uint64, ok bo
 	}
 	for from := at; from <= at+steps[0].gap && from < len(text); from++ {
 		for _, choice := range steps[0].choices {
-			if from+len(choice) >= maxSpan || !startsWith(text[from:], choice) {
+			if from+len(choice) >= maxSpan || !choice.starts(text[from:], len(p.steps) == 1 && len(choice) == 1) {
 				continue
 			}
 			if rest, ok := p.match(text, steps[1:], from+len(choice)); ok {
@@ -176,13 +194,36 @@ func (p *phrase[T]) match(text []Word, steps []step, at int) (used uint64, ok bo
 	return 0, false
 }
 
-func startsWith(text []Word, ids []ID) bool {
-	for i, id := range ids {
-		if i == len(text) || text[i].ID != id && (id != anyNumber || !text[i].IsNumber()) {
+func (c choice) starts(text []Word, alone bool) bool {
+	for i, want := range c {
+		if i == len(text) || !want.accepts(&text[i], alone) {
 			return false
 		}
 	}
 	return true
+}
+
+func (want wanted) accepts(word *Word, alone bool) bool {
+	switch {
+	case word.guesses != nil:
+		return slices.Contains(word.guesses, want.id)
+	case want.id == anyNumber:
+		return word.IsNumber()
+	}
+	if word.ID != want.id || (alone || want.ending == "ed") && !strings.HasSuffix(word.Text, want.ending) {
+		return false
+	}
+	return !alone || inflects(word.Text, want.word)
+}
+
+// inflects reports whether typed is word or a plain form of it, and not just a relative such as "vacation" is of "vacate".
+func inflects(typed, word string) bool {
+	last := word[len(word)-1:]
+	if rest, ok := strings.CutPrefix(typed, word); ok {
+		return slices.Contains([]string{"", "s", "es", "d", "ed", "ing"}, rest) || rest == last+"ed" || rest == last+"ing"
+	}
+	rest, ok := strings.CutPrefix(typed, word[:len(word)-1])
+	return ok && (last == "e" && rest == "ing" || last == "y" && (rest == "ies" || rest == "ied"))
 }
 
 // Longest drops each match that another swallows. If may is not nil, it says who may swallow whom.

@@ -1,6 +1,7 @@
 package words
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/kljensen/snowball/english"
@@ -20,6 +21,7 @@ const (
 	longestWord = 24
 	// maxRepairs bounds the work on a long run of gibberish.
 	maxRepairs = 100
+	maxGuesses = 3
 )
 
 // Vocabulary gives IDs to the words of some phrase books. Once they are built it is read-only.
@@ -47,13 +49,23 @@ func (v *Vocabulary) Stem(word string) string {
 	if v.unstemmed[word] {
 		return word + "="
 	}
-	if singular := strings.TrimSuffix(word, "s"); v.unstemmed[singular] && !v.unstemmed[word] {
+	if singular := strings.TrimSuffix(word, "s"); v.unstemmed[singular] {
 		return singular + "="
 	}
 	if len(word) < 3 || len(word) > longestWord {
 		return word
 	}
 	return english.Stem(word, true)
+}
+
+// ending returns the inflection that stemming takes off a word, if any.
+func (v *Vocabulary) ending(word string) string {
+	for _, ending := range []string{"s", "ed", "ing"} {
+		if strings.HasSuffix(word, ending) && !strings.HasPrefix(v.Stem(word), word) {
+			return ending
+		}
+	}
+	return ""
 }
 
 func (v *Vocabulary) add(word string) ID {
@@ -75,6 +87,8 @@ func (v *Vocabulary) add(word string) ID {
 type Word struct {
 	Token
 	ID ID
+	// guesses holds the words that a typo may stand for, ID first. The phrase around it decides.
+	guesses []ID
 }
 
 // Read looks tokens up, repairing typos. Every mark becomes a Break, so drop those that are not.
@@ -83,13 +97,18 @@ func (v *Vocabulary) Read(tokens []Token) []Word {
 	repairs := 0
 	for _, token := range tokens {
 		id, known := v.spellings[token.Text]
+		var guesses []ID
 		switch {
 		case known || token.IsNumber():
 		case token.IsMark():
 			id = Break
 		default:
 			id = v.stems[v.Stem(token.Text)]
-			if id != Unknown || len(token.Text) < 3 || len(token.Text) > longestWord || IsEnglish(token.Text) || repairs == maxRepairs {
+			if len(token.Text) < 3 || len(token.Text) > longestWord || IsEnglish(token.Text) || repairs == maxRepairs {
+				break
+			}
+			if id != Unknown {
+				guesses = []ID{id}
 				break
 			}
 			// A capital inside a sentence marks a name, which no dictionary can vouch for.
@@ -98,39 +117,44 @@ func (v *Vocabulary) Read(tokens []Token) []Word {
 				break
 			}
 			repairs++
-			if id = v.repair(token.Text); id != Unknown {
+			if guesses = v.repair(token.Text); len(guesses) > 0 {
+				id = guesses[0]
 				break
 			}
 			if left, right, ok := v.runTogether(token.Text); ok {
-				read = append(read, Word{Token{Text: left}, v.spellings[left]})
+				read = append(read, Word{Token: Token{Text: left}, ID: v.spellings[left]})
 				token, id = Token{Text: right}, v.spellings[right]
 			}
 		}
-		read = append(read, Word{token, id})
+		read = append(read, Word{token, id, guesses})
 	}
 	return read
 }
 
-func (v *Vocabulary) repair(typed string) ID {
-	var id ID
+func (v *Vocabulary) repair(typed string) []ID {
+	var guesses []ID
 	dictionary := englishWords()
 	slips(typed, func(spelling []byte) bool {
-		if id = v.spellings[string(spelling)]; id == Unknown {
-			if _, ok := dictionary[string(spelling)]; ok && len(spelling) > 4 {
+		id := v.spellings[string(spelling)]
+		if id == Unknown && len(spelling) > 4 {
+			if _, ok := dictionary[string(spelling)]; ok {
 				id = v.stems[v.Stem(string(spelling))]
 			}
 		}
-		return id != Unknown
+		if id != Unknown && !slices.Contains(guesses, id) {
+			guesses = append(guesses, id)
+		}
+		return len(guesses) == maxGuesses
 	})
-	if id != Unknown || len(typed) < 7 {
-		return id
+	if len(guesses) > 0 || len(typed) < 7 {
+		return guesses
 	}
 	for _, word := range v.long[typed[0]] {
 		if Near(typed, word) {
-			return v.spellings[word]
+			return []ID{v.spellings[word]}
 		}
 	}
-	return Unknown
+	return nil
 }
 
 // runTogether splits a word that lost its space, such as "childseat".
