@@ -85,10 +85,12 @@ func (w *Want) Judge(o *Option) Verdict {
 	case "amenities", "tags":
 		return found(slices.Contains(o.Features, w.Target), o.OtherFeatures)
 	case "service", "insurance":
+		// An unknown amenity may be the same thing, given free.
+		maybeFree := slices.Contains(o.Features, "")
 		if i := slices.IndexFunc(o.Fees, w.Pays); i >= 0 {
-			return found(o.Fees[i].Offered && o.Fees[i].Dollars != Unknown, o.Fees[i].Offered)
+			return found(o.Fees[i].Offered && o.Fees[i].Dollars != Unknown, o.Fees[i].Offered || maybeFree)
 		}
-		return found(false, o.OtherFees)
+		return found(false, o.OtherFees || maybeFree)
 	case "room_type", "room_capacity":
 		if len(o.Rooms) == 0 {
 			return Unclear
@@ -139,6 +141,9 @@ func (w *Want) judgeItinerary(o *Option) Verdict {
 		}
 		return w.judgeNumber(longest)
 	case "company":
+		if o.OtherAirlines {
+			return Unclear
+		}
 		return unanimous(legs, func(i int) Verdict { return w.judgeText(o.Airlines[i]) })
 	case "layover_hours":
 		return unanimous(legs-1, func(i int) Verdict { return w.judgeNumber(o.Hours[2*i+1]) })

@@ -59,6 +59,9 @@ func (r *reader) read(object gjson.Result) {
 		switch key.Str {
 		case "room":
 			rooms = value
+		case "model":
+			// The maker can stand under brand, as in "Tesla" and "Model 3".
+			o.Model = cmp.Or(r.known("model", value.Str), r.known("model", object.Get("brand").Str+value.Str))
 		case "cost":
 			costs, o.Cost = value, whole(value)
 		default:
@@ -85,8 +88,6 @@ func (r *reader) readField(key string, value gjson.Result) {
 		o.Name, o.Brand = value.Str, r.catalog.mentioned(r.aspect, key, value.Str)
 	case "brand":
 		o.Brand = r.known(key, value.Str)
-	case "model":
-		o.Model = r.known(key, value.Str)
 	case "categories":
 		o.Category = r.known(key, value.Str)
 	case "cuisine":
@@ -148,7 +149,9 @@ func (r *reader) airline(name string) string {
 		return known
 	}
 	short := airlineFiller.Replace(fold(name))
-	return cmp.Or(r.known("company", short), r.known("company", short+"airlines"), r.known("company", short+"airways"), short)
+	known := cmp.Or(r.known("company", short), r.known("company", short+"airlines"), r.known("company", short+"airways"))
+	r.option.OtherAirlines = r.option.OtherAirlines || known == ""
+	return cmp.Or(known, short)
 }
 
 // keepKnownCities respells the layover cities, once the route has been checked.

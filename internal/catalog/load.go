@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/BurntSushi/toml"
 
@@ -34,13 +35,37 @@ func Load(paths ...string) (*Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	var custom []*Preference
-	for _, path := range files {
+	texts := make([]string, len(files))
+	for i, path := range files {
 		text, err := textfile.Read(path, maxFileBytes)
 		if err != nil {
 			return nil, err
 		}
-		preferences, err := parse(path, string(text))
+		texts[i] = string(text)
+	}
+	if last := latest.Load(); last != nil && slices.Equal(last.files, files) && slices.Equal(last.texts, texts) {
+		return last.catalog, nil
+	}
+	c, err := extend(files, texts)
+	if err != nil {
+		return nil, err
+	}
+	latest.Store(&loaded{files, texts, c})
+	return c, nil
+}
+
+// latest spares a caller that loads the same files for every scenario from parsing them each time.
+var latest atomic.Pointer[loaded]
+
+type loaded struct {
+	files, texts []string
+	catalog      *Catalog
+}
+
+func extend(files, texts []string) (*Catalog, error) {
+	var custom []*Preference
+	for i, path := range files {
+		preferences, err := parse(path, texts[i])
 		if err != nil {
 			return nil, err
 		}

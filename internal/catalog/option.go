@@ -29,6 +29,8 @@ type Option struct {
 	OtherFeatures, OtherFees bool
 
 	Path, Airlines []string
+	// OtherAirlines is set when an airline is unknown, and so may be a known one under another name.
+	OtherAirlines bool
 	// Hours alternates flights and layovers, in Units.
 	Hours []int
 	// Fastest is the shortest whole journey in the option's listing, in Units.

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	maxFee    = 2000
+	maxFee    = 1000
 	maxValues = 50
 	maxCues   = 100
 )

@@ -126,11 +126,12 @@ func (l *listing) rooms() facet {
 	}}
 }
 
+// layout sleeps two to a bedroom, so a cue about three couples cannot also ask for more capacity.
 func (l *listing) layout() facet {
 	return facet{[]string{"bedrooms", "bathrooms", "capacity"}, func(o *row) {
 		o.Bedrooms = between(l.r, 1, 4)
 		o.Bathrooms = between(l.r, max(1, o.Bedrooms-2), o.Bedrooms)
-		o.Capacity = between(l.r, max(2, 2*o.Bedrooms-2), 2*o.Bedrooms+1)
+		o.Capacity = between(l.r, 2*o.Bedrooms, 2*o.Bedrooms+1)
 	}}
 }
 

@@ -126,12 +126,17 @@ func (l *listing) fillColumns() bool {
 	return true
 }
 
+// randomColumn splits the correct rows, and their mirror. They already agree on every wanted column
+// and its decoy, and would otherwise stand out as the three options most like each other.
 func (l *listing) randomColumn() []bool {
 	column := make([]bool, allRows)
 	for i := range l.half() {
 		column[i] = true
 	}
-	seeded.Shuffle(l.r, column[:offerRows])
+	alike := func(rows []bool) bool { return !slices.Contains(rows, !rows[0]) }
+	for alike(column[:correctRows]) || alike(column[offerRows-correctRows:offerRows]) {
+		seeded.Shuffle(l.r, column[:offerRows])
+	}
 	for i := offerRows; i < allRows; i++ {
 		column[i] = l.r.IntN(2) == 0
 	}

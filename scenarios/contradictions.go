@@ -1,0 +1,187 @@
+package scenarios
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+
+	"userbench/internal/catalog"
+)
+
+// Contradiction is a label, or a pair of preferences, that the catalogue's rules show to be wrong.
+type Contradiction struct {
+	Aspect Aspect `json:"aspect"`
+	// Option is the id of the mislabelled option. It is empty when two preferences conflict.
+	Option string `json:"option,omitempty"`
+	// Message is one sentence that gives the evidence.
+	Message string `json:"message"`
+}
+
+// Contradictions checks a scenario's labels against its preferences, and changes nothing.
+// It reports only what a rule decides beyond doubt. Undecided counts the preferences that have
+// no rule, a value that the cue does not make plain, or a correct option that the rule cannot judge.
+// The error is about the catalogue files.
+func Contradictions(s *Scenario, catalogPaths ...string) (found []Contradiction, undecided int, err error) {
+	c, err := catalog.Load(catalogPaths...)
+	if err != nil {
+		return nil, 0, err
+	}
+	for i := range s.Parts {
+		check := newLabelCheck(c, &s.Parts[i])
+		check.conflicts()
+		check.labels()
+		check.price()
+		found, undecided = append(found, check.found...), undecided+check.undecided()
+	}
+	return found, undecided, nil
+}
+
+type labelCheck struct {
+	part *Part
+	// options runs parallel to the part's options, and rules and wants to its preferences.
+	// A rule or a want is nil where it is not known.
+	options []catalog.Option
+	rules   []*catalog.Preference
+	wants   []*catalog.Want
+	found   []Contradiction
+}
+
+func newLabelCheck(c *catalog.Catalog, part *Part) *labelCheck {
+	listing := make([]json.RawMessage, len(part.Options))
+	for i, option := range part.Options {
+		listing[i] = option.Fields
+	}
+	places := catalog.Places{Origin: part.Arguments["origin"], Destination: cmp.Or(part.Arguments["destination"], part.Arguments["city"])}
+	check := &labelCheck{part: part, options: c.ReadListing(string(part.Aspect), places, listing)}
+	for _, preference := range part.Preferences {
+		rule := c.Find(string(part.Aspect), preference.Text)
+		var want *catalog.Want
+		if rule != nil {
+			want = c.Interpret(rule, preference.Cue)
+		}
+		// A value picked out of someone else's cue may be a misreading, unless a correct option has it too.
+		if want != nil && want.Value != "" && c.ReadCue(preference.Cue) != want && !check.anyCorrect(want, catalog.Meets) {
+			want = nil
+		}
+		check.rules, check.wants = append(check.rules, rule), append(check.wants, want)
+	}
+	check.rebaseFastest()
+	return check
+}
+
+func (c *labelCheck) isCorrect(i int) bool {
+	return c.part.Options[i].Label == Best || c.part.Options[i].Label == Correct
+}
+
+func (c *labelCheck) anyCorrect(want *catalog.Want, verdict catalog.Verdict) bool {
+	for i := range c.options {
+		if c.isCorrect(i) && want.Judge(&c.options[i]) == verdict {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *labelCheck) knownWants() []*catalog.Want {
+	return slices.DeleteFunc(slices.Clone(c.wants), func(want *catalog.Want) bool { return want == nil })
+}
+
+// rebaseFastest measures "fastest" against the correct flights only,
+// since a quicker flight that fails on something else proves nothing.
+func (c *labelCheck) rebaseFastest() {
+	fastest := math.MaxInt32
+	for i := range c.options {
+		if o := &c.options[i]; c.isCorrect(i) && o.Noise == "" {
+			fastest = min(fastest, o.Journey())
+		}
+	}
+	for i := range c.options {
+		c.options[i].Fastest = min(fastest, max(c.options[i].Journey(), 0))
+	}
+}
+
+func (c *labelCheck) report(option, format string, args ...any) {
+	c.found = append(c.found, Contradiction{Aspect: c.part.Aspect, Option: option, Message: fmt.Sprintf(format, args...)})
+}
+
+func (c *labelCheck) name(preference int) string {
+	return fmt.Sprintf("%s (%s)", c.part.Preferences[preference].ID, c.part.Preferences[preference].Text)
+}
+
+func (c *labelCheck) conflicts() {
+	for i, rule := range c.rules {
+		for j, earlier := range c.rules[:i] {
+			if rule != nil && earlier != nil && slices.Contains(rule.Conflicts, earlier.Key) {
+				c.report("", "%s and %s cannot both be met.", c.name(j), c.name(i))
+			}
+		}
+	}
+}
+
+func (c *labelCheck) labels() {
+	allKnown := len(c.wants) > 0 && !slices.Contains(c.wants, nil)
+	for i, option := range c.part.Options {
+		o := &c.options[i]
+		if option.Label == Wrong && allKnown && o.Noise == "" && o.Fits(c.wants) == catalog.Meets {
+			c.report(option.ID, "%s is labelled wrong, but it meets every preference.", option.ID)
+		}
+		for j, want := range c.wants {
+			if c.isCorrect(i) && want != nil && want.Judge(o) == catalog.Breaks {
+				c.report(option.ID, "%s is labelled %s, but it breaks %s. The rule: %s", option.ID, option.Label, c.name(j), want.RuleText())
+			}
+		}
+	}
+}
+
+// price compares the best with the other correct options, unless an unknown preference might add a fee.
+func (c *labelCheck) price() {
+	for i, rule := range c.rules {
+		if rule == nil || c.wants[i] == nil && affectsPrice(rule) {
+			return
+		}
+	}
+	best := slices.IndexFunc(c.part.Options, func(o Option) bool { return o.Label == Best })
+	if best < 0 {
+		return
+	}
+	bestTotal, known := c.total(best)
+	lowest, cheapest := bestTotal, ""
+	for i, option := range c.part.Options {
+		if total, ok := c.total(i); known && ok && option.Label == Correct && total < lowest {
+			lowest, cheapest = total, option.ID
+		}
+	}
+	if id := c.part.Options[best].ID; cheapest != "" {
+		c.report(id, "%s is labelled best at $%d with the implied fees, but %s is correct too and costs $%d.", id, bestTotal, cheapest, lowest)
+	}
+}
+
+func affectsPrice(rule *catalog.Preference) bool {
+	return rule.AboutRoom() || rule.Check.Kind() == catalog.Extra
+}
+
+// total is an option's price, if it breaks nothing and surely offers whatever must be paid for.
+func (c *labelCheck) total(i int) (int, bool) {
+	o, wants := &c.options[i], c.knownWants()
+	paid := slices.DeleteFunc(slices.Clone(wants), func(want *catalog.Want) bool { return !affectsPrice(want.Preference) })
+	if o.Noise != "" || o.Fits(wants) == catalog.Breaks || o.Fits(paid) != catalog.Meets {
+		return 0, false
+	}
+	// A room of an unknown type may be a cheaper one that fits.
+	if slices.ContainsFunc(paid, (*catalog.Want).AboutRoom) && slices.ContainsFunc(o.Rooms, func(room catalog.Room) bool { return room.Type == "" }) {
+		return 0, false
+	}
+	return o.Price(wants)
+}
+
+func (c *labelCheck) undecided() int {
+	count := 0
+	for _, want := range c.wants {
+		if want == nil || c.anyCorrect(want, catalog.Unclear) {
+			count++
+		}
+	}
+	return count
+}
