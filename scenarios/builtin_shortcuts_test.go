@@ -189,6 +189,7 @@ func shortcutScores(t *testing.T, all []*Scenario) map[string]map[Aspect]float64
 			for name, rate := range strategies {
 				ratings[name] = rate(offers)
 			}
+			ratings[stacked] = withoutCheapest(offers, ratings["highest nearness to three others"])
 			for name, rated := range ratings {
 				if scores[name] == nil {
 					scores[name] = map[Aspect]float64{}
@@ -211,6 +212,20 @@ func shortcutScores(t *testing.T, all []*Scenario) map[string]map[Aspect]float64
 
 const overall Aspect = "overall"
 
+// stacked joins the two strongest signs. It is measured for the docs, and is not held to the limit.
+const stacked = "tightest cluster, not 4 cheapest"
+
+func withoutCheapest(offers []*offer, ratings []float64) []float64 {
+	floor := slices.Sorted(slices.Values(each((*offer).baseCost)(offers)))[4]
+	ratings = slices.Clone(ratings)
+	for i, o := range offers {
+		if o.baseCost() < floor {
+			ratings[i] = math.Inf(-1)
+		}
+	}
+	return ratings
+}
+
 // An aspect has only about 235 listings in the test split, too few to tell 0.26 from 0.30,
 // so the aspects are measured on both splits together. Run with -v for the figures.
 func TestBuiltinHasNoShortcut(t *testing.T) {
@@ -225,7 +240,7 @@ func TestBuiltinHasNoShortcut(t *testing.T) {
 			figures = append(figures, both[name][aspect])
 		}
 		t.Logf("%-32s %.3f", name, figures)
-		if slices.Max(figures) > limit {
+		if slices.Max(figures) > limit && name != stacked {
 			t.Errorf("%q scores %.3f without asking anything; the limit is %.2f", name, slices.Max(figures), limit)
 		}
 	}
