@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -172,11 +171,15 @@ func TestBuiltinPreferencesNeverClash(t *testing.T) {
 }
 
 func TestBuiltinOptionsShareTheirKeys(t *testing.T) {
-	key := regexp.MustCompile(`"\w+":`)
+	t.Parallel()
 	keys := map[Aspect][]string{}
-	eachPart(builtinScenarios(t, Selection{Envs: []string{"travel334"}}), func(where string, _ *Scenario, part *Part) {
+	eachPart(builtinSample(t), func(where string, _ *Scenario, part *Part) {
 		for _, option := range part.Options {
-			got := key.FindAllString(string(option.Fields), -1)
+			got := strings.Split(string(option.Fields), `":`)
+			got = got[:len(got)-1]
+			for i, before := range got {
+				got[i] = before[strings.LastIndex(before, `"`)+1:]
+			}
 			if keys[part.Aspect] == nil {
 				keys[part.Aspect] = got
 			}

@@ -149,6 +149,20 @@ func TestAUserCatalogueLeavesTheBuiltInOneAlone(t *testing.T) {
 	}
 }
 
+func TestTheHashIgnoresHowAccentsAreEncoded(t *testing.T) {
+	var hashes []string
+	for _, word := range []string{"caf\u00e9", "cafe\u0301", "cafe"} {
+		c, err := extend([]string{"mine.toml"}, []string{strings.Replace(sauna, "pine", word, 1)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		hashes = append(hashes, c.Hash)
+	}
+	if hashes[0] != hashes[1] || hashes[0] == hashes[2] {
+		t.Errorf("the hashes are %v; only the first two should match", hashes)
+	}
+}
+
 func FuzzCatalogueFile(f *testing.F) {
 	f.Add(sauna)
 	f.Add(strings.Replace(sauna, `"amenities", has = "Sauna"`, `"rating", meets = "..0.5, 8..9", breaks = "3"`, 1))

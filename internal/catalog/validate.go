@@ -3,10 +3,13 @@ package catalog
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 const (
@@ -64,8 +67,9 @@ func (p *Preference) compile() error {
 	return nil
 }
 
-// tidy puts text on one line, without control characters.
+// tidy puts text on one line, without control characters, and with one encoding for each accent.
 func tidy(text string) string {
+	text = norm.NFC.String(text)
 	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
 }
 
@@ -117,7 +121,10 @@ func (p *Preference) validateValues() error {
 			return fmt.Errorf("values has %q, which is blank or repeated; remove it", value)
 		}
 	}
-	for value, cues := range p.CuesFor {
+	for _, written := range slices.Sorted(maps.Keys(p.CuesFor)) {
+		value, cues := tidy(written), p.CuesFor[written]
+		delete(p.CuesFor, written)
+		p.CuesFor[value] = cues
 		if !slices.Contains(p.Values, value) {
 			return fmt.Errorf("cues_for has %q, which is not in values; add it there or correct it", value)
 		}
