@@ -19,6 +19,8 @@ type Desk struct {
 	Config *config.Config
 	// Suite opens the configured scenarios on first use, since resuming and replaying need none.
 	Suite func() (*scenarios.Suite, error)
+	// Script says that a program has the person's seat, so that its episodes stay out of human baselines.
+	Script bool
 }
 
 // New returns a desk for a config.
@@ -66,7 +68,7 @@ func (d *Desk) Play(id, via string) (*runner.Episode, error) {
 	}
 	header := transcripts.Header{
 		ID:       runner.NewID(),
-		Player:   transcripts.Actor{Kind: transcripts.Human, Name: d.Config.Play.Player},
+		Player:   transcripts.Actor{Kind: d.kind(), Name: d.Config.Play.Player},
 		Via:      via,
 		View:     d.Config.Play.View,
 		Seed:     d.Config.Seed,
@@ -101,9 +103,31 @@ func (d *Desk) leastPlayed(suite *scenarios.Suite) (string, error) {
 // Resume continues a person's episode with its own settings and simulated user, whatever the config says now.
 func (d *Desk) Resume(path string) (*runner.Episode, error) {
 	return runner.Resume(path, func(header transcripts.Header) (runner.User, error) {
-		if header.Player.Kind != transcripts.Human {
-			return runner.User{}, errors.New(path + " is an agent's episode, so a person cannot continue it")
+		if reason := d.notOurs(header); reason != "" {
+			return runner.User{}, errors.New(path + " is " + reason)
 		}
 		return d.User(header.User.Name)
 	})
+}
+
+func (d *Desk) kind() transcripts.Kind {
+	if d.Script {
+		return transcripts.Script
+	}
+	return transcripts.Human
+}
+
+// notOurs says why whoever has the seat may not continue an episode, or is empty if they may.
+func (d *Desk) notOurs(header transcripts.Header) string {
+	// Scripted agents are scripts too, but they do not come in through the seat.
+	seatedScript := header.Player.Kind == transcripts.Script && (header.Via == "json" || header.Via == "plain")
+	switch {
+	case header.Player.Kind == transcripts.Human && d.Script:
+		return "a person's episode, so a script cannot continue it; leave out --script"
+	case seatedScript && !d.Script:
+		return "a script's episode; add --script to continue it"
+	case header.Player.Kind != transcripts.Human && !seatedScript:
+		return "an agent's episode, so nobody else can continue it"
+	}
+	return ""
 }

@@ -23,7 +23,7 @@ type Saved struct {
 	scenario string
 }
 
-// Saved lists people's episodes at the top of the out folder, newest first. Agents' runs lie in
+// Saved lists the seat's episodes at the top of the out folder, newest first. Agents' runs lie in
 // folders below it. A file that cannot be read is passed over; `verify` says what is wrong with it.
 func (d *Desk) Saved() []Saved {
 	entries, _ := os.ReadDir(d.Config.Out)
@@ -34,7 +34,7 @@ func (d *Desk) Saved() []Saved {
 		}
 		path := filepath.Join(d.Config.Out, entry.Name())
 		t, err := transcripts.Read(path)
-		if err != nil || t.Player.Kind != transcripts.Human {
+		if err != nil || d.notOurs(t.Header) != "" {
 			continue
 		}
 		all = append(all, Saved{

@@ -1,0 +1,175 @@
+package cli
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"userbench/internal/config"
+	"userbench/internal/desk"
+)
+
+// text is a string flag that refuses a blank, so that an unset shell variable cannot quietly select the default.
+type text string
+
+func (t *text) String() string { return string(*t) }
+func (t *text) Type() string   { return "string" }
+
+func (t *text) Set(value string) error {
+	if strings.TrimSpace(value) == "" {
+		return errors.New("it needs a value")
+	}
+	*t = text(value)
+	return nil
+}
+
+// textFlag adds a flag that is empty only if it was not given.
+func textFlag(cmd *cobra.Command, name, usage string, complete cobra.CompletionFunc) *string {
+	value := new(string)
+	cmd.Flags().Var((*text)(value), name, usage)
+	completeFlag(cmd, name, complete)
+	return value
+}
+
+// format is a flag that takes one of a few words.
+type format struct {
+	chosen  string
+	choices []string
+}
+
+func (f *format) String() string { return f.chosen }
+func (f *format) Type() string   { return "string" }
+
+func (f *format) Set(value string) error {
+	if value = strings.ToLower(strings.TrimSpace(value)); !slices.Contains(f.choices, value) {
+		return errors.New("use " + strings.Join(f.choices, " or "))
+	}
+	f.chosen = value
+	return nil
+}
+
+// formatFlag adds --format. The first choice is the default.
+func formatFlag(cmd *cobra.Command, choices ...string) *string {
+	f := &format{choices[0], choices}
+	cmd.Flags().Var(f, "format", "output `FORMAT`: "+strings.Join(choices, " or "))
+	completeFlag(cmd, "format", words(choices...))
+	return &f.chosen
+}
+
+// setting is a flag that stands for a config key, so the config checks its value and holds its default.
+type setting struct {
+	name, key string
+	// usage names the flag's value in backquotes.
+	usage    string
+	complete cobra.CompletionFunc
+	// list lets the flag be repeated, each time adding to its value.
+	list bool
+}
+
+// override is the pflag.Value of a setting. Overrides keep the order in which they were typed, so the last wins.
+type override struct {
+	setting
+	app   *app
+	given []string
+}
+
+func (o *override) String() string { return "" }
+func (o *override) Type() string   { return "string" }
+
+func (o *override) Set(value string) error {
+	if err := new(text).Set(value); err != nil {
+		return err
+	}
+	key := o.key
+	if key == "" {
+		var found bool
+		if key, value, found = strings.Cut(value, "="); !found {
+			return errors.New("write KEY=VALUE, such as max_steps=30")
+		}
+	}
+	if o.list {
+		o.given = append(o.given, value)
+		value = strings.Join(o.given, ",")
+	}
+	o.app.overrides = append(o.app.overrides, config.Override{Flag: "--" + o.name, Key: key, Value: value})
+	return nil
+}
+
+// settings adds flags that override config keys.
+func (a *app) settings(cmd *cobra.Command, settings ...setting) {
+	for _, s := range settings {
+		cmd.Flags().Var(&override{setting: s, app: a}, s.name, s.usage)
+		completeFlag(cmd, s.name, s.complete)
+	}
+}
+
+// configFlags are inherited by every command.
+func (a *app) configFlags(root *cobra.Command) {
+	flags := root.PersistentFlags()
+	flags.Var((*text)(&a.configFile), "config", "read settings from this TOML `FILE`, over the usual ones")
+	flags.Var(&override{setting: setting{name: "set"}, app: a}, "set", "change a rule or a dotted config key, as `KEY=VALUE`; repeatable")
+	completeFlag(root, "config", files("toml"))
+	completeFlag(root, "set", a.completeKeys)
+}
+
+// dataFlag says where scenarios come from.
+func (a *app) dataFlag(cmd *cobra.Command) {
+	a.settings(cmd, setting{name: "data", key: "scenarios.data", usage: "`PATH` of published data: a clone, its data folder or one JSON file (default: the built-in scenarios)"})
+}
+
+// selectionFlags choose a set of scenarios.
+func (a *app) selectionFlags(cmd *cobra.Command) {
+	a.dataFlag(cmd)
+	a.settings(cmd,
+		setting{name: "envs", key: "scenarios.envs", usage: "only these envs, as a `LIST` such as travel22,travel334", complete: a.completeEnvs, list: true},
+		setting{name: "split", key: "scenarios.split", usage: "`SPLIT` to take scenarios from: test, train or all", complete: words("test", "train", "all")},
+	)
+}
+
+// scenarioFlag names one scenario, in place of the selection.
+func (a *app) scenarioFlag(cmd *cobra.Command) *string {
+	return textFlag(cmd, "scenario", "only the scenario with this `ID`, such as travel33-17", a.completeScenarios)
+}
+
+// userFlags choose the simulated user.
+func (a *app) userFlags(cmd *cobra.Command) {
+	a.settings(cmd, setting{name: "user", key: "user.name", usage: "`NAME` of the simulated traveller", complete: words("offline")})
+}
+
+// outFlag says where transcripts go.
+func (a *app) outFlag(cmd *cobra.Command) {
+	a.settings(cmd, setting{name: "out", key: "out", usage: "write transcripts to this `DIR`", complete: folders})
+}
+
+// episodeFlags are for any command that starts episodes.
+func (a *app) episodeFlags(cmd *cobra.Command) {
+	a.userFlags(cmd)
+	a.outFlag(cmd)
+	a.settings(cmd, setting{name: "seed", key: "seed", usage: "seed `N` for the option order and the volunteered preferences", complete: words()})
+}
+
+// personFlags are for commands that seat a person.
+func (a *app) personFlags(cmd *cobra.Command) {
+	a.settings(cmd,
+		setting{name: "player", key: "play.player", usage: "record episodes under this `NAME`", complete: words()},
+		setting{name: "view", key: "play.view", usage: "`VIEW` of the hidden state: blind, tracked or open", complete: words("blind", "tracked", "open")},
+	)
+}
+
+// desk merges the config files and the flags.
+func (a *app) desk() (*desk.Desk, error) {
+	c, err := config.Load(config.Sources{
+		Defaults:  a.defaults,
+		UserDir:   config.UserDir(),
+		WorkDir:   ".",
+		File:      a.configFile,
+		Overrides: a.overrides,
+		Warn:      a.warn,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return desk.New(c), nil
+}

@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+
+	"golang.org/x/term"
+
+	"userbench/internal/safetext"
+)
+
+// say prints a result. Each text or error among args is cleaned and kept to one line.
+func (a *app) say(format string, args ...any) {
+	cleaned := make([]any, len(args))
+	for i, arg := range args {
+		switch arg.(type) {
+		case int, int64, float64:
+			cleaned[i] = arg
+		default:
+			cleaned[i] = safetext.Line(fmt.Sprint(arg))
+		}
+	}
+	if _, err := io.WriteString(a.stdout, fmt.Sprintf(format, cleaned...)+"\n"); err != nil {
+		a.unsaid = fmt.Errorf("cannot write the output: %w", err)
+	}
+}
+
+// warn prints a message on stderr.
+func (a *app) warn(message string) { fmt.Fprintln(a.stderr, "userbench:", safetext.Clean(message)) }
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}

@@ -1,0 +1,150 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"userbench/internal/config"
+	"userbench/internal/desk"
+	"userbench/internal/lineplay"
+	"userbench/internal/runner"
+	"userbench/internal/safetext"
+	"userbench/transcripts"
+)
+
+func init() { register(playCommand) }
+
+type play struct {
+	*app
+	scenario, resume    *string
+	plain, json, script bool
+}
+
+func playCommand(a *app) *cobra.Command {
+	p := &play{app: a}
+	cmd := &cobra.Command{
+		Use:   "play",
+		Short: "Play an episode",
+		Long: `Play an episode: the scenario you name, or the next one that you have not met.
+
+Plain text is a question; /search, /answer, /note and /finish do the rest. Every turn is saved
+as it is played. Without a terminal, play behaves as --plain.`,
+		Example: `  userbench play --envs travel22 --view blind
+  userbench play --resume transcripts/runs/EPISODE.jsonl
+  userbench play --json --script --scenario travel33-17 < steps.txt`,
+		Args:              noArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if p.plain && p.json {
+				return misuse(cmd, "--plain and --json do not go together; choose one")
+			}
+			return p.run(cmd.Context())
+		},
+	}
+	a.selectionFlags(cmd)
+	a.episodeFlags(cmd)
+	a.personFlags(cmd)
+	p.scenario = a.scenarioFlag(cmd)
+	p.resume = textFlag(cmd, "resume", "continue the episode in this transcript `FILE`", files("jsonl"))
+	cmd.Flags().BoolVar(&p.plain, "plain", false, "play line by line in prose, as for a screen reader")
+	cmd.Flags().BoolVar(&p.json, "json", false, "read one step a line, and print one JSON object a line")
+	cmd.Flags().BoolVar(&p.script, "script", false, "record the player as a program, to keep it out of human baselines")
+	return cmd
+}
+
+func (p *play) run(ctx context.Context) error {
+	if p.script && *p.resume == "" {
+		p.overrides = slices.Insert(p.overrides, 0, config.Override{Flag: "--script", Key: "play.player", Value: "script"})
+	}
+	d, err := p.desk()
+	if err != nil {
+		return err
+	}
+	d.Script = p.script
+	via := "plain"
+	if p.json {
+		via = "json"
+	}
+	episode, err := p.open(d, via)
+	if err != nil {
+		return err
+	}
+	if p.json {
+		err = lineplay.JSON(ctx, episode, p.stdin, p.stdout)
+	} else {
+		err = lineplay.Plain(ctx, episode, p.stdin, p.stdout, isTerminal(p.stdin))
+		p.sayHowToResume(episode)
+	}
+	return failed(errors.Join(err, episode.Close()))
+}
+
+func (p *play) open(d *desk.Desk, via string) (*runner.Episode, error) {
+	if *p.resume == "" {
+		return d.Play(*p.scenario, via)
+	}
+	t, err := transcripts.Read(*p.resume)
+	if err != nil {
+		return nil, err
+	}
+	if flag, what := p.firstChange(*d.Config, t.Header); flag != "" {
+		return nil, fmt.Errorf("%s would change the episode's %s, and its score would no longer mean what it says; leave %[1]s out, or start a new episode without --resume", flag, what)
+	}
+	return d.Resume(*p.resume)
+}
+
+// firstChange finds a flag that disagrees with a recorded episode. Repeating the flags that started it is fine.
+func (p *play) firstChange(own config.Config, header transcripts.Header) (flag, what string) {
+	if *p.scenario != "" && !strings.EqualFold(strings.TrimSpace(*p.scenario), header.Scenario.ID) {
+		return "--scenario", "scenario"
+	}
+	own.Rules, own.Seed, own.User.Name = header.Settings, header.Seed, header.User.Name
+	own.Play.View, own.Play.Player = header.View, header.Player.Name
+	for _, override := range p.overrides {
+		asked := own
+		// The value was checked when the config was loaded; only its effect matters here.
+		_ = asked.Set(override.Key, override.Value)
+		for what, changed := range map[string]bool{
+			"rules":          asked.Rules != own.Rules,
+			"seed":           asked.Seed != own.Seed,
+			"simulated user": asked.User.Name != own.User.Name,
+			"view":           asked.Play.View != own.Play.View,
+			"player":         asked.Play.Player != own.Play.Player,
+		} {
+			if changed {
+				return override.Flag, what
+			}
+		}
+	}
+	return "", ""
+}
+
+func (p *play) sayHowToResume(episode *runner.Episode) {
+	if episode.Snapshot(episode.Seat()).Done {
+		return
+	}
+	line := "userbench play --plain --resume " + shellWord(episode.Path())
+	if p.script {
+		line += " --script"
+	}
+	fmt.Fprintf(p.stdout, "\nThe episode is saved. To continue it, run: %s\n", safetext.Clean(line))
+}
+
+var bareWord = regexp.MustCompile(`^[\pL\pN_./:+@-]+$`)
+
+// shellWord quotes a path so that it can be pasted into a shell.
+func shellWord(path string) string {
+	switch {
+	case bareWord.MatchString(path):
+		return path
+	case runtime.GOOS == "windows":
+		return `"` + path + `"`
+	}
+	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+}

@@ -1,0 +1,159 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"github.com/tidwall/gjson"
+
+	"userbench/internal/config"
+	"userbench/internal/desk"
+	"userbench/internal/textfile"
+	"userbench/scenarios"
+)
+
+func checkCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "check [PATH...]",
+		Short: "Find scenarios that cannot be loaded, and labels that contradict a preference",
+		Long: `Find scenarios that cannot be loaded, and labels that contradict a preference. Nothing is changed.
+
+Each PATH is a scenario file, a data folder or a clone, and is checked whole unless --envs or
+--split narrows it. With no PATH, the selection is checked.`,
+		Args: needs("paths that are not empty", 0, -1),
+	}
+	a.selectionFlags(cmd)
+	id := a.scenarioFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		if len(paths) > 0 {
+			if cmd.Flags().Changed("data") {
+				return misuse(cmd, "name the data once: as a PATH or with --data")
+			}
+			a.overrides = slices.Insert(a.overrides, 0,
+				config.Override{Key: "scenarios.split", Value: "all"}, config.Override{Key: "scenarios.envs", Value: "[]"})
+		}
+		return a.check(cmd.Context(), paths, *id)
+	}
+	return cmd
+}
+
+type checker struct {
+	*app
+	checked, unloadable, contradicted, contradictions, undecided int
+}
+
+func (a *app) check(ctx context.Context, paths []string, id string) error {
+	d, err := a.desk()
+	if err != nil {
+		return err
+	}
+	if len(paths) == 0 {
+		paths = []string{d.Config.Scenarios.Data}
+	}
+	c := &checker{app: a}
+	for _, path := range paths {
+		one := *d.Config
+		one.Scenarios.Data = path
+		if err := c.checkSuite(ctx, desk.New(&one), id); err != nil {
+			return err
+		}
+	}
+	a.say("Checked %s: %d cannot be loaded, and %d with contradictions (%d in all). No rule could decide %s.",
+		count(c.checked, "scenario"), c.unloadable, c.contradicted, c.contradictions, count(c.undecided, "preference"))
+	if faults := c.unloadable + c.contradictions; faults > 0 {
+		return failed(fmt.Errorf("the check found %s", count(faults, "fault")))
+	}
+	return nil
+}
+
+// checkSuite prints the faults that it finds. Its error is about the request.
+func (c *checker) checkSuite(ctx context.Context, d *desk.Desk, only string) error {
+	suite, err := d.Suite()
+	if err != nil {
+		return err
+	}
+	ids, err := c.idsToCheck(d, suite, only)
+	if err != nil {
+		return err
+	}
+	reported := map[string]bool{}
+	for _, id := range ids {
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		scenario, err := suite.Load(id)
+		if err == nil {
+			if err := c.checkLabels(scenario, d.Config.Scenarios.Catalog); err != nil {
+				return err
+			}
+		} else if !reported[err.Error()] {
+			// A fault in the file as a whole is the same for each of its ids.
+			reported[err.Error()] = true
+			c.cannotLoad(err)
+		}
+	}
+	return nil
+}
+
+func (c *checker) idsToCheck(d *desk.Desk, suite *scenarios.Suite, only string) (ids []string, err error) {
+	if only != "" {
+		everything, listErr := suite.List(scenarios.Selection{Split: "all"})
+		if listErr == nil && !slices.ContainsFunc(everything, func(entry scenarios.Entry) bool { return entry.ID == only }) {
+			_, err = suite.Load(only)
+		}
+		return []string{only}, err
+	}
+	entries, err := suite.List(d.Selection())
+	for _, entry := range entries {
+		ids = append(ids, entry.ID)
+	}
+	if err == nil {
+		return ids, nil
+	}
+	_, dataErr := suite.List(scenarios.Selection{Split: "all"})
+	if dataErr == nil {
+		return nil, err
+	}
+	// Listing stops at the first scenario whose env it cannot tell, which would hide the faults after it.
+	if ids = keysOfFile(d.Config.Scenarios.Data); len(ids) == 0 {
+		c.cannotLoad(dataErr)
+	}
+	return ids, nil
+}
+
+// keysOfFile lists the keys of a file that holds one JSON object, and nothing for any other path.
+func keysOfFile(path string) (keys []string) {
+	const sizeLimit = 256 << 20
+	content, err := textfile.Read(path, sizeLimit)
+	if object := gjson.ParseBytes(content); err == nil && object.IsObject() && gjson.ValidBytes(content) {
+		for key := range object.ForEach {
+			keys = append(keys, key.Str)
+		}
+	}
+	return keys
+}
+
+func (c *checker) cannotLoad(err error) {
+	c.checked++
+	c.unloadable++
+	c.say("%s", err)
+}
+
+func (c *checker) checkLabels(s *scenarios.Scenario, catalog []string) error {
+	found, undecided, err := scenarios.Contradictions(s, catalog...)
+	if err != nil {
+		return err
+	}
+	c.checked++
+	c.undecided += undecided
+	c.contradictions += len(found)
+	if len(found) > 0 {
+		c.contradicted++
+	}
+	for _, contradiction := range found {
+		c.say("%s: %s: %s", s.ID, contradiction.Aspect.Noun(), contradiction.Message)
+	}
+	return nil
+}

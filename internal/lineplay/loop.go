@@ -1,0 +1,138 @@
+// Package lineplay plays an episode a line at a time: in prose for a person, or in JSON for a program.
+package lineplay
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"userbench/env"
+	"userbench/internal/command"
+	"userbench/internal/runner"
+	"userbench/internal/view"
+	"userbench/scenarios"
+)
+
+// printer is one way of showing an episode. It is given snapshots only, so it cannot leak what the view hides.
+type printer interface {
+	begin(*view.Snapshot)
+	prompt(*view.Snapshot)
+	// read turns a line into a command, or says why the line is not played.
+	read(s *view.Snapshot, line string) (command.Command, error)
+	refuse(error)
+	// turn shows the snapshot's last turn.
+	turn(*view.Snapshot)
+	noted(scenarios.Aspect)
+	// show answers a command that only looks.
+	show(*view.Snapshot, command.Command)
+	end(debrief *view.Snapshot)
+}
+
+type loop struct {
+	episode *runner.Episode
+	printer printer
+	in      *lineReader
+	out     *bufio.Writer
+	// retry keeps the episode open after a step or a note fails, for a person who can try again.
+	retry bool
+}
+
+// run returns nil when the episode ends or the player leaves it: by /quit, the end of input or a cancelled context.
+func (l *loop) run(ctx context.Context) error {
+	l.printer.begin(l.snapshot())
+	err := l.play(ctx)
+	if debrief := l.episode.Snapshot(l.episode.Seat()); debrief.Done {
+		l.printer.end(debrief)
+	}
+	err = cmp.Or(err, l.flush())
+	select {
+	case <-ctx.Done():
+		// The terminal may have hung up, and every turn is saved already.
+		return nil
+	default:
+		return err
+	}
+}
+
+func (l *loop) play(ctx context.Context) error {
+	var lastFailure error
+	for s := l.snapshot(); !s.Done; s = l.snapshot() {
+		l.printer.prompt(s)
+		if err := l.flush(); err != nil {
+			return err
+		}
+		line, err := l.in.nextUnlessDone(ctx)
+		switch {
+		case errors.Is(err, errTooLong):
+			l.printer.refuse(err)
+			continue
+		case errors.Is(err, io.EOF):
+			return lastFailure
+		case err != nil:
+			return fmt.Errorf("cannot read the input: %w", err)
+		case line == "":
+			continue
+		}
+		c, err := l.printer.read(s, line)
+		switch {
+		case err != nil:
+			l.printer.refuse(err)
+		case c.Kind == command.Quit:
+			return lastFailure
+		case c.Kind != command.Step && c.Kind != command.Note:
+			l.printer.show(s, c)
+		default:
+			if lastFailure = l.record(ctx, s, c); lastFailure != nil && (!l.retry || ctx.Err() != nil) {
+				return lastFailure
+			}
+		}
+	}
+	return nil
+}
+
+// record plays a step or saves a note. It returns only failures that are not the player's.
+func (l *loop) record(ctx context.Context, s *view.Snapshot, c command.Command) (err error) {
+	if c.Kind == command.Note {
+		aspect, text := command.CutAspect(c.Content, aspectsOf(s))
+		if text == "" {
+			aspect, text = "", c.Content
+		}
+		if err = l.episode.Note(aspect, text); err == nil {
+			l.printer.noted(aspect)
+		}
+	} else if err = l.episode.Step(ctx, runner.Move{Action: c.Action}); err == nil {
+		l.printer.turn(l.snapshot())
+	}
+	if err != nil && ctx.Err() == nil {
+		l.printer.refuse(err)
+	}
+	if errors.Is(err, env.ErrBadAction) {
+		return nil
+	}
+	return err
+}
+
+// snapshot holds the debrief back, so that the last turn of a blind episode is as blind as the others.
+func (l *loop) snapshot() *view.Snapshot {
+	audience := l.episode.Seat()
+	audience.Debrief = false
+	return l.episode.Snapshot(audience)
+}
+
+func (l *loop) flush() error {
+	if err := l.out.Flush(); err != nil {
+		return fmt.Errorf("cannot write the output: %w", err)
+	}
+	return nil
+}
+
+func aspectsOf(s *view.Snapshot) []scenarios.Aspect {
+	aspects := make([]scenarios.Aspect, len(s.Parts))
+	for i, part := range s.Parts {
+		aspects[i] = part.Aspect
+	}
+	return aspects
+}

@@ -1,0 +1,162 @@
+package lineplay
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"userbench/env"
+	"userbench/internal/command"
+	"userbench/internal/optiontable"
+	"userbench/internal/view"
+	"userbench/scenarios"
+)
+
+// chosenOptions answers /options. With no part named, it takes the one of an option id, or the latest search.
+func (p *prose) chosenOptions(s *view.Snapshot, text string) {
+	aspect, filter := command.CutAspect(text, scenarios.Aspects())
+	id, aspectOfID, isID := scenarios.ParseOptionID(filter)
+	if aspect == "" {
+		aspect = aspectOfID
+	}
+	for _, turn := range slices.Backward(s.Turns) {
+		if aspect == "" && turn.Listed > 0 {
+			aspect = turn.Aspect
+		}
+	}
+	if aspect == "" {
+		aspect = s.Parts[0].Aspect
+	}
+	switch part := s.Part(aspect); {
+	case part == nil:
+		p.say("This trip has no %s.", aspect.Noun())
+	case len(part.Options) == 0:
+		p.say("There are no %s options yet. Find them with %s", aspect.Noun(), command.SearchForm(aspect))
+	case isID && aspectOfID == aspect:
+		if option, listed := part.Option(id); listed {
+			p.say("%s", describe(optiontable.Describe(option)))
+		} else {
+			p.say("%s is not among the %s options.", id, aspect.Noun())
+		}
+	default:
+		p.options(part, filter)
+	}
+}
+
+func (p *prose) options(part *view.Part, filterText string) {
+	table := optiontable.New(part.Options)
+	filter, err := table.ParseFilter(filterText)
+	if err != nil {
+		p.say("%s", sentence(err.Error()))
+		return
+	}
+	rows := slices.DeleteFunc(slices.Clone(table.Rows), func(row *optiontable.Row) bool { return !filter.Matches(row) })
+	all := count(len(table.Rows), part.Aspect.Noun()+" option")
+	if filterText == "" {
+		p.say("Found %s.", all)
+	} else {
+		p.say("Matching %s: %d of %s.", filterText, len(rows), all)
+	}
+	for _, row := range rows {
+		p.say("%s", describe(row))
+	}
+}
+
+var markWords = map[string]string{"star": ", starred", "cross": ", crossed out"}
+
+func describe(row *optiontable.Row) string {
+	sentences := []string{row.ID + markWords[row.Mark] + "."}
+	for _, detail := range row.Details {
+		sentences = append(sentences, sentence(detail.Name+": "+detail.Value))
+	}
+	// A screen reader would name each arrow.
+	return strings.ReplaceAll(strings.Join(sentences, " "), " → ", " to ")
+}
+
+func showsPreferences(s *view.Snapshot) bool {
+	return slices.ContainsFunc(s.Parts, func(part view.Part) bool {
+		return slices.ContainsFunc(part.Preferences, func(shown view.Preference) bool { return shown.Text != "" })
+	})
+}
+
+var pickWords = map[env.Outcome]string{env.Best: "the best", env.Correct: "a fit but not the cheapest", env.Wrong: "not a fit"}
+
+func (p *prose) tracker(s *view.Snapshot) {
+	p.say("%s left.", count(s.TurnsLeft(), "turn"))
+	for _, part := range s.Parts {
+		facts := []string{"not searched"}
+		if len(part.Options) > 0 {
+			facts[0] = "searched"
+		}
+		if s.Counted {
+			facts = append(facts, fmt.Sprintf("%d of %s found", part.Found(), count(len(part.Preferences), "preference")))
+		}
+		for _, pick := range part.Picks {
+			facts = append(facts, fmt.Sprintf("you picked %s, %s", pick.ID, pickWords[pick.Outcome]))
+		}
+		if len(part.Picks) == 0 {
+			facts = append(facts, "not answered")
+		}
+		p.say("%s: %s.", capital(part.Aspect.Noun()), strings.Join(facts, "; "))
+		for _, shown := range part.Preferences {
+			switch {
+			case shown.Text != "":
+				p.preference(shown, "Not found yet")
+			case shown.Turn > 0:
+				p.say("Hint on turn %d: %s", shown.Turn, shown.Reply)
+			}
+		}
+		p.notes(s, part.Aspect, "Your note")
+	}
+	p.notes(s, "", "Your note on the trip")
+}
+
+func (p *prose) notes(s *view.Snapshot, aspect scenarios.Aspect, heading string) {
+	for _, note := range s.Notes {
+		if note.Aspect == aspect {
+			p.say("%s: %s", heading, note.Text)
+		}
+	}
+}
+
+func (p *prose) preference(shown view.Preference, unfound string) {
+	switch {
+	case shown.Turn == 0:
+		p.say("Preference: %s %s. The hint: %s", stop(shown.Text), unfound, shown.Cue)
+	case shown.Volunteered:
+		p.say("Preference: %s Volunteered on turn %d: %s", stop(shown.Text), shown.Turn, shown.Reply)
+	default:
+		p.say("Preference: %s Found on turn %d: %s", stop(shown.Text), shown.Turn, shown.Reply)
+	}
+}
+
+func (p *prose) end(s *view.Snapshot) {
+	p.paragraph("The episode is over, after %d of %s. Score: %.2f out of 1.", len(s.Turns), count(s.MaxTurns, "turn"), s.Score)
+	for _, part := range s.Parts {
+		p.debrief(&part)
+	}
+	p.paragraph("That was scenario %s.", s.ScenarioID)
+	p.say("Transcript: %s", p.path)
+}
+
+func (p *prose) debrief(part *view.Part) {
+	name, pick := capital(part.Aspect.Noun()), part.BestPick()
+	if pick == nil {
+		p.paragraph("%s: no answer, which scores 0.", name)
+	} else {
+		p.paragraph("%s: you picked %s, %s, which scores %v.", name, pick.ID, pickWords[pick.Outcome], pick.Outcome.Score())
+	}
+	for _, shown := range part.Preferences {
+		p.preference(shown, "Missed")
+	}
+	if pick != nil && pick.Outcome != env.Best {
+		p.say("Your pick: %s", describe(optiontable.Describe(pick.Option)))
+		if pick.Reason != "" {
+			p.say("About your pick: %s", pick.Reason)
+		}
+	}
+	p.say("The best option: %s", describe(optiontable.Describe(*part.Best)))
+	if part.BestReason != "" {
+		p.say("Why it is best: %s", part.BestReason)
+	}
+}
