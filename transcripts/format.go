@@ -73,7 +73,7 @@ type Turn struct {
 	// ThinkMS is how long the player took, and ReplyMS how long the rules and the simulated user took.
 	ThinkMS int64 `json:"think_ms"`
 	ReplyMS int64 `json:"reply_ms"`
-	// Check is a digest of the turn's words, which the rules cannot recompute. Append fills it in.
+	// Check is a digest of the turn's words and verdict, which the rules cannot recompute. Append fills it in.
 	Check string `json:"check"`
 }
 
@@ -98,6 +98,8 @@ type Resume struct {
 	After   int       `json:"after"`
 	At      time.Time `json:"at"`
 	Program string    `json:"program"`
+	// User judges the turns from here on. After an upgrade, its version may differ from the header's.
+	User Actor `json:"user"`
 }
 
 // Failure is a step that could not be taken through no fault of the player's. It used no turn.

@@ -6,10 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -23,24 +19,39 @@ var ErrNotTranscript = errors.New("not a userbench transcript")
 
 // Read loads a transcript, which another process may still be writing.
 func Read(path string) (*Transcript, error) {
-	text, err := textfile.Read(path, sizeLimit)
+	raw, err := textfile.ReadRaw(path, sizeLimit)
 	if err != nil {
 		return nil, err
 	}
-	t, _, err := parse(path, text)
-	return t, err
+	return Parse(path, raw)
 }
 
 // Parse reads a transcript from memory. The name is for error messages.
 func Parse(name string, content []byte) (*Transcript, error) {
-	t, _, err := parse(name, textfile.Decode(content))
+	t, _, err := parse(name, textOf(content))
 	return t, err
+}
+
+// blank includes the zeros that a power cut can leave where the last write should be.
+const blank = "\x00 \t\r\n"
+
+// textOf decodes a file without letting a torn end decide its encoding: half a character
+// there must not turn every earlier line into Windows-1252.
+func textOf(raw []byte) []byte {
+	if textfile.UTF16(raw) != nil {
+		return bytes.TrimRight(textfile.Decode(raw[:len(raw)&^1]), blank)
+	}
+	raw = bytes.TrimRight(raw, blank)
+	lastLine := bytes.LastIndexByte(raw, '\n') + 1
+	if hole := bytes.IndexByte(raw[lastLine:], 0); hole >= 0 && lastLine > 0 {
+		// Blocks reach the disk in any order, so the zeros may lie inside the line.
+		raw = append(raw[:lastLine:lastLine], '{')
+	}
+	return bytes.TrimRight(textfile.Decode(raw), blank)
 }
 
 // parse also returns the length of the text that holds whole records.
 func parse(name string, text []byte) (t *Transcript, whole int, err error) {
-	// A power cut can leave zeros where the last write should be.
-	text = bytes.TrimRight(text, "\x00 \t\n")
 	number := 0
 	for line := range bytes.Lines(text) {
 		number++
@@ -48,6 +59,8 @@ func parse(name string, text []byte) (t *Transcript, whole int, err error) {
 		record := bytes.TrimSpace(line)
 		switch {
 		case len(record) == 0:
+		case t == nil && last && cutShort(record) && startsLikeHeader(record):
+			err = fmt.Errorf("%w: it ends inside its header, so it holds no turn; delete it, or copy it again", ErrNotTranscript)
 		case t == nil:
 			t, err = parseHeader(record)
 		case last && cutShort(record):
@@ -68,12 +81,17 @@ func parse(name string, text []byte) (t *Transcript, whole int, err error) {
 }
 
 func cutShort(record []byte) bool {
-	return errors.Is(json.NewDecoder(bytes.NewReader(record)).Decode(&json.RawMessage{}), io.ErrUnexpectedEOF)
+	return record[0] == '{' && errors.Is(json.NewDecoder(bytes.NewReader(record)).Decode(&json.RawMessage{}), io.ErrUnexpectedEOF)
+}
+
+func startsLikeHeader(record []byte) bool {
+	start := []byte(`{"type":"header","format":"` + formatName)
+	return bytes.HasPrefix(record, start) || bytes.HasPrefix(start, record)
 }
 
 func parseHeader(line []byte) (*Transcript, error) {
 	if string(line) == "{" || line[0] == '[' {
-		return nil, fmt.Errorf("%w: it is indented JSON or an array, and a transcript has one record a line", ErrNotTranscript)
+		return nil, fmt.Errorf("%w: it is indented JSON or an array; write one record a line, as `jq -c` does", ErrNotTranscript)
 	}
 	if gjson.GetBytes(line, "format").Str != formatName {
 		return nil, fmt.Errorf("%w: it does not start with a header whose format is %q", ErrNotTranscript, formatName)
@@ -86,16 +104,20 @@ func parseHeader(line []byte) (*Transcript, error) {
 	if err := json.Unmarshal(line, &t.Header); err != nil {
 		return nil, damaged(err)
 	}
-	switch {
-	case t.Version < 1 || t.Scenario == nil:
-		return nil, damaged(errors.New("the header lacks its version or its scenario"))
-	case t.View != Blind && t.View != Tracked && t.View != Open:
-		return nil, damaged(fmt.Errorf("there is no view %q", t.View))
-	}
-	if err := errors.Join(t.Scenario.Validate(), t.Settings.Validate()); err != nil {
+	if err := t.validate(); err != nil {
 		return nil, damaged(err)
 	}
 	return t, nil
+}
+
+func (h *Header) validate() error {
+	switch {
+	case h.Version < 1 || h.Scenario == nil:
+		return errors.New("the header lacks its version or its scenario")
+	case h.View != Blind && h.View != Tracked && h.View != Open:
+		return fmt.Errorf("there is no view %q", h.View)
+	}
+	return errors.Join(h.Scenario.Validate(), h.Settings.Validate())
 }
 
 var decoders = map[string]func([]byte) (Record, error){
@@ -133,34 +155,4 @@ func (t *Transcript) parseRecord(line []byte) error {
 
 func damaged(cause error) error {
 	return fmt.Errorf("this line is damaged (%w); restore the file from a copy", cause)
-}
-
-// Find lists the files that paths name: each file itself, and every *.jsonl at any depth of each
-// folder. A file that is reached twice is listed once.
-func Find(paths ...string) ([]string, error) {
-	var files []string
-	seen := map[string]bool{}
-	for _, root := range paths {
-		resolved, err := filepath.EvalSymlinks(root)
-		if err == nil {
-			resolved, err = filepath.Abs(resolved)
-		}
-		if err != nil {
-			return nil, textfile.Explain(root, err)
-		}
-		err = filepath.WalkDir(resolved, func(path string, entry fs.DirEntry, err error) error {
-			if err != nil {
-				return textfile.Explain(path, err)
-			}
-			if !entry.IsDir() && !seen[path] && (path == resolved || strings.EqualFold(filepath.Ext(path), ".jsonl")) {
-				seen[path] = true
-				files = append(files, filepath.Join(root, strings.TrimPrefix(path[len(resolved):], string(os.PathSeparator))))
-			}
-			return nil
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	return files, nil
 }

@@ -30,12 +30,17 @@ type Recorder struct {
 	SkipSync bool
 
 	file *os.File
+	info os.FileInfo
 	lock *flock.Flock
 	size int64
 }
 
 // Create starts a transcript at a path that must not exist yet. The header is written with the format's name and version.
 func Create(path string, header Header) (*Recorder, error) {
+	header.Format, header.Version = formatName, formatVersion
+	if err := header.validate(); err != nil {
+		return nil, fmt.Errorf("%s would not be readable: %w", path, err)
+	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return nil, notSaved(filepath.Dir(path), err)
 	}
@@ -43,7 +48,6 @@ func Create(path string, header Header) (*Recorder, error) {
 	if err != nil {
 		return nil, err
 	}
-	header.Format, header.Version = formatName, formatVersion
 	// The first turn flushes the header with it.
 	if err := r.write(header); err != nil {
 		_ = errors.Join(r.Close(), os.Remove(path))
@@ -65,13 +69,24 @@ func Reopen(path string) (*Recorder, *Transcript, error) {
 	if err == nil && converted == nil {
 		return r, t, nil
 	}
-	if err := errors.Join(err, r.Close()); err != nil {
-		return nil, nil, err
+	if err == nil {
+		err = r.replace(converted)
 	}
-	if err := atomicfile.Write(path, converted, 0o644); err != nil {
+	_ = r.Close() // nothing was written through it
+	if err != nil {
 		return nil, nil, err
 	}
 	return Reopen(path)
+}
+
+// replace swaps the file for a new one while the lock is still held.
+func (r *Recorder) replace(content []byte) error {
+	_ = r.file.Close() // Windows cannot replace an open file
+	target, err := filepath.EvalSymlinks(r.file.Name())
+	if err != nil {
+		return notSaved(r.file.Name(), err)
+	}
+	return atomicfile.Write(target, content, r.info.Mode().Perm())
 }
 
 // load readies the file for appending. If an editor saved it in another encoding, load
@@ -81,16 +96,20 @@ func (r *Recorder) load(path string) (t *Transcript, converted []byte, err error
 	if err != nil {
 		return nil, nil, err
 	}
-	text := textfile.Decode(raw)
+	text := textOf(raw)
 	t, whole, err := parse(path, text)
 	if err != nil {
 		return nil, nil, err
 	}
-	if !bytes.Equal(text, raw) {
-		return t, text, nil
+	if !bytes.HasPrefix(raw, text[:whole]) {
+		return t, append(text[:whole:whole], '\n'), nil
 	}
 	r.size = int64(whole)
-	if text[whole-1] != '\n' {
+	switch {
+	case text[whole-1] == '\n':
+	case bytes.HasPrefix(raw[whole:], []byte("\n")):
+		r.size++
+	default:
 		err = r.put([]byte("\n"))
 	}
 	if err == nil && int64(len(raw)) > r.size {
@@ -104,7 +123,15 @@ func (r *Recorder) load(path string) (t *Transcript, converted []byte, err error
 
 func open(path string, flags int) (*Recorder, error) {
 	file, err := os.OpenFile(path, os.O_WRONLY|flags, 0o644)
+	if errors.Is(err, fs.ErrExist) {
+		return nil, fmt.Errorf("%w: %s: %w; resume it, or choose another folder with --out", ErrNotSaved, path, fs.ErrExist)
+	}
 	if err != nil {
+		return nil, notSaved(path, err)
+	}
+	info, err := file.Stat()
+	if err != nil {
+		_ = file.Close()
 		return nil, notSaved(path, err)
 	}
 	// Windows locks are mandatory: one on the transcript itself would shut out its readers.
@@ -112,7 +139,7 @@ func open(path string, flags int) (*Recorder, error) {
 	if runtime.GOOS == "windows" {
 		lockPath, lockFlags = path+".lock", os.O_RDWR|os.O_CREATE
 	}
-	r := &Recorder{file: file, lock: flock.New(lockPath, flock.SetFlag(lockFlags))}
+	r := &Recorder{file: file, info: info, lock: flock.New(lockPath, flock.SetFlag(lockFlags))}
 	locked, err := r.lock.TryLock()
 	if locked {
 		return r, nil
@@ -128,6 +155,10 @@ func open(path string, flags int) (*Recorder, error) {
 func (r *Recorder) Append(record Record) error {
 	if turn, ok := record.(Turn); ok {
 		record = turn.Sealed()
+	}
+	// A write to a file that has lost its name succeeds, and is lost with it.
+	if info, err := os.Stat(r.file.Name()); err != nil || !os.SameFile(info, r.info) {
+		return fmt.Errorf("%w: %s was moved, replaced or deleted; put it back, or quit and resume it from where it is now", ErrNotSaved, r.file.Name())
 	}
 	before := r.size
 	if err := r.write(record); err != nil || r.SkipSync {

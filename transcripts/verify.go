@@ -15,7 +15,11 @@ import (
 // Sealed returns the turn with its Check filled in. The check catches a slip of the editor;
 // it is no signature, since anyone can compute it.
 func (t Turn) Sealed() Turn {
-	words := strings.Join([]string{t.Content, t.Feedback, string(t.By.Kind), t.By.Name}, "\x00")
+	parts := []string{t.Content, t.Feedback, string(t.By.Kind), t.By.Name}
+	if v := t.Verdict; v != nil {
+		parts = append(parts, string(v.Outcome), string(v.Aspect), v.Preference)
+	}
+	words := strings.Join(parts, "\x00")
 	// JSON replaces each invalid byte, so the digest must see the text as it will be read back.
 	sum := sha256.Sum256([]byte(string([]rune(words))))
 	t.Check = hex.EncodeToString(sum[:6])
@@ -86,7 +90,7 @@ func compare(recorded Turn, ruled env.Event) error {
 		}
 	}
 	if recorded.Check != recorded.Sealed().Check {
-		return errors.New("its content, feedback or player was changed after it was recorded")
+		return errors.New("its content, verdict, feedback or player was changed after it was recorded")
 	}
 	return nil
 }

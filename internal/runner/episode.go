@@ -2,6 +2,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -55,6 +56,7 @@ func Start(path string, header transcripts.Header, user User) (*Episode, error) 
 	if header.ID == "" {
 		header.ID = NewID()
 	}
+	header.View = cmp.Or(header.View, transcripts.Blind)
 	header.Program, header.Started, header.User, header.Opening = version.String(), now(), user.Actor, game.Reset(header.Seed)
 	e := &Episode{path: path, user: user, game: game, log: transcripts.Transcript{Header: header}, prompted: time.Now()}
 	if path != "" {
@@ -91,7 +93,7 @@ func (e *Episode) resume(users func(transcripts.Header) (User, error)) (err erro
 	if finished {
 		return e.endIfOver()
 	}
-	return e.record(transcripts.Resume{After: len(e.log.Turns), At: now(), Program: version.String()})
+	return e.record(transcripts.Resume{After: len(e.log.Turns), At: now(), Program: version.String(), User: e.user.Actor})
 }
 
 // Move is a player's step, with what the transcript keeps about how it was made.
@@ -111,6 +113,8 @@ func (e *Episode) Step(ctx context.Context, move Move) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if err != nil {
+		// Waiting for a reply that never came is not thinking.
+		e.prompted = e.prompted.Add(time.Since(submitted))
 		return e.fail(ctx, err)
 	}
 	turn := transcripts.Turn{
@@ -141,9 +145,9 @@ func (e *Episode) rewind() error {
 	return err
 }
 
-// fail records an error that was not the player's doing, and returns it.
+// fail records an error that was not the player's doing, and returns it. A timeout is one; cancelling is not.
 func (e *Episode) fail(ctx context.Context, cause error) error {
-	if errors.Is(cause, env.ErrBadAction) || errors.Is(cause, env.ErrDone) || ctx.Err() != nil {
+	if errors.Is(cause, env.ErrBadAction) || errors.Is(cause, env.ErrDone) || errors.Is(ctx.Err(), context.Canceled) {
 		return cause
 	}
 	return errors.Join(cause, e.record(transcripts.Failure{After: len(e.log.Turns), At: now(), Message: cause.Error()}))
