@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"userbench/env"
+	"userbench/internal/textfile"
 	"userbench/scenarios"
 )
 
@@ -58,10 +59,14 @@ var bracketTag = regexp.MustCompile(`^\[\s*\pL+\s*\]`)
 
 // Parse reads a slash command, a step in the text form, or plain text, which is a question.
 func Parse(line string) (Command, error) {
-	line = strings.TrimSpace(line)
-	if length := utf8.RuneCountInString(line); length > env.MaxContent {
+	command, err := parse(strings.TrimSpace(strings.TrimPrefix(line, textfile.BOM)))
+	if length := utf8.RuneCountInString(command.Content); length > env.MaxContent {
 		return Command{}, fmt.Errorf("that has %d characters; shorten it to %d", length, env.MaxContent)
 	}
+	return command, err
+}
+
+func parse(line string) (Command, error) {
 	if bracketTag.MatchString(line) {
 		action, err := env.ParseAction(line)
 		return Command{Step, action}, err
@@ -92,13 +97,15 @@ func Matching(prefix string) []Spec {
 	return matches
 }
 
+var leadingAspect = regexp.MustCompile(`(?i)^\s*(?:rental[\s_-]*(car)|(\pL+?))s?(?:\s*[:,]|\s|$)`)
+
 // CutAspect takes the name of one of the aspects off the front of text, as in "hotel: gym" or "car".
 func CutAspect(text string, aspects []scenarios.Aspect) (aspect scenarios.Aspect, rest string) {
-	word, rest := firstWord(text)
-	if strings.EqualFold(word, "rental") {
-		word, rest = firstWord(rest)
+	match := leadingAspect.FindStringSubmatch(text)
+	if match == nil {
+		return "", text
 	}
-	word = strings.TrimSuffix(strings.TrimRight(strings.ToLower(word), ":,"), "s")
+	word, rest := strings.ToLower(match[1]+match[2]), strings.TrimSpace(text[len(match[0]):])
 	for _, aspect := range aspects {
 		if word == string(aspect) || word == "car" && aspect == scenarios.RentalCar {
 			return aspect, rest

@@ -2,6 +2,7 @@ package command
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,6 +18,9 @@ type Slip struct {
 	Certain bool
 }
 
+// unfilledBlank finds what is left of a SearchForm.
+var unfilledBlank = regexp.MustCompile(`\b(?:from|to|in|on) (CITY|DATE)\b`)
+
 // Check looks for a slip, using only what the player can see. It returns nil if there is none.
 func Check(s *view.Snapshot, action env.Action) *Slip {
 	switch action.Choice {
@@ -31,12 +35,15 @@ func Check(s *view.Snapshot, action env.Action) *Slip {
 		if action.Content == "" {
 			return certain("Say what to search for, with its place and dates.")
 		}
+		if match := unfilledBlank.FindStringSubmatch(action.Content); match != nil {
+			return doubtful("%s is a blank to fill in from the traveller's message. Search anyway?", match[1])
+		}
 	case env.Ask:
 		if slip := checkQuestion(s, action.Content); slip != nil {
 			return slip
 		}
 	}
-	if open := s.Unanswered(); len(open) > 0 && s.TurnsLeft() == len(open) {
+	if open := s.Unanswered(); len(open) > 0 && s.TurnsLeft() <= len(open) {
 		return doubtful("You need every turn that is left to answer the %s. Use one anyway?", nouns(open))
 	}
 	return nil

@@ -4,6 +4,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -42,14 +43,21 @@ type User struct {
 	Name string `toml:"name"`
 }
 
+var envName = regexp.MustCompile(`(?i)^\s*travel[0-9]+\s*$`)
+
 // validate checks what the types and tags cannot.
 func (c *Config) validate() error {
 	if err := c.Rules.Validate(); err != nil {
 		return fmt.Errorf("rules.%w", err)
 	}
-	for key, value := range map[string]string{"out": c.Out, "play.player": c.Play.Player, "user.name": c.User.Name} {
-		if strings.TrimSpace(value) == "" {
-			return fmt.Errorf("%s is empty; give it a value, or leave it out for the default", key)
+	for _, required := range []struct{ key, value string }{{"out", c.Out}, {"play.player", c.Play.Player}, {"user.name", c.User.Name}} {
+		if strings.TrimSpace(required.value) == "" {
+			return fmt.Errorf("%s is empty; give it a value, or leave it out for the default", required.key)
+		}
+	}
+	for _, name := range c.Scenarios.Envs {
+		if !envName.MatchString(name) {
+			return fmt.Errorf("scenarios.envs: %.60q is not an env; envs look like travel22 or travel334", name)
 		}
 	}
 	if slices.Contains(c.Scenarios.Catalog, "") {

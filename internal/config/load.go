@@ -85,6 +85,7 @@ func fileIn(dir string) (path string, found bool) {
 
 var (
 	marker       = regexp.MustCompile(`(?im)^\s*["']?app["']?\s*=\s*["']userbench["']`)
+	tableHeader  = regexp.MustCompile(`(?m)^\s*\[.*\]\s*(#.*)?$`)
 	ruleMentions = regexp.MustCompile(`\b(max_steps|one_choice_per_aspect|elicitation_interval|search_failure_interval)\b`)
 )
 
@@ -95,8 +96,9 @@ func (s Sources) wants(path string) bool {
 	if err != nil || bytes.Equal(text, textfile.Decode(s.Defaults)) {
 		return false
 	}
-	ours := marker.Match(text)
-	if !ours && s.Warn != nil && ruleMentions.Match(text) {
+	// Inside a table, the same line may be another program's setting.
+	ours := marker.MatchString(tableHeader.Split(string(text), 2)[0])
+	if !ours && s.Warn != nil && (ruleMentions.Match(text) || marker.Match(text)) {
 		s.Warn(path + ` is not used; if it is meant for userbench, start it with app = "userbench"`)
 	}
 	return ours
@@ -139,7 +141,7 @@ func Merge(target any, name, dir string, text []byte) error {
 	return nil
 }
 
-// Set changes one value, given as it would be typed on the command line.
+// Set changes one value, given as it would be typed on the command line. After an error, c is as it was.
 func (c *Config) Set(key, value string) error {
 	var probe map[string]any
 	meta, err := toml.Decode(key+" = 0", &probe)
@@ -154,9 +156,14 @@ func (c *Config) Set(key, value string) error {
 	for i := len(path) - 1; i >= 0; i-- {
 		nested = map[string]any{path[i]: nested}
 	}
-	root := reflect.ValueOf(c).Elem()
+	changed := *c
+	root := reflect.ValueOf(&changed).Elem()
 	if err := (merger{root: root.Type()}).assign(root, "", "", nested); err != nil {
 		return err
 	}
-	return c.validate()
+	if err := changed.validate(); err != nil {
+		return err
+	}
+	*c = changed
+	return nil
 }

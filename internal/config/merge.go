@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -77,6 +78,9 @@ func (m merger) assign(target reflect.Value, key string, tag reflect.StructTag, 
 			return m.assign(target, key, tag, float64(v))
 		}
 	case float64:
+		if target.CanInt() && v == math.Trunc(v) && math.Abs(v) < 1<<53 {
+			return m.assign(target, key, tag, int64(v))
+		}
 		if target.CanFloat() && !math.IsNaN(v) && !math.IsInf(v, 0) {
 			target.SetFloat(v)
 			return checkRange(key, tag, v)
@@ -95,6 +99,7 @@ func checkRange(key string, tag reflect.StructTag, value float64) error {
 }
 
 func (m merger) assignTable(target reflect.Value, key string, table map[string]any) error {
+	spellings := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(table)) {
 		dotted := strings.TrimPrefix(key+"."+name, ".")
 		if target.Kind() == reflect.Map {
@@ -107,6 +112,10 @@ func (m merger) assignTable(target reflect.Value, key string, table map[string]a
 		if !known {
 			return fmt.Errorf("there is no key %s; %s", dotted, m.suggest(target.Type(), key, name))
 		}
+		if other, twice := spellings[field.Name]; twice {
+			return fmt.Errorf("%s is also set as %s; remove one", dotted, other)
+		}
+		spellings[field.Name] = name
 		if err := m.assign(target.FieldByIndex(field.Index), dotted, field.Tag, table[name]); err != nil {
 			return err
 		}
@@ -146,8 +155,12 @@ func (m merger) assignText(target reflect.Value, key string, tag reflect.StructT
 		}
 	}
 	if tag.Get("path") != "" && text != "" {
-		if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(text, "~/") {
-			text = filepath.Join(home, text[2:])
+		// TOML reads "C:\temp\new" as holding a tab and a line break.
+		if strings.ContainsFunc(text, unicode.IsControl) {
+			return fmt.Errorf("%s is %.60q, which holds a control character; put a Windows path in 'single' quotes", key, text)
+		}
+		if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(filepath.ToSlash(text)+"/", "~/") {
+			text = filepath.Join(home, text[1:])
 		} else if m.dir != "" && !filepath.IsAbs(text) {
 			text = filepath.Join(m.dir, text)
 		}

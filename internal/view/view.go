@@ -111,12 +111,13 @@ func (b *builder) part(source *scenarios.Part) Part {
 			part.Options = append(part.Options, b.option(source, id))
 		}
 		if turn.Picked != "" {
-			pick := Pick{Option: Option{ID: turn.Picked}, Outcome: turn.Outcome, Turn: turn.Turn}
-			if _, listed := part.Option(turn.Picked); listed || b.s.Labelled {
-				pick.Option = b.option(source, turn.Picked)
-			}
-			part.Picks = append(part.Picks, pick)
+			part.Picks = append(part.Picks, Pick{Option: Option{ID: turn.Picked}, Outcome: turn.Outcome, Turn: turn.Turn})
 			part.Settled = part.Settled || b.s.SingleChoice || turn.Outcome == env.Best
+		}
+	}
+	for i, pick := range part.Picks {
+		if _, listed := part.Option(pick.ID); listed || b.s.Labelled {
+			part.Picks[i].Option = b.option(source, pick.ID)
 		}
 	}
 	if b.s.Counted {

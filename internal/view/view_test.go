@@ -1,0 +1,146 @@
+package view_test
+
+import (
+	"encoding/json"
+	"flag"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"userbench/env"
+	"userbench/internal/runner"
+	"userbench/internal/testkit"
+	"userbench/internal/view"
+	"userbench/scenarios"
+	"userbench/transcripts"
+)
+
+var moves = []string{
+	"[search] flight", "[search] hotel", "[search] moon", "[action] P1", "[action] P2", "[action] P3", "[action] P4", "[action] miss",
+	"[action] vague", "[action] hello", "[answer] F1", "[answer] f2", "[answer] F5", "[answer] H1", "[answer] H3", "[answer] H9", "[answer] ?", "[finish]",
+}
+
+func play(t *testing.T, trip *scenarios.Scenario, single bool, seed int64, steps ...string) *runner.Episode {
+	settings := env.DefaultSettings()
+	settings.OneChoicePerAspect, settings.WrongChoiceNumber, settings.MaxSteps = single, 1, 12
+	e, err := runner.Start("", transcripts.Header{Scenario: trip, Settings: settings, Seed: seed}, runner.User{User: testkit.LiteralUser{}})
+	testkit.Check(t, err)
+	for _, step := range steps {
+		action, err := env.ParseAction(step)
+		testkit.Check(t, err)
+		if e.Transcript().End == nil {
+			testkit.Check(t, e.Step(t.Context(), runner.Move{Action: action}))
+			testkit.Check(t, e.Note("", "mine"))
+		}
+	}
+	return e
+}
+
+// walk visits every value that is not zero, with its path of field names.
+func walk(v reflect.Value, path string, visit func(path string, value any)) {
+	switch {
+	case v.IsZero():
+	case v.Kind() == reflect.Pointer:
+		walk(v.Elem(), path, visit)
+	case v.Kind() == reflect.Struct:
+		for field, value := range v.Fields() {
+			walk(value, strings.TrimPrefix(path+"."+field.Name, "."), visit)
+		}
+	case v.Type() == reflect.TypeFor[json.RawMessage]():
+		visit(path, string(v.Bytes()))
+	case v.Kind() == reflect.Slice:
+		visit(path, v.Len())
+		for i := range v.Len() {
+			walk(v.Index(i), path, visit)
+		}
+	default:
+		visit(path, v.Interface())
+	}
+}
+
+// A field that is added to the snapshot fails the test until it is listed under a view.
+const (
+	blindFields = `Audience.View Audience.Debrief EpisodeID SingleChoice MaxTurns Opening Elapsed Done Score Notes Notes.After Notes.Text
+		Turns Turns.Action.Choice Turns.Action.Content Turns.Number Turns.Feedback Turns.Terminated Turns.Truncated Turns.Listed Turns.Aspect
+		Parts Parts.Aspect Parts.Settled Parts.Options Parts.Options.ID Parts.Options.Fields
+		Parts.Picks Parts.Picks.Option.ID Parts.Picks.Option.Fields Parts.Picks.Outcome Parts.Picks.Turn`
+	trackedFields = blindFields + ` Counted ScenarioID Turns.Outcome Turns.Reward Turns.Cue Turns.Active Turns.Passive
+		Parts.Preferences Parts.Preferences.Turn Parts.Preferences.Reply Parts.Preferences.Volunteered`
+	openFields = trackedFields + ` Turns.Revealed Parts.Preferences.Text Parts.Preferences.Cue`
+)
+
+func TestNoViewLeaksBeforeTheDebrief(t *testing.T) {
+	testkit.Check(t, flag.Set("rapid.seed", "1"))
+	testkit.Check(t, flag.Set("rapid.nofailfile", "true"))
+	trip := testkit.Trip(t)
+	rapid.Check(t, func(r *rapid.T) {
+		steps := rapid.SliceOfN(rapid.SampledFrom(moves), 6, 14).Draw(r, "steps")
+		log := play(t, trip, rapid.Bool().Draw(r, "single"), rapid.Int64().Draw(r, "seed"), steps...).Transcript()
+		sent := log.Opening
+		for turns := 0; turns <= len(log.Turns); turns++ {
+			if turns > 0 {
+				sent += "\n" + log.Turns[turns-1].Feedback
+			}
+			over := turns == len(log.Turns) && log.End != nil
+			for name, fields := range map[transcripts.View]string{transcripts.Blind: blindFields, transcripts.Tracked: trackedFields, transcripts.Open: openFields} {
+				s, allowed := view.At(log, turns, view.Audience{View: name, Debrief: !over}), strings.Fields(fields)
+				walk(reflect.ValueOf(s), "", func(path string, value any) {
+					if !slices.Contains(allowed, path) {
+						r.Fatalf("%s after %d turns holds %s = %v", name, turns, path, value)
+					}
+					text, isText := value.(string)
+					own := path == "EpisodeID" || path == "ScenarioID" || path == "Notes.Text" || path == "Turns.Action.Content"
+					if isText && !own && name != transcripts.Open && !strings.Contains(sent, text) {
+						r.Fatalf("%s after %d turns holds %s = %q, which was never sent", name, turns, path, text)
+					}
+				})
+				for _, turn := range s.Turns {
+					if name == transcripts.Blind && turn.Choice == env.Ask && turn.Aspect != "" {
+						r.Fatalf("blind turn %d marks a cue by its aspect", turn.Number)
+					}
+				}
+				if len(s.Turns) != turns || len(s.Notes) != turns || s.Done != over {
+					r.Fatalf("after %d turns: %d turns, %d notes, done %v", turns, len(s.Turns), len(s.Notes), s.Done)
+				}
+			}
+		}
+		for _, preference := range trip.Preferences() {
+			told := slices.ContainsFunc(log.Turns, func(turn transcripts.Turn) bool { return turn.Revealed == preference.ID })
+			if strings.Contains(sent, preference.Text) || strings.Contains(sent, preference.Cue) != told || strings.Contains(sent, "Giveaway") {
+				r.Fatalf("the feedback gives away %s or a reason:\n%s", preference.ID, sent)
+			}
+		}
+	})
+}
+
+func TestEachViewShowsWhatItShould(t *testing.T) {
+	trip := testkit.Trip(t)
+	log := play(t, trip, true, 0, "[action] P2", "[answer] F2", "[search] flight", "[finish]").Transcript()
+	p1, p2 := trip.Parts[0].Preferences[0], trip.Parts[0].Preferences[1]
+	counted := []view.Preference{{Turn: 1, Reply: p2.Cue}, {}}
+	told := []view.Preference{{Turn: 1, Reply: p2.Cue, Text: p2.Text, Cue: p2.Cue}, {Text: p1.Text, Cue: p1.Cue}}
+	for _, c := range []struct {
+		audience    view.Audience
+		preferences []view.Preference
+		label       scenarios.Label
+	}{
+		{view.Audience{View: transcripts.Blind, Spectator: true}, nil, ""},
+		{view.Audience{View: transcripts.Tracked, Spectator: true}, counted, ""},
+		{view.Audience{View: transcripts.Open}, told, ""},
+		{view.Audience{View: transcripts.Open, Spectator: true}, told, scenarios.Correct},
+		{view.Audience{View: transcripts.Blind, Debrief: true}, told, scenarios.Correct},
+	} {
+		s := view.Of(log, c.audience)
+		flight := s.Part(scenarios.Flight)
+		pick := flight.BestPick()
+		if !slices.Equal(flight.Preferences, c.preferences) || pick.Label != c.label || (flight.Best != nil) != (c.label != "") || s.Score != 0.4 {
+			t.Errorf("%+v sees %+v, and the score %v", c.audience, flight, s.Score)
+		}
+		if pick.Fields == nil {
+			t.Errorf("%+v: a pick that was listed afterwards lacks its fields", c.audience)
+		}
+	}
+}
