@@ -162,3 +162,6 @@ func (c Cell) class() int {
 }
 
 func clean(value gjson.Result) string { return safetext.Line(value.String()) }
+
+// Minor reports whether the column seldom decides a choice, and so may be the last to get room.
+func (c Column) Minor() bool { return c.rank == rankRest }

@@ -1,0 +1,204 @@
+// Package tui draws every screen. It is the only package that imports Charm's libraries.
+package tui
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/bubbles/key"
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/lipgloss"
+	"github.com/charmbracelet/x/ansi"
+
+	"userbench/internal/desk"
+	"userbench/internal/safetext"
+)
+
+var smallest = size{40, 12}
+
+// screen is one full-window view. Screens do no I/O in these methods; they return it as work.
+type screen interface {
+	update(tea.KeyMsg) tea.Cmd
+	view(size) []string
+}
+
+// opener is a screen with work to start whenever it comes to the top.
+type opener interface{ opened() tea.Cmd }
+
+// closer is a screen that holds something to release.
+type closer interface{ close() }
+
+// app is the root model. It only routes: to the screen on top of its stack.
+type app struct {
+	ctx    context.Context
+	desk   *desk.Desk
+	theme  *theme
+	size   size
+	stack  []screen
+	failed error
+	// farewell is printed after the screen closes.
+	farewell string
+	// timer schedules a message. Tests replace it, so that they never wait.
+	timer func(time.Duration, func(time.Time) tea.Msg) tea.Cmd
+}
+
+func newApp(ctx context.Context, d *desk.Desk, renderer *lipgloss.Renderer) *app {
+	return &app{ctx: ctx, desk: d, theme: newTheme(renderer), timer: tea.Tick}
+}
+
+// run shows the screen that first makes, on the process's own terminal.
+func run(ctx context.Context, d *desk.Desk, first func(*app) screen) error {
+	a := newApp(ctx, d, lipgloss.NewRenderer(os.Stdout))
+	a.stack = []screen{first(a)}
+	err := a.run()
+	if a.farewell != "" {
+		fmt.Fprintln(os.Stderr, safetext.Clean(a.farewell))
+	}
+	return err
+}
+
+// run leaves the mouse off: fast wheel events can arrive as typed text, and it keeps text selectable.
+// Signals are the caller's, who cancels the context on SIGHUP too.
+func (a *app) run(options ...tea.ProgramOption) error {
+	options = append(options, tea.WithAltScreen(), tea.WithContext(a.ctx), tea.WithoutSignalHandler())
+	_, err := tea.NewProgram(a, options...).Run()
+	for len(a.stack) > 0 {
+		a.drop()
+	}
+	if a.ctx.Err() != nil {
+		err = nil
+	}
+	return errors.Join(err, a.failed)
+}
+
+// continuation is a message that carries on in the update loop.
+type continuation func() tea.Cmd
+
+// work does something slow off the update loop, then hands its result to done on the loop.
+// A panic in it ends the program through the loop, which restores the terminal.
+func work[T any](a *app, do func() (T, error), done func(T, error) tea.Cmd) tea.Cmd {
+	return func() (msg tea.Msg) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				msg = continuation(func() tea.Cmd {
+					a.failed = fmt.Errorf("internal error: %v; every finished turn is saved", cause)
+					return tea.Quit
+				})
+			}
+		}()
+		result, err := do()
+		return continuation(func() tea.Cmd { return done(result, err) })
+	}
+}
+
+func (a *app) after(delay time.Duration, then continuation) tea.Cmd {
+	return a.timer(delay, func(time.Time) tea.Msg { return then })
+}
+
+// tick redraws once a second, for the clocks.
+func (a *app) tick() tea.Cmd { return a.after(time.Second, a.tick) }
+
+func (a *app) Init() tea.Cmd { return tea.Batch(a.tick(), a.reveal()) }
+
+func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	switch msg := msg.(type) {
+	case tea.WindowSizeMsg:
+		a.size = size{msg.Width, msg.Height}
+	case continuation:
+		return a, msg()
+	case tea.KeyMsg:
+		return a, a.press(msg)
+	}
+	return a, nil
+}
+
+func (a *app) press(msg tea.KeyMsg) tea.Cmd {
+	switch {
+	case key.Matches(msg, quitKey):
+		return tea.Quit
+	case len(a.stack) == 0:
+		return nil
+	case msg.Type == tea.KeyRunes && !msg.Paste && len(msg.Runes) > 1:
+		// Text that arrives in one burst is one message, and a word such as "up" would match a binding.
+		var commands []tea.Cmd
+		for _, r := range msg.Runes {
+			commands = append(commands, a.press(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{r}}))
+		}
+		return tea.Batch(commands...)
+	case msg.Alt && msg.Type == tea.KeyRunes && !strings.ContainsAny(string(msg.Runes), "bfd"):
+		// So is esc followed at once by a letter. Alt with b, f or d edits by words.
+		msg.Alt = false
+		return tea.Batch(a.press(tea.KeyMsg{Type: tea.KeyEsc}), a.press(msg))
+	}
+	return a.top().update(msg)
+}
+
+func (a *app) View() string {
+	if len(a.stack) == 0 || a.size.width <= 0 || a.size.height <= 0 {
+		return ""
+	}
+	var lines []string
+	if a.size.width < smallest.width || a.size.height < smallest.height {
+		lines = wrap(fmt.Sprintf("Window too small: it needs %d×%d.", smallest.width, smallest.height), a.size.width)
+	} else {
+		lines = a.top().view(a.size)
+	}
+	lines = padded(lines, a.size.height)
+	for i, line := range lines {
+		lines[i] = ansi.Truncate(line, a.size.width, "")
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (a *app) top() screen { return a.stack[len(a.stack)-1] }
+
+// showing reports whether a screen is still open, for work that finishes after it may have been left.
+func (a *app) showing(s screen) bool { return slices.Contains(a.stack, s) }
+
+func (a *app) push(s screen) tea.Cmd {
+	a.stack = append(a.stack, s)
+	return a.reveal()
+}
+
+// pop goes back a screen, and quits from the first.
+func (a *app) pop() tea.Cmd { return a.leave(a.top()) }
+
+// leave closes a screen and those above it.
+func (a *app) leave(s screen) tea.Cmd {
+	a.unwind(s)
+	if len(a.stack) == 0 {
+		return tea.Quit
+	}
+	return a.reveal()
+}
+
+// replace closes a screen and those above it, and shows another.
+func (a *app) replace(old, next screen) tea.Cmd {
+	a.unwind(old)
+	return a.push(next)
+}
+
+func (a *app) unwind(s screen) {
+	for a.showing(s) {
+		a.drop()
+	}
+}
+
+func (a *app) drop() {
+	if c, ok := a.top().(closer); ok {
+		c.close()
+	}
+	a.stack = a.stack[:len(a.stack)-1]
+}
+
+func (a *app) reveal() tea.Cmd {
+	if o, ok := a.top().(opener); ok {
+		return o.opened()
+	}
+	return nil
+}

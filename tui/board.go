@@ -1,0 +1,222 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/bubbles/key"
+	tea "github.com/charmbracelet/bubbletea"
+
+	"userbench/env"
+	"userbench/internal/safetext"
+	"userbench/internal/view"
+)
+
+var paneKeys = struct{ next, previous key.Binding }{
+	next:     bind("tab", "next pane", "tab"),
+	previous: bind("shift+tab", "previous pane", "shift+tab"),
+}
+
+// board is the three panes over a snapshot. Playing, watching and replaying all draw one, and add
+// only their own keys and the lines below it.
+type board struct {
+	app      *app
+	snapshot *view.Snapshot
+	focus    pane
+	chat     chat
+	options  options
+	tracker  tracker
+	// filter is being typed while it is not nil, and filterBefore is what esc goes back to.
+	filter        *field
+	filterBefore  string
+	filterProblem error
+	// aside, if it returns any lines, takes the place of the options table.
+	aside func(width int) (title string, lines []string)
+}
+
+func newBoard(a *app, s *view.Snapshot) *board {
+	b := &board{app: a}
+	b.show(s)
+	return b
+}
+
+// show moves the board to another snapshot. After a turn, the tab follows the aspect that it was about.
+func (b *board) show(s *view.Snapshot) {
+	if b.snapshot != nil && b.snapshot.EpisodeID != s.EpisodeID {
+		b.snapshot, b.options, b.filter = nil, options{}, nil
+	}
+	turned := b.snapshot == nil || len(b.snapshot.Turns) != len(s.Turns)
+	b.snapshot = s
+	if turned {
+		b.chat.back = 0
+	}
+	if turned && b.filter == nil && (b.focus != optionsPane || b.options.current == "") {
+		for _, turn := range slices.Backward(s.Turns) {
+			if s.Part(turn.Aspect) != nil {
+				b.options.current = turn.Aspect
+			}
+			// A board that is new looks further back, to open where the player was.
+			if b.options.current != "" {
+				break
+			}
+		}
+	}
+	b.options.show(s)
+}
+
+// typing reports whether the board needs every key, because a filter is being typed.
+func (b *board) typing() bool { return b.filter != nil }
+
+func (b *board) update(msg tea.KeyMsg) tea.Cmd {
+	switch {
+	case b.typing():
+		b.editFilter(msg)
+	case key.Matches(msg, paneKeys.next):
+		b.focus = (b.focus + 1) % paneCount
+	case key.Matches(msg, paneKeys.previous):
+		b.focus = (b.focus + paneCount - 1) % paneCount
+	case b.focus == chatPane:
+		b.chat.scroll(motion(msg, b.chat.height))
+	case b.focus == trackerPane:
+		b.tracker.update(msg)
+	case key.Matches(msg, optionKeys.filter) && len(b.options.tab().whole.Rows) > 0:
+		b.filter, b.filterBefore, b.filterProblem = newField(200), b.options.tab().filterText, nil
+		b.filter.set(b.filterBefore)
+	case key.Matches(msg, optionKeys.detail) && b.options.tab().selected() != nil:
+		return b.app.push(b.detailPage("", action{bind("esc", "back", "esc", "d", "q", "enter"), b.app.pop}))
+	default:
+		b.options.update(msg, b.snapshot)
+	}
+	return nil
+}
+
+var filterKeys = struct{ keep, clear, cancel key.Binding }{
+	keep:   bind("enter", "keep", "enter", "tab"),
+	clear:  bind("ctrl+u", "clear", "ctrl+u"),
+	cancel: reworded(backKey, "cancel"),
+}
+
+// editFilter applies the filter as it is typed.
+func (b *board) editFilter(msg tea.KeyMsg) {
+	tab := b.options.tab()
+	switch {
+	case key.Matches(msg, filterKeys.cancel):
+		b.filter, b.filterProblem = nil, tab.setFilter(b.filterBefore)
+	case key.Matches(msg, filterKeys.keep):
+		if b.filterProblem == nil {
+			b.filter = nil
+		}
+	default:
+		b.filter.update(msg)
+		b.filterProblem = tab.setFilter(strings.TrimSpace(b.filter.text()))
+	}
+}
+
+// detailPage shows the selected option in full, under a question if there is one.
+func (b *board) detailPage(question string, actions ...action) *page {
+	t, row := b.app.theme, b.options.tab().selected()
+	part := b.snapshot.Part(b.options.current)
+	return &page{app: b.app, title: row.ID + " " + row.Title, actions: actions, content: func(width int) []string {
+		var lines []string
+		if question != "" {
+			lines = append(hang("", question, t.cue, width), "")
+		}
+		known, _ := trackerLines(t, &view.Snapshot{Parts: []view.Part{*part}, Notes: b.snapshot.Notes, Counted: b.snapshot.Counted}, width, everyAspect, "")
+		return slices.Concat(lines, detailLines(t, row, width), []string{""}, known)
+	}}
+}
+
+// hints are the keys of the focused pane, with the screen's own for the options pane first.
+func (b *board) hints(own ...key.Binding) []key.Binding {
+	if b.focus != optionsPane {
+		return []key.Binding{scrollKeys, paneKeys.next}
+	}
+	return append(own, optionKeys.filter, optionKeys.sort, optionKeys.across, optionKeys.detail, paneKeys.next)
+}
+
+// view draws a header, the panes and the screen's footer. running is time to add to the recorded turns'.
+func (b *board) view(s size, running time.Duration, footer []string) []string {
+	t := b.app.theme
+	if b.typing() {
+		footer = b.filter.view(t, t.accent.Render(" Filter ▸ "), filterExample, size{s.width, 2}, true)
+		if b.filterProblem != nil {
+			footer = append(footer, fit(t.cue.Render(" "+safetext.Line(b.filterProblem.Error())), s.width))
+		} else {
+			totalHint := bind("", "name an extra to add its fee", "")
+			footer = append(footer, hints(t, s.width, filterKeys.keep, filterKeys.cancel, filterKeys.clear, totalHint))
+		}
+	}
+	area := size{s.width, s.height - 1 - len(footer)}
+	return slices.Concat([]string{b.header(s.width, running)}, padded(b.panes(area), area.height), footer)
+}
+
+func (b *board) panes(area size) []string {
+	t, s := b.app.theme, b.snapshot
+	l := arrange(area, b.focus, len(s.Turns) > 0 || len(s.Notes) > 0 || s.Spectator)
+	draw := func(p pane, at size, content func(inner size) box) []string {
+		if at.height == 0 {
+			return nil
+		}
+		pane := content(at.inner())
+		pane.focused = b.focus == p
+		return pane.draw(t, at)
+	}
+	chat := draw(chatPane, l.chat, func(inner size) box { return b.chat.box(t, s, inner) })
+	options := draw(optionsPane, l.options, b.optionsBox)
+	tracker := draw(trackerPane, l.tracker, func(inner size) box {
+		return b.tracker.box(t, s, inner, b.options.current, b.focus == trackerPane)
+	})
+	if l.sideBySide {
+		return beside(chat, l.chat.width, append(options, tracker...))
+	}
+	return append(options, beside(chat, l.chat.width, tracker)...)
+}
+
+func (b *board) optionsBox(inner size) box {
+	t := b.app.theme
+	if b.aside != nil {
+		if title, lines := b.aside(min(inner.width, readableWidth)); len(lines) > 0 {
+			if title == "" {
+				return box{title: b.options.title(t, b.snapshot), lines: lines}
+			}
+			return box{title: t.strong.Render(title), lines: lines}
+		}
+	}
+	if len(b.snapshot.Part(b.options.current).Options) == 0 {
+		return box{title: b.options.title(t, b.snapshot), lines: []string{t.dim.Render("Not searched yet.")}}
+	}
+	return b.options.box(t, b.snapshot, inner, b.focus == optionsPane)
+}
+
+func (b *board) header(width int, running time.Duration) string {
+	t, s := b.app.theme, b.snapshot
+	right := fmt.Sprintf("turn %d/%d ", len(s.Turns), s.MaxTurns)
+	if width >= 100 {
+		right += t.dim.Render(meter(len(s.Turns), s.MaxTurns, 20)) + " "
+	}
+	right += " " + clock(s.Elapsed+running) + " "
+	facts := []string{"multi choice", s.User.Name + " user", string(s.View), s.ScenarioID}
+	if s.SingleChoice {
+		facts[0] = "single choice"
+	}
+	if s.Spectator {
+		facts = []string{s.Player.Name, s.ScenarioID, facts[0], facts[1]}
+	}
+	left := " " + t.accent.Render("UserBench")
+	for _, fact := range facts {
+		if fact = " · " + safetext.Line(fact); fact != " · " && cells(left+fact+right) < width {
+			left += t.dim.Render(fact)
+		}
+	}
+	return spread(left, right, width)
+}
+
+// lastChoice is the kind of the latest step, or empty before the first.
+func (b *board) lastChoice() env.Choice {
+	if turns := b.snapshot.Turns; len(turns) > 0 {
+		return turns[len(turns)-1].Choice
+	}
+	return ""
+}

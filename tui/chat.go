@@ -1,0 +1,111 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"userbench/env"
+	"userbench/internal/safetext"
+	"userbench/internal/view"
+	"userbench/transcripts"
+)
+
+// chat is the conversation pane. It wraps each turn once per width, and only when it comes into
+// view, so a frame costs the same however long the episode is.
+type chat struct {
+	// back is how many lines it is scrolled up from the end.
+	back, height int
+	// pending are the lines of a turn that is under way.
+	pending func(width int) []string
+
+	wrappedFor chatKey
+	blocks     map[int][]string
+}
+
+type chatKey struct {
+	width             int
+	episode           string
+	audience          view.Audience
+	counted, labelled bool
+}
+
+func (c *chat) scroll(by int) { c.back = max(c.back-by, 0) }
+
+func (c *chat) box(t *theme, s *view.Snapshot, inner size) box {
+	if key := (chatKey{inner.width, s.EpisodeID, s.Audience, s.Counted, s.Labelled}); key != c.wrappedFor {
+		c.wrappedFor, c.blocks = key, map[int][]string{}
+	}
+	c.height = inner.height
+	var newestFirst [][]string
+	count := 0
+	if c.pending != nil {
+		newestFirst = append(newestFirst, c.pending(inner.width))
+		count = len(newestFirst[0])
+	}
+	for turn := len(s.Turns); turn >= 0 && count <= c.back+inner.height; turn-- {
+		if c.blocks[turn] == nil {
+			c.blocks[turn] = chatBlock(t, s, turn, inner.width)
+		}
+		newestFirst, count = append(newestFirst, c.blocks[turn]), count+len(c.blocks[turn])
+	}
+	slices.Reverse(newestFirst)
+	lines := slices.Concat(newestFirst...)
+	c.back = max(min(c.back, len(lines)-inner.height), 0)
+	last := len(lines) - c.back
+	first := max(last-inner.height, 0)
+	return box{title: t.strong.Render("Chat"), status: moreCaption(first > 0, c.back > 0), lines: lines[first:last]}
+}
+
+var choiceVerbs = map[env.Choice]string{env.Search: "search", env.Ask: "ask", env.Answer: "answer", env.Finish: "finish"}
+
+// chatBlock draws a turn; turn 0 is the opening.
+func chatBlock(t *theme, s *view.Snapshot, number, width int) []string {
+	if number == 0 {
+		return append([]string{t.strong.Render("Traveller")}, wrap(s.Opening, width)...)
+	}
+	turn := s.Turns[number-1]
+	heading := moveHeading(t, number, speaker(s, turn.By), turn.Choice)
+	if s.Counted {
+		heading = spread(heading, t.outcome(turn.Outcome).Render(verdictOf(turn)), width)
+	}
+	lines := []string{"", heading}
+	if turn.Content != "" {
+		lines = append(lines, wrap(turn.Content, width)...)
+	}
+	switch {
+	case turn.Listed > 0:
+		found := fmt.Sprintf("Found %s.", plural(turn.Listed, turn.Aspect.Noun()+" option"))
+		lines = append(lines, hang(t.dim.Render("↳ "), found, t.dim, width)...)
+	case turn.Cue:
+		lines = append(lines, hang(t.cue.Render("◆ "), turn.Feedback, t.strong, width)...)
+	default:
+		lines = append(lines, hang(t.accent.Render("↳ "), turn.Feedback, t.normal, width)...)
+	}
+	if turn.Revealed != "" {
+		lines = append(lines, hang(t.dim.Render("  = "), turn.Revealed, t.dim, width)...)
+	}
+	return lines
+}
+
+func moveHeading(t *theme, number int, who string, choice env.Choice) string {
+	return t.accent.Render(fmt.Sprintf("%d %s", number, who)) + t.dim.Render(" · "+choiceVerbs[choice])
+}
+
+func speaker(s *view.Snapshot, actor transcripts.Actor) string {
+	if actor.Kind == transcripts.Human && !s.Spectator {
+		return "You"
+	}
+	return safetext.Line(actor.Name)
+}
+
+func verdictOf(turn view.Turn) string {
+	words := []string{safetext.Line(string(turn.Outcome))}
+	if turn.Cue && turn.Outcome != env.Hit {
+		words = append(words, "+ free hint")
+	}
+	if turn.Reward != 0 {
+		words = append(words, fmt.Sprintf("%+.3g", turn.Reward))
+	}
+	return strings.Join(words, " ")
+}

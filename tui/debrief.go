@@ -1,0 +1,144 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"userbench/env"
+	"userbench/internal/optiontable"
+	"userbench/internal/runner"
+	"userbench/internal/safetext"
+	"userbench/internal/view"
+)
+
+// newDebrief shows how a finished episode went. The snapshot must be one with labels.
+func newDebrief(a *app, s *view.Snapshot, actions ...action) *page {
+	return &page{app: a, title: "Result", actions: actions, content: func(width int) []string {
+		lines := scoreLines(a.theme, s, width)
+		for _, part := range s.Parts {
+			lines = append(append(lines, ""), partDebrief(a.theme, &part, width)...)
+		}
+		return lines
+	}}
+}
+
+func newSoloDebrief(p *play) *page {
+	a := p.app
+	var debrief *page
+	starting := false
+	next := func() tea.Cmd {
+		if starting {
+			return nil
+		}
+		starting = true
+		return work(a, func() (*runner.Episode, error) { return a.desk.Play("", viaScreen) }, func(episode *runner.Episode, err error) tea.Cmd {
+			if starting = false; err != nil {
+				debrief.notice = err.Error()
+				return nil
+			}
+			return a.replace(p, newSolo(a, episode, false))
+		})
+	}
+	leave := reworded(backKey, "home")
+	leave.SetEnabled(a.stack[0] != screen(p))
+	debrief = newDebrief(a, p.snapshot,
+		action{bind("n", "next episode", "n"), next},
+		action{bind("b", "see the board", "b", "tab"), a.pop},
+		action{leave, func() tea.Cmd { return a.leave(p) }},
+		action{exitKey, func() tea.Cmd { return tea.Quit }},
+	)
+	return debrief
+}
+
+func scoreLines(t *theme, s *view.Snapshot, width int) []string {
+	found, total := 0, 0
+	var results []string
+	for _, part := range s.Parts {
+		found, total = found+part.Found(), total+len(part.Preferences)
+		results = append(results, aspectTitle(part.Aspect)+" "+resultOf(&part))
+	}
+	facts := fmt.Sprintf("%d of %d preferences found · %d of %d turns · %s", found, total, len(s.Turns), s.MaxTurns, clock(s.Elapsed))
+	if len(s.Turns) == s.MaxTurns && len(s.Unanswered()) > 0 {
+		facts += " · out of turns"
+	}
+	lead := t.accent.Render(fmt.Sprintf("Score %.2f", s.Score)) + "  "
+	return slices.Concat(hang(lead, strings.Join(results, " · "), t.normal, width), hang(spaces(cells(lead)), facts, t.dim, width))
+}
+
+func resultOf(part *view.Part) string {
+	if pick := part.BestPick(); pick != nil {
+		return fmt.Sprintf("%s (%g)", safetext.Line(string(pick.Outcome)), pick.Outcome.Score())
+	}
+	return "not answered (0)"
+}
+
+func partDebrief(t *theme, part *view.Part, width int) []string {
+	heading := t.accent.Render(aspectTitle(part.Aspect)) + " "
+	lines := []string{heading + t.dim.Render(strings.Repeat("─", max(width-cells(heading), 0)))}
+	for _, p := range part.Preferences {
+		mark, when := t.good.Render("● "), fmt.Sprintf("asked on turn %d", p.Turn)
+		switch {
+		case p.Turn == 0:
+			mark, when = t.bad.Render("○ "), "missed"
+		case p.Volunteered:
+			when = fmt.Sprintf("volunteered on turn %d", p.Turn)
+		}
+		lines = slices.Concat(lines, hang(mark, wish(p.Text)+": "+when, t.strong, width), hang("  ", "“"+p.Cue+"”", t.dim, width))
+	}
+	lines = append(append(lines, ""), pickBesideBest(t, part, width)...)
+	pick := part.BestPick()
+	if pick != nil && pick.Outcome == env.Wrong && pick.Reason != "" {
+		lines = append(lines, hang(t.strong.Render("Why not "+safetext.Line(pick.ID)+": "), pick.Reason, t.normal, width)...)
+	}
+	if pick != nil && pick.Outcome == env.Correct && part.BestReason != "" {
+		lines = append(lines, hang(t.strong.Render("Why "+part.Best.ID+": "), safetext.Line(part.BestReason), t.normal, width)...)
+	}
+	return lines
+}
+
+// pickBesideBest compares the two options field by field.
+func pickBesideBest(t *theme, part *view.Part, width int) []string {
+	type side struct {
+		heading string
+		row     *optiontable.Row
+	}
+	sides := []side{{t.good.Bold(true).Render("Best: " + part.Best.ID), optiontable.Describe(*part.Best)}}
+	if pick := part.BestPick(); pick != nil {
+		row := optiontable.Describe(pick.Option)
+		picked := side{t.outcome(pick.Outcome).Bold(true).Render(safetext.Line("Picked: " + row.ID + ", " + string(pick.Outcome))), row}
+		if pick.ID == part.Best.ID {
+			sides = nil
+		}
+		sides = append([]side{picked}, sides...)
+	}
+	var names []string
+	for _, s := range slices.Backward(sides) {
+		for _, detail := range s.row.Details {
+			if !slices.Contains(names, detail.Name) {
+				names = append(names, detail.Name)
+			}
+		}
+	}
+	nameWidth := min(15, width/4)
+	column := (width - nameWidth) / len(sides)
+	across := func(name string, cell func(side) []string) []string {
+		lines := []string{t.dim.Render(fit(name, nameWidth-1))}
+		for i, s := range sides {
+			lines = beside(lines, nameWidth+i*column, cell(s))
+		}
+		return lines
+	}
+	lines := across("", func(s side) []string { return []string{s.heading} })
+	for _, name := range names {
+		lines = append(lines, across(name, func(s side) []string {
+			if i := slices.IndexFunc(s.row.Details, func(d optiontable.Detail) bool { return d.Name == name }); i >= 0 {
+				return wrap(s.row.Details[i].Value, column-2)
+			}
+			return []string{t.dim.Render("·")}
+		})...)
+	}
+	return lines
+}

@@ -1,0 +1,112 @@
+package tui
+
+import (
+	"strings"
+
+	"userbench/internal/optiontable"
+)
+
+// gridColumn is a table column at a chosen width. The table is drawn here because bubbles'
+// panics when its columns change, and cuts styled cells in the middle of an escape.
+type gridColumn struct {
+	optiontable.Column
+	title string
+	// width is what it gets, and wanted what would show every cell whole.
+	width, wanted int
+}
+
+// textCaps limit a text column at each level of abbreviation.
+var textCaps = []int{26, 17, 12}
+
+// paginate splits the columns into pages that fit a width. It abbreviates only as far as that saves a page.
+func paginate(table *optiontable.Table, sortKey, arrow string, width int) [][]gridColumn {
+	var best [][]gridColumn
+	fewest := 0
+	for level := range textCaps {
+		pages, needed := pagesAt(table, sortKey, arrow, width, level)
+		if best == nil || needed < fewest {
+			best, fewest = pages, needed
+		}
+	}
+	for _, page := range best {
+		widen(page, width)
+	}
+	return best
+}
+
+// pagesAt also returns how many pages the columns that matter take.
+func pagesAt(table *optiontable.Table, sortKey, arrow string, width, level int) (pages [][]gridColumn, needed int) {
+	pages = [][]gridColumn{nil}
+	used := 0
+	for _, column := range table.Columns {
+		g := gridColumn{Column: column, title: column.Titles[min(level, len(column.Titles)-1)]}
+		if column.Key == sortKey {
+			g.title += arrow
+		}
+		g.wanted = cells(g.title)
+		for _, row := range table.Rows {
+			g.wanted = max(g.wanted, cells(row.Cells[column.Key].Text))
+		}
+		g.width = min(g.wanted, max(textCaps[level], cells(g.title)), max(width-1, 1))
+		if used > 0 && used+1+g.width > width {
+			pages, used = append(pages, nil), 0
+		}
+		pages[len(pages)-1], used = append(pages[len(pages)-1], g), used+1+g.width
+		if !column.Minor() {
+			needed = len(pages)
+		}
+	}
+	return pages, needed
+}
+
+// widen shares a page's spare cells among the columns that are cut short, then as spacing.
+func widen(page []gridColumn, width int) {
+	spare := width
+	for _, g := range page {
+		spare -= 1 + g.width
+	}
+	for grew := true; grew; {
+		grew = false
+		for i := range page {
+			if spare > 0 && page[i].width < page[i].wanted {
+				page[i].width++
+				spare, grew = spare-1, true
+			}
+		}
+	}
+	if spare >= len(page) {
+		for i := range page {
+			page[i].width++
+		}
+	}
+}
+
+func (g gridColumn) align(text string) string {
+	switch g.Kind {
+	case optiontable.Text:
+		return " " + fit(text, g.width)
+	case optiontable.Flag:
+		return " " + fit(spaces((g.width-cells(text))/2)+text, g.width)
+	}
+	return " " + fitRight(text, g.width)
+}
+
+func headingLine(page []gridColumn) string {
+	var line strings.Builder
+	for _, g := range page {
+		line.WriteString(g.align(g.title))
+	}
+	return line.String()
+}
+
+func rowLine(page []gridColumn, row *optiontable.Row) string {
+	var line strings.Builder
+	for _, g := range page {
+		text := row.Cells[g.Key].Text
+		if text == "" {
+			text = "·"
+		}
+		line.WriteString(g.align(text))
+	}
+	return line.String()
+}

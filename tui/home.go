@@ -1,0 +1,105 @@
+package tui
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"userbench/internal/desk"
+	"userbench/internal/runner"
+	"userbench/internal/safetext"
+	"userbench/internal/version"
+)
+
+// viaScreen is how transcripts say that an episode was played here.
+const viaScreen = "screen"
+
+const pitch = "A traveller needs a trip booked, but only hints at what they want. " +
+	"Ask the right questions, search the listings and pick the cheapest option that fits. " +
+	"The best model in the UserBench paper scores 0.33 out of 1."
+
+// Home shows the home screen.
+func Home(ctx context.Context, d *desk.Desk) error {
+	return run(ctx, d, func(a *app) screen { return newHome(a) })
+}
+
+type home struct {
+	*menu
+	saved []desk.Saved
+}
+
+func newHome(a *app) *home {
+	h := &home{menu: &menu{app: a, title: "userbench " + version.String(), leave: exitKey}}
+	h.intro = func(width int) []string {
+		return append([]string{a.theme.accent.Render("UserBench"), ""}, wrap(pitch, width)...)
+	}
+	h.list()
+	return h
+}
+
+// opened looks for saved episodes again, since one may just have been played.
+func (h *home) opened() tea.Cmd {
+	return work(h.app, func() ([]desk.Saved, error) { return h.app.desk.Saved(), nil }, func(saved []desk.Saved, _ error) tea.Cmd {
+		h.saved = saved
+		h.list()
+		return nil
+	})
+}
+
+func (h *home) list() {
+	h.items = []menuItem{{"p", "Play", "start a new episode", h.play}}
+	switch unfinished := h.unfinished(); len(unfinished) {
+	case 0:
+	case 1:
+		h.items = append(h.items, menuItem{"c", "Continue", describeSaved(unfinished[0]), func() tea.Cmd { return h.resume(h.menu, unfinished[0]) }})
+	default:
+		h.items = append(h.items, menuItem{"c", "Continue", fmt.Sprintf("%d unfinished episodes", len(unfinished)), h.chooseUnfinished})
+	}
+	h.items = append(h.items, menuItem{"q", "Quit", "", h.app.pop})
+}
+
+func (h *home) unfinished() []desk.Saved {
+	return slices.DeleteFunc(slices.Clone(h.saved), func(s desk.Saved) bool { return s.Finished })
+}
+
+// isNewcomer reports whether no one has finished an episode here yet.
+func isNewcomer(saved []desk.Saved) bool {
+	return !slices.ContainsFunc(saved, func(s desk.Saved) bool { return s.Finished })
+}
+
+func (h *home) play() tea.Cmd {
+	a := h.app
+	return open(h.menu, func() (*runner.Episode, error) { return a.desk.Play("", viaScreen) }, func(episode *runner.Episode) tea.Cmd {
+		return a.push(newSolo(a, episode, isNewcomer(h.saved)))
+	})
+}
+
+func (h *home) chooseUnfinished() tea.Cmd {
+	list := &menu{app: h.app, title: "Continue", leave: backKey}
+	for _, saved := range h.unfinished() {
+		list.items = append(list.items, menuItem{
+			name:  saved.Started.Local().Format("Jan _2 15:04"),
+			about: describeSaved(saved),
+			do:    func() tea.Cmd { return h.resume(list, saved) },
+		})
+	}
+	return h.app.push(list)
+}
+
+func (h *home) resume(from *menu, saved desk.Saved) tea.Cmd {
+	a := h.app
+	return open(from, func() (*runner.Episode, error) { return a.desk.Resume(saved.Path) }, func(episode *runner.Episode) tea.Cmd {
+		return a.replace(from, newSolo(a, episode, isNewcomer(h.saved)))
+	})
+}
+
+func describeSaved(saved desk.Saved) string {
+	var nouns []string
+	for _, aspect := range saved.Aspects {
+		nouns = append(nouns, aspect.Noun())
+	}
+	return fmt.Sprintf("turn %d/%d · %s · %s", saved.Turns, saved.MaxTurns, strings.Join(nouns, ", "), safetext.Line(saved.Player))
+}

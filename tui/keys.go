@@ -1,0 +1,62 @@
+package tui
+
+import (
+	"strings"
+
+	"github.com/charmbracelet/bubbles/key"
+)
+
+func bind(label, does string, keys ...string) key.Binding {
+	return key.NewBinding(key.WithKeys(keys...), key.WithHelp(label, does))
+}
+
+// reworded is the same keys with another description.
+func reworded(binding key.Binding, does string) key.Binding {
+	return bind(binding.Help().Key, does, binding.Keys()...)
+}
+
+var (
+	quitKey = bind("ctrl+c", "quit", "ctrl+c")
+	helpKey = bind("?", "help", "?", "f1")
+	backKey = bind("esc", "back", "esc")
+	// exitKey is for screens where nothing is typed.
+	exitKey = bind("q", "quit", "q")
+
+	moveKeys = struct{ up, down, pageUp, pageDown, top, bottom, any key.Binding }{
+		up:       bind("↑ k", "up", "up", "k"),
+		down:     bind("↓ j", "down", "down", "j"),
+		pageUp:   bind("pgup", "page up", "pgup"),
+		pageDown: bind("pgdn", "page down", "pgdown"),
+		top:      bind("home", "top", "home", "g"),
+		bottom:   bind("end", "bottom", "end", "G"),
+		any:      bind("↑↓", "move", "up", "down"),
+	}
+	scrollKeys = reworded(moveKeys.any, "scroll")
+)
+
+// keyGroup is a heading in the help, with its keys.
+type keyGroup struct {
+	title    string
+	bindings []key.Binding
+}
+
+var movingGroup = keyGroup{"Lists and pages", []key.Binding{
+	moveKeys.up, moveKeys.down, moveKeys.pageUp, moveKeys.pageDown, moveKeys.top, moveKeys.bottom,
+}}
+
+// hints lists as many bindings as fit on a line, always keeping the last.
+func hints(t *theme, width int, bindings ...key.Binding) string {
+	var parts []string
+	for _, binding := range bindings {
+		if binding.Enabled() {
+			parts = append(parts, strings.TrimSpace(t.strong.Render(binding.Help().Key)+" "+t.dim.Render(binding.Help().Desc)))
+		}
+	}
+	for {
+		line := " " + strings.Join(parts, t.dim.Render(" · "))
+		if cells(line) <= width || len(parts) <= 1 {
+			return line
+		}
+		parts = append(parts[:len(parts)-2], parts[len(parts)-1])
+	}
+}

@@ -1,0 +1,99 @@
+package tui
+
+import (
+	"slices"
+
+	"github.com/charmbracelet/bubbles/key"
+	tea "github.com/charmbracelet/bubbletea"
+)
+
+var chooseKey = bind("enter", "choose", "enter")
+
+// menu is a screen that offers a list of things to do.
+type menu struct {
+	app   *app
+	title string
+	intro func(width int) []string
+	items []menuItem
+	// leave is the key that closes the menu.
+	leave  key.Binding
+	notice string
+	// waiting keeps a doubled key from starting something twice.
+	waiting bool
+
+	cursor int
+	rows   scroller
+}
+
+type menuItem struct {
+	// shortcut is a key that chooses the item at once, or empty.
+	shortcut, name, about string
+	do                    func() tea.Cmd
+}
+
+func (m *menu) update(msg tea.KeyMsg) tea.Cmd {
+	if m.waiting {
+		return nil
+	}
+	m.notice = ""
+	if i := slices.IndexFunc(m.items, func(item menuItem) bool { return item.shortcut == msg.String() }); i >= 0 {
+		return m.items[i].do()
+	}
+	switch {
+	case key.Matches(msg, m.leave):
+		return m.app.pop()
+	case key.Matches(msg, chooseKey) && m.cursor < len(m.items):
+		return m.items[m.cursor].do()
+	}
+	m.cursor = moved(m.cursor, motion(msg, m.rows.height), len(m.items))
+	return nil
+}
+
+// open prepares something off the update loop and shows a screen for it, or says why it could not.
+func open[T any](m *menu, prepare func() (T, error), show func(T) tea.Cmd) tea.Cmd {
+	m.waiting = true
+	return work(m.app, prepare, func(prepared T, err error) tea.Cmd {
+		if m.waiting = false; err != nil {
+			m.notice = capitalised(err.Error())
+			return nil
+		}
+		return show(prepared)
+	})
+}
+
+func (m *menu) view(s size) []string {
+	t := m.app.theme
+	footer := []string{hints(t, s.width, chooseKey, moveKeys.any, m.leave)}
+	if m.notice != "" {
+		footer = noticeLines(t, m.notice, s.width)
+	}
+	s.height -= len(footer)
+	inner := s.inner()
+	width := min(inner.width-2, 76)
+	var lines []string
+	if m.intro != nil {
+		if lines = append(m.intro(width), ""); len(lines)+len(m.items) > inner.height {
+			lines = nil
+		}
+	}
+	nameWidth := 0
+	for _, item := range m.items {
+		nameWidth = max(nameWidth, cells(item.name))
+	}
+	m.cursor = moved(m.cursor, 0, len(m.items))
+	first, last := m.rows.follow(m.cursor, len(m.items), inner.height-len(lines))
+	for i, item := range m.items[first:last] {
+		pointer, style := "  ", t.strong
+		if first+i == m.cursor {
+			pointer, style = "▸ ", t.accent
+		}
+		lines = append(lines, style.Render(pointer+fit(item.name, nameWidth))+"  "+t.accent.Render(fit(item.shortcut, 1))+"  "+t.dim.Render(item.about))
+	}
+	margin := spaces((inner.width - width) / 2)
+	centred := padded(nil, (inner.height-len(lines))/3)
+	for _, line := range lines {
+		centred = append(centred, margin+line)
+	}
+	frame := box{title: t.strong.Render(m.title), footerStatus: moreCaption(first > 0, last < len(m.items)), lines: centred}
+	return append(frame.draw(t, s), footer...)
+}

@@ -1,0 +1,138 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"userbench/internal/optiontable"
+	"userbench/internal/safetext"
+	"userbench/internal/view"
+	"userbench/scenarios"
+)
+
+const (
+	starMark  = "star"
+	crossMark = "cross"
+)
+
+func (o *options) title(t *theme, s *view.Snapshot) string {
+	var names []string
+	for _, part := range s.Parts {
+		name := aspectTitle(part.Aspect)
+		if part.Settled {
+			name += " ✓"
+		}
+		switch {
+		case part.Aspect == o.current:
+			name = t.accent.Render("[" + name + "]")
+		case len(part.Options) == 0:
+			name = t.dim.Render(name)
+		}
+		names = append(names, name)
+	}
+	return t.strong.Render("Options") + " " + strings.Join(names, " ")
+}
+
+func (o *options) box(t *theme, s *view.Snapshot, inner size, focused bool) box {
+	tab, part := o.tab(), s.Part(o.current)
+	b := box{title: o.title(t, s)}
+	rows := tab.shown.Rows
+	if tab.filterText != "" {
+		b.status = fmt.Sprintf("%d of %d", len(rows), len(tab.whole.Rows))
+		b.footer = "filter: " + safetext.Line(tab.filterText)
+	} else if tab.whole.Route != "" {
+		b.footer = t.dim.Render(tab.whole.Route)
+	}
+	if len(rows) == 0 {
+		b.lines = wrap("No option passes this filter. Press f in this pane to change it.", inner.width)
+		return b
+	}
+
+	idWidth := 3
+	for _, row := range rows {
+		idWidth = max(idWidth, min(cells(row.ID), 8))
+	}
+	lead := func(cursor, mark, id, label string) string {
+		if s.Labelled {
+			return cursor + mark + fit(id, idWidth) + " " + fit(label, len(scenarios.Correct))
+		}
+		return cursor + mark + fit(id, idWidth)
+	}
+	heading := lead(" ", " ", "ID", "Label")
+	page := tab.currentPage(inner.width - cells(heading))
+	b.lines = []string{t.strong.Render(heading + headingLine(page))}
+	first, last := tab.rows.follow(tab.cursor, len(rows), inner.height-1)
+	for i := first; i < last; i++ {
+		row := rows[i]
+		mark, style := rowMark(t, part, row)
+		if i == tab.cursor && focused {
+			b.lines = append(b.lines, t.selected.Render(fit(lead("▸", mark, row.ID, string(row.Label))+rowLine(page, row), inner.width)))
+			continue
+		}
+		b.lines = append(b.lines, lead(" ", style(mark), style(row.ID), t.label(row.Label).Render(string(row.Label)))+style(rowLine(page, row)))
+	}
+	if spare := inner.height - len(b.lines); spare > 2 && focused {
+		b.lines = append(append(b.lines, ""), detailLines(t, rows[tab.cursor], inner.width)...)
+	}
+	b.footerStatus = tab.position(first, last)
+	return b
+}
+
+func (tab *optionsTab) currentPage(width int) []gridColumn {
+	arrow := "↑"
+	if tab.descending {
+		arrow = "↓"
+	}
+	pages := paginate(tab.shown, tab.sortColumn(), arrow, width)
+	if tab.page == sortedPage {
+		tab.page = slices.IndexFunc(pages, func(page []gridColumn) bool {
+			return slices.ContainsFunc(page, func(g gridColumn) bool { return g.Key == tab.sortColumn() })
+		})
+	}
+	tab.page, tab.pages = moved(tab.page, 0, len(pages)), len(pages)
+	return pages[tab.page]
+}
+
+func (tab *optionsTab) position(first, last int) string {
+	var parts []string
+	if count := len(tab.shown.Rows); last-first < count {
+		parts = append(parts, fmt.Sprintf("rows %d-%d of %d", first+1, last, count))
+	}
+	switch {
+	case tab.page+1 < tab.pages:
+		parts = append(parts, "more columns →")
+	case tab.page > 0:
+		parts = append(parts, "← more columns")
+	}
+	return strings.Join(parts, " · ")
+}
+
+func rowMark(t *theme, part *view.Part, row *optiontable.Row) (mark string, style func(...string) string) {
+	if i := slices.IndexFunc(part.Picks, func(pick view.Pick) bool { return pick.ID == row.ID }); i >= 0 {
+		return "●", t.outcome(part.Picks[i].Outcome).Bold(true).Render
+	}
+	switch row.Mark {
+	case starMark:
+		return "★", t.cue.Render
+	case crossMark:
+		return "✗", t.dim.Render
+	}
+	return " ", t.normal.Render
+}
+
+// detailLines spells out every field of an option.
+func detailLines(t *theme, row *optiontable.Row, width int) []string {
+	column := 0
+	for _, detail := range row.Details {
+		column = max(column, min(cells(detail.Name), width/3))
+	}
+	var lines []string
+	for _, detail := range row.Details {
+		lines = append(lines, hang(t.dim.Render(fit(detail.Name, column))+"  ", detail.Value, t.normal, width)...)
+	}
+	if row.Label != "" {
+		lines = append(lines, hang(t.dim.Render(fit("Label", column))+"  ", string(row.Label)+". "+row.Reason, t.label(row.Label), width)...)
+	}
+	return lines
+}

@@ -1,0 +1,108 @@
+package tui
+
+import (
+	"github.com/charmbracelet/bubbles/key"
+	tea "github.com/charmbracelet/bubbletea"
+)
+
+// readableWidth keeps prose from running across a very wide window.
+const readableWidth = 116
+
+// page is a screen of text to scroll, with keys of its own.
+type page struct {
+	app     *app
+	title   string
+	content func(width int) []string
+	actions []action
+	// notice stands in for the hints until the next key.
+	notice string
+
+	scroll scroller
+	width  int
+	lines  []string
+}
+
+// action is a key and what it does.
+type action struct {
+	key key.Binding
+	do  func() tea.Cmd
+}
+
+// dispatch runs the action that a key is bound to.
+func dispatch(msg tea.KeyMsg, actions []action) (cmd tea.Cmd, found bool) {
+	for _, a := range actions {
+		if key.Matches(msg, a.key) {
+			return a.do(), true
+		}
+	}
+	return nil, false
+}
+
+func bindingsOf(actions []action) []key.Binding {
+	bindings := make([]key.Binding, len(actions))
+	for i, a := range actions {
+		bindings[i] = a.key
+	}
+	return bindings
+}
+
+func (p *page) update(msg tea.KeyMsg) tea.Cmd {
+	p.notice = ""
+	cmd, found := dispatch(msg, p.actions)
+	if !found {
+		p.scroll.update(msg)
+	}
+	return cmd
+}
+
+func (p *page) view(s size) []string {
+	t := p.app.theme
+	footer := []string{hints(t, s.width, append([]key.Binding{scrollKeys}, bindingsOf(p.actions)...)...)}
+	if p.notice != "" {
+		footer = noticeLines(t, p.notice, s.width)
+	}
+	s.height -= len(footer)
+	if width := min(s.inner().width, readableWidth); width != p.width {
+		p.width, p.lines = width, p.content(width)
+	}
+	visible, more := p.scroll.window(p.lines, s.inner().height)
+	return append(box{title: t.strong.Render(p.title), footerStatus: more, lines: visible}.draw(t, s), footer...)
+}
+
+// noticeLines shows a warning or an error under a screen.
+func noticeLines(t *theme, text string, width int) []string {
+	const most = 4
+	lines := hang(t.cue.Render(" ! "), text, t.cue, width)
+	return lines[:min(len(lines), most)]
+}
+
+// newHelp is a page of introductory paragraphs, then a screen's key bindings.
+func newHelp(a *app, paragraphs []string, groups ...keyGroup) *page {
+	t := a.theme
+	return &page{
+		app:     a,
+		title:   "Help",
+		actions: []action{{bind("esc", "back", "esc", "q", "?", "f1", "enter"), a.pop}},
+		content: func(width int) []string {
+			var lines []string
+			for _, paragraph := range paragraphs {
+				lines = append(lines, wrap(paragraph, width)...)
+			}
+			for _, group := range append(groups, movingGroup, keyGroup{"Anywhere", []key.Binding{quitKey}}) {
+				if len(lines) > 0 {
+					lines = append(lines, "")
+				}
+				lines = append(lines, t.accent.Render(group.title))
+				column := 0
+				for _, binding := range group.bindings {
+					column = max(column, min(cells(binding.Help().Key), width/2))
+				}
+				for _, binding := range group.bindings {
+					lead := "  " + t.strong.Render(fit(binding.Help().Key, column)) + "  "
+					lines = append(lines, hang(lead, binding.Help().Desc, t.normal, width)...)
+				}
+			}
+			return lines
+		},
+	}
+}

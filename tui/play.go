@@ -1,0 +1,181 @@
+package tui
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/bubbles/key"
+	tea "github.com/charmbracelet/bubbletea"
+
+	"userbench/env"
+	"userbench/internal/desk"
+	"userbench/internal/runner"
+	"userbench/internal/view"
+)
+
+// Play shows an episode to the person in its seat, and closes it when they leave.
+func Play(ctx context.Context, d *desk.Desk, episode *runner.Episode) error {
+	newcomer := isNewcomer(d.Saved())
+	return run(ctx, d, func(a *app) screen { return newSolo(a, episode, newcomer) })
+}
+
+var playKeys = struct{ answer, confirm, star, cross, note, command key.Binding }{
+	answer:  bind("enter", "answer", "enter"),
+	confirm: bind("y", "yes, answer", "y", "Y"),
+	star:    bind("space", "star", " ", "*"),
+	cross:   bind("x", "cross out", "x"),
+	note:    bind("n", "write a note", "n"),
+	command: bind("/", "type a command", "/"),
+}
+
+// play is a board with a person in the seat.
+type play struct {
+	*board
+	seating
+	prompt *prompt
+	notice string
+	// doubted is a line that was held back as a likely slip. Sending it again confirms it.
+	doubted string
+	// jobs wait their turn, so that what is typed during a slow reply is neither lost nor reordered.
+	jobs     []func() tea.Cmd
+	busy     bool
+	cancel   context.CancelFunc
+	prompted time.Time
+}
+
+// seating is what differs between the occasions on which a person plays.
+type seating struct {
+	episode  *runner.Episode
+	audience view.Audience
+	// move turns the person's action into a move. It is nil when they are the episode's own player.
+	move func(env.Action) runner.Move
+	// guided shows how to play until the first search.
+	guided bool
+	// ended is called when the episode is over, and again if the player asks to move on.
+	ended func(*play) tea.Cmd
+	// closed is called when the screen closes.
+	closed func(*play)
+	// actions are further keys, which work in every pane.
+	actions []action
+}
+
+func newPlay(a *app, s seating) *play {
+	p := &play{board: newBoard(a, s.episode.Snapshot(s.audience)), seating: s, prompt: newPrompt(), prompted: time.Now()}
+	p.aside = p.guidance
+	for _, turn := range p.snapshot.Turns {
+		p.prompt.remember(typedForm(turn.Action))
+	}
+	if p.snapshot.Done {
+		p.jobs = append(p.jobs, func() tea.Cmd { return p.ended(p) })
+	}
+	return p
+}
+
+// newSolo seats a person in an episode of their own, with a debrief and another episode to follow.
+func newSolo(a *app, episode *runner.Episode, newcomer bool) *play {
+	return newPlay(a, seating{
+		episode:  episode,
+		audience: episode.Seat(),
+		guided:   newcomer,
+		ended:    func(p *play) tea.Cmd { return a.push(newSoloDebrief(p)) },
+		closed: func(p *play) {
+			a.farewell = "Saved. To continue: userbench play --resume " + episode.Path()
+			if s := episode.Snapshot(p.audience); s.Done {
+				a.farewell = fmt.Sprintf("Score %.2f. Transcript: %s", s.Score, episode.Path())
+			}
+			// Every record was flushed when it was made.
+			_ = episode.Close()
+		},
+	})
+}
+
+func typedForm(action env.Action) string {
+	if action.Choice == env.Ask {
+		return action.Content
+	}
+	return strings.TrimSpace("/" + string(action.Choice) + " " + action.Content)
+}
+
+func (p *play) opened() tea.Cmd { return p.advance() }
+
+func (p *play) close() {
+	if p.cancel != nil {
+		p.cancel()
+	}
+	p.jobs = nil
+	p.closed(p)
+}
+
+func (p *play) update(msg tea.KeyMsg) tea.Cmd {
+	if p.typing() {
+		return p.board.update(msg)
+	}
+	p.notice = ""
+	if cmd, found := dispatch(msg, p.actions); found {
+		return cmd
+	}
+	writing := p.focus == chatPane && !p.snapshot.Done
+	switch {
+	case key.Matches(msg, helpKey) && (!writing || p.prompt.text() == "" || msg.Type == tea.KeyF1):
+		return p.showHelp()
+	case p.snapshot.Done && key.Matches(msg, backKey, playKeys.answer):
+		return p.ended(p)
+	case p.snapshot.Done:
+		return p.board.update(msg)
+	case writing:
+		return p.write(msg)
+	case key.Matches(msg, backKey):
+		p.focus = chatPane
+	case key.Matches(msg, playKeys.command), msg.Paste:
+		p.focus = chatPane
+		return p.write(msg)
+	case key.Matches(msg, playKeys.note):
+		p.focus = chatPane
+		p.prompt.restore("/note ")
+	case p.focus == optionsPane && p.options.tab().selected() != nil:
+		return p.actOnRow(msg)
+	default:
+		return p.board.update(msg)
+	}
+	return nil
+}
+
+func (p *play) write(msg tea.KeyMsg) tea.Cmd {
+	switch {
+	case key.Matches(msg, promptKeys.send):
+		if line := p.prompt.take(); line != "" {
+			return p.enqueue(func() tea.Cmd { return p.submit(line) })
+		}
+	case key.Matches(msg, promptKeys.complete) && p.prompt.complete():
+	case key.Matches(msg, paneKeys.next, paneKeys.previous, promptKeys.page):
+		return p.board.update(msg)
+	case key.Matches(msg, backKey) && p.chat.pending != nil:
+		p.cancel()
+	case key.Matches(msg, backKey):
+		p.prompt.take()
+		p.doubted = ""
+	default:
+		p.notice = p.prompt.edit(msg)
+	}
+	return nil
+}
+
+func (p *play) actOnRow(msg tea.KeyMsg) tea.Cmd {
+	tab := p.options.tab()
+	id := tab.selected().ID
+	mark := func(mark string) tea.Cmd {
+		return p.enqueue(func() tea.Cmd { return p.save(func() error { return p.episode.ToggleMark(id, mark) }, "") })
+	}
+	switch {
+	case key.Matches(msg, playKeys.star):
+		return mark(starMark)
+	case key.Matches(msg, playKeys.cross):
+		tab.cursor = moved(tab.cursor, 1, len(tab.shown.Rows))
+		return mark(crossMark)
+	case key.Matches(msg, playKeys.answer):
+		return p.confirmAnswer(id)
+	}
+	return p.board.update(msg)
+}

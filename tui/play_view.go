@@ -1,0 +1,115 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/charmbracelet/bubbles/key"
+	tea "github.com/charmbracelet/bubbletea"
+
+	"userbench/internal/command"
+	"userbench/internal/view"
+)
+
+func (p *play) view(s size) []string {
+	t := p.app.theme
+	if p.snapshot.Done {
+		keys := append([]key.Binding{reworded(backKey, "result")}, append(p.hints(), helpKey)...)
+		return p.board.view(s, 0, []string{hints(t, s.width, keys...)})
+	}
+	label, placeholder := t.accent.Render(" "+p.prompt.label()+" ▸ "), p.suggestion()
+	if p.focus != chatPane {
+		label, placeholder = t.dim.Render(" "+p.prompt.label()+"   "), "esc to type here"
+	}
+	footer := p.prompt.view(t, label, placeholder, size{s.width, min(s.height/6, 6)}, p.focus == chatPane)
+	if p.notice != "" {
+		footer = append(footer, noticeLines(t, p.notice, s.width)...)
+	} else {
+		footer = append(footer, hints(t, s.width, p.keyHints()...))
+	}
+	return p.board.view(s, time.Since(p.prompted), footer)
+}
+
+func (p *play) keyHints() []key.Binding {
+	switch {
+	case p.focus != chatPane:
+		own := p.hints(playKeys.answer)
+		if p.focus == optionsPane {
+			own = slices.Insert(own, 4, playKeys.star, playKeys.cross)
+		}
+		return slices.Concat(bindingsOf(p.actions), own, []key.Binding{helpKey})
+	case p.chat.pending != nil:
+		return []key.Binding{bind("", "waiting for the traveller", ""), reworded(backKey, "stop")}
+	}
+	switch matches := p.prompt.commands(); len(matches) {
+	case 0:
+		return slices.Concat(bindingsOf(p.actions), []key.Binding{
+			promptKeys.send, reworded(paneKeys.next, "options"), bind("/search /answer /note", "", ""), quitKey, helpKey,
+		})
+	case 1:
+		return []key.Binding{bind(matches[0].Usage(), matches[0].Does, "")}
+	default:
+		var names []key.Binding
+		for _, spec := range matches {
+			names = append(names, bind("/"+spec.Name, "", ""))
+		}
+		return names
+	}
+}
+
+// suggestion is a next step, shown in the empty prompt.
+func (p *play) suggestion() string {
+	s := p.snapshot
+	part := s.Part(p.options.current)
+	switch open := len(s.Unanswered()); {
+	case open > 0 && s.TurnsLeft() <= open+1:
+		return fmt.Sprintf("%s left and %s to give", plural(s.TurnsLeft(), "turn"), plural(open, "answer"))
+	case len(part.Options) == 0 && !part.Settled:
+		return command.SearchForm(part.Aspect)
+	case s.Counted && !part.Settled && part.Found() == len(part.Preferences):
+		return "all found for the " + part.Aspect.Noun() + "; tab to the options and pick"
+	}
+	return "one concrete question, naming the part of the trip"
+}
+
+// guidance fills the options pane when there is no table to show. While a search is being typed,
+// it shows the opening again, since that has the places and dates and soon scrolls out of the chat.
+func (p *play) guidance(width int) (title string, lines []string) {
+	t, s := p.app.theme, p.snapshot
+	searching := p.focus == chatPane && p.prompt.label() == "Search"
+	searched := func(part view.Part) bool { return len(part.Options) > 0 }
+	switch {
+	case s.Done, !searching && searched(*s.Part(p.options.current)):
+		return "", nil
+	case p.guided && !slices.ContainsFunc(s.Parts, searched) && (!searching || len(s.Turns) == 0):
+		for _, paragraph := range command.HowToPlay(s) {
+			lines = append(lines, wrap(paragraph, width)...)
+		}
+		return "How to play", lines
+	case len(s.Turns) > 0:
+		lines = wrap(s.Opening, width)
+	}
+	for _, part := range s.Parts {
+		if !searched(part) && !part.Settled {
+			lines = append(lines, t.accent.Render(command.SearchForm(part.Aspect)))
+		}
+	}
+	return "", lines
+}
+
+func (p *play) showHelp() tea.Cmd {
+	commands := keyGroup{title: "Commands"}
+	for _, spec := range command.Specs {
+		commands.bindings = append(commands.bindings, bind(spec.Usage(), spec.Does, ""))
+	}
+	k := promptKeys
+	typing := keyGroup{"Typing", append(bindingsOf(p.actions),
+		reworded(k.send, "send; plain text is a question"), k.newline, k.older, k.newer, k.page,
+		reworded(backKey, "clear the line, or stop waiting for a reply"),
+		reworded(paneKeys.next, "complete a command, or go to the next pane"), paneKeys.previous,
+	)}
+	table := optionsHelp(reworded(playKeys.answer, "answer with the row, after a confirmation"), playKeys.star, playKeys.cross,
+		playKeys.note, playKeys.command, reworded(backKey, "back to typing"))
+	return p.app.push(newHelp(p.app, command.HowToPlay(p.snapshot), commands, typing, table))
+}

@@ -1,0 +1,107 @@
+package tui
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/lipgloss"
+	"github.com/charmbracelet/x/ansi"
+
+	"userbench/internal/safetext"
+	"userbench/scenarios"
+)
+
+var cells = ansi.StringWidth
+
+func spaces(n int) string { return strings.Repeat(" ", max(n, 0)) }
+
+// fit makes a line exactly width cells wide.
+func fit(line string, width int) string {
+	if width <= 0 {
+		return ""
+	}
+	if cells(line) > width {
+		line = ansi.Truncate(line, width, "…")
+	}
+	return line + spaces(width-cells(line))
+}
+
+func fitRight(line string, width int) string { return fit(spaces(width-cells(line))+line, width) }
+
+// spread puts left and right at the two ends of a line. Left gives way first.
+func spread(left, right string, width int) string {
+	return fit(fit(left, width-cells(right)-1)+" "+right, width)
+}
+
+// wrap cleans outside text and breaks it into lines.
+func wrap(text string, width int) []string {
+	width = max(width, 2)
+	// Wrap can leave a line one cell over at a hyphen.
+	wrapped := ansi.Hardwrap(ansi.Wrap(strings.TrimSpace(safetext.Clean(text)), width, ""), width, true)
+	return strings.Split(wrapped, "\n")
+}
+
+// hang wraps outside text behind a styled lead, and indents the later lines to match.
+func hang(lead, text string, style lipgloss.Style, width int) []string {
+	lines := wrap(text, width-cells(lead))
+	for i, line := range lines {
+		lines[i] = lead + style.Render(line)
+		lead = spaces(cells(lead))
+	}
+	return lines
+}
+
+// beside joins two blocks of lines side by side; left is padded to its width.
+func beside(left []string, leftWidth int, right []string) []string {
+	joined := make([]string, max(len(left), len(right)))
+	for i := range joined {
+		joined[i] = fit(lineAt(left, i), leftWidth) + lineAt(right, i)
+	}
+	return joined
+}
+
+func lineAt(lines []string, i int) string {
+	if i >= 0 && i < len(lines) {
+		return lines[i]
+	}
+	return ""
+}
+
+// padded returns exactly height lines.
+func padded(lines []string, height int) []string {
+	out := make([]string, max(height, 0))
+	copy(out, lines)
+	return out
+}
+
+func aspectTitle(aspect scenarios.Aspect) string {
+	if aspect == scenarios.RentalCar {
+		return "Car"
+	}
+	return capitalised(aspect.Noun())
+}
+
+func capitalised(ascii string) string {
+	if ascii == "" {
+		return ""
+	}
+	return strings.ToUpper(ascii[:1]) + ascii[1:]
+}
+
+func clock(d time.Duration) string {
+	return fmt.Sprintf("%d:%02d", int(d.Minutes()), int(d.Seconds())%60)
+}
+
+// meter draws done out of total in a fixed number of cells.
+func meter(done, total, width int) string {
+	filled := min(max(done, 0)*width/max(total, 1), width)
+	return strings.Repeat("▰", filled) + strings.Repeat("▱", width-filled)
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
