@@ -6,6 +6,7 @@ import (
 	"github.com/charmbracelet/bubbles/cursor"
 	"github.com/charmbracelet/bubbles/textinput"
 	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/x/ansi"
 
 	"userbench/internal/safetext"
 )
@@ -78,7 +79,7 @@ func (f *field) view(t *theme, prompt, placeholder string, s size, focused bool)
 	}
 	lines = append(lines, line.String())
 	if len(text) == 0 {
-		lines[0] += t.dim.Render(placeholder)
+		lines[0] += t.dim.Render(ansi.Truncate(placeholder, room-1, "…"))
 	}
 	first, last := new(scroller).follow(cursorLine, len(lines), s.height)
 	lines = lines[first:last]

@@ -1,0 +1,125 @@
+package tui
+
+import (
+	"io"
+	"strings"
+	"testing"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/lipgloss"
+
+	kit "userbench/internal/testkit"
+	"userbench/transcripts"
+)
+
+func TestANewcomerPlaysFromHomeToTheNextEpisode(t *testing.T) {
+	p := atHome(t, tripDesk(t)).sees("Play", "0.33").doesNotSee("Continue")
+	p.press("enter").sees("How to play", "Boston to Lisbon", "turn 0/20")
+	p.says("/search flights from Boston to Lisbon on May 3").sees("[Flight]", "via Madrid", "Found 5 flight options")
+	p.says("Are layovers OK?").sees("Oslo", "Preferences 1 of 4")
+	p.press("tab", "f").says("direct wifi").press("s").sees("2 of 5", "▸ F1")
+	p.press("enter").sees("Answer F1 for the flight?", "Oslo").press("enter").sees("Answer F1").press("y").sees("F1 best", "[Hotel]")
+	p.says("/search hotel in Lisbon May 3-9", "/answer h3")
+	p.resize(120, 50)
+	p.sees("Score 0.50", "direct flight: asked on turn 2", "gym: missed", "I lift weights", "Picked: H3, wrong Best: H1", "Baixa Rooms Pensão Alfama")
+	p.press("b").sees("H4 noise").press("esc", "n").sees("turn 0/20").doesNotSee("How to play")
+	p.says("/quit").sees("Continue c turn 0/20")
+}
+
+func TestContinueRestoresNotesMarksAndHistory(t *testing.T) {
+	d := tripDesk(t)
+	first := atHome(t, d).press("p").says("/search hotel Lisbon 3 to 9 May", "/note needs a gym").press("tab", "s", "x", "*")
+	atHome(t, d).press("c").sees("another userbench is writing")
+	first.walkAway()
+	atHome(t, d).press("c").sees("[Hotel]", "✗H4", "★H3", "✎ needs a gym", "turn 1/20").press("up").sees("Search ▸ /search hotel Lisbon")
+}
+
+func TestSlipsCostNoTurn(t *testing.T) {
+	p, _ := playing(t, transcripts.Tracked)
+	p.says("/search flight", "/answer F2")
+	for line, want := range map[string]string{
+		"/answer F1": "The flight is settled", "/answer R1": "no restaurant", "/answer the first": "one option id", "H1": "type /answer H1",
+		"/anwser H1": "no command", "/answer H1": "not searched", "/finish": "no answer for the hotel", "search hotel": "Without its slash",
+	} {
+		p.says(line).sees(want, "turn 2/20", line).press("esc")
+	}
+	p.says("/finish").press("enter").sees("Score 0.40", "not answered")
+}
+
+func TestEachViewShowsOnlyItsShare(t *testing.T) {
+	for view, want := range map[transcripts.View][2][]string{
+		transcripts.Blind:   {{"Oslo", "✎ mine"}, {"◆", "○", "hit", "+0.2", "· trip", "of 4", "gym"}},
+		transcripts.Tracked: {{"◆2 Changing planes", "Flight ●○", "hit +0.2", "· trip"}, {"direct flight", "gym"}},
+		transcripts.Open:    {{"● direct flight (turn 2)", "○ gym"}, nil},
+	} {
+		p, _ := playing(t, view)
+		p.resize(170, 45)
+		p.says("/search flight", "P1", "/note mine").press("tab")
+		p.sees(want[0]...).doesNotSee(want[1]...).doesNotSee("Giveaway", "noise", "best", "secret")
+	}
+}
+
+func TestBurstsAndPastesAreText(t *testing.T) {
+	p, episode := playing(t, transcripts.Tracked)
+	p.says("first").types("up").types("home").types("enter").press("ctrl+v").pastes(" a\r\nb\x1b[2J\r\n").sees("turn 1/20", "uphomeenter a↵")
+	p.pastes(strings.Repeat("x", 20001)).sees("at most 20000").press("enter")
+	if got := episode.Transcript().Turns[1].Content; got != "uphomeenter a\nb" {
+		t.Errorf("sent %q", got)
+	}
+	p.says("/search flight").press("tab").types("sjj").sees("▸ F1")
+}
+
+func TestLinesTypedDuringASlowReplyAreSentInOrder(t *testing.T) {
+	p, episode := playing(t, transcripts.Tracked)
+	p.holding = true
+	p.says("P1", "P2", "/search hotel").types("next").sees("waiting", "turn 0/20")
+	p.release()
+	p.sees("turn 3/20", "Ask ▸ next")
+	if turns := episode.Transcript().Turns; turns[0].Revealed != "P1" || turns[1].Revealed != "P2" {
+		t.Errorf("turns = %+v", turns)
+	}
+}
+
+func TestAFailedReplyKeepsTheTurnAndTheText(t *testing.T) {
+	p, _ := playing(t, transcripts.Tracked)
+	p.says("fail").sees("turn 0/20", "Ask ▸ fail", "enter tries again", "unreachable")
+}
+
+func TestTheChatScrollsBackToTheOpening(t *testing.T) {
+	p, _ := playing(t, transcripts.Tracked)
+	p.says("P1", "P2", "P3", "P4", "/search flight").doesNotSee("I fly from").press("pgup", "pgup", "pgup", "pgup").sees("I fly from")
+	p.press("pgdown", "pgdown", "pgdown", "pgdown").types("/search ").sees("I fly from", "/search hotel in CITY")
+}
+
+func TestANarrowTablePagesThroughEveryColumn(t *testing.T) {
+	p, _ := playing(t, transcripts.Tracked)
+	p.resize(60, 20)
+	p.says("/search flight").press("tab").sees("more columns →").doesNotSee("31 in")
+	seen := ""
+	for strings.Contains(p.screen(), "[Flight]") {
+		seen += p.screen()
+		p.press("right")
+	}
+	kit.WantText(t, seen, "31 in", "Zero Gravity", "987M", "TP218")
+}
+
+func TestFocusAndSelectionShowWithoutColour(t *testing.T) {
+	p, _ := playing(t, transcripts.Tracked)
+	p.app.theme = newTheme(lipgloss.NewRenderer(io.Discard))
+	p.says("/search flight").types("abc").press("left").sees("ab▏c", "┏ Chat").press("tab").sees("┏ Options", "▸ F")
+	kit.WantNoText(t, p.app.View(), "\x1b")
+}
+
+func TestAPanicInWorkEndsTheProgramCleanly(t *testing.T) {
+	p := atHome(t, tripDesk(t))
+	p.run(work(p.app, func() (int, error) { panic("boom") }, func(int, error) tea.Cmd { return nil }))
+	if kit.WantError(t, p.app.failed, "boom"); !p.quit {
+		t.Error("the program carried on")
+	}
+}
+
+func TestHelpListsTheBindings(t *testing.T) {
+	p, _ := playing(t, transcripts.Tracked)
+	p.resize(120, 70)
+	p.press("?").sees("You have 20", "/answer ID pick an option", "x cross out", "wifi -pets cost<900").press("esc").sees("turn 0/20")
+}
