@@ -18,6 +18,8 @@ import (
 const (
 	fileName  = "config.toml"
 	sizeLimit = 1 << 20
+	// The TOML parser's time and memory grow with the square of the nesting, which this bounds.
+	nestingMarkLimit = 2000
 )
 
 // Sources are the layers of a Config, from the weakest to the strongest.
@@ -113,6 +115,9 @@ func (c *Config) addFile(path string) error {
 }
 
 func (c *Config) addTOML(name, dir string, text []byte) error {
+	if bytes.Count(text, []byte("."))+bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > nestingMarkLimit {
+		return fmt.Errorf("%s is over the limit of %d dots and opening brackets; check that it is the right file", name, nestingMarkLimit)
+	}
 	if err := Merge(c, name, dir, text); err != nil {
 		return err
 	}
