@@ -123,7 +123,7 @@ func (b *board) detailPage(question string, actions ...action) *page {
 		if question != "" {
 			lines = append(hang("", question, t.cue, width), "")
 		}
-		known, _ := trackerLines(t, &view.Snapshot{Parts: []view.Part{*part}, Notes: b.snapshot.Notes, Counted: b.snapshot.Counted}, width, everyAspect, "")
+		known := knownLines(t, b.snapshot, part, width)
 		return slices.Concat(lines, detailLines(t, row, width), []string{""}, known)
 	}}
 }
@@ -154,7 +154,7 @@ func (b *board) view(s size, running time.Duration, footer []string) []string {
 
 func (b *board) panes(area size) []string {
 	t, s := b.app.theme, b.snapshot
-	l := arrange(area, b.focus, len(s.Turns) > 0 || len(s.Notes) > 0 || s.Spectator)
+	l := arrange(area, b.focus, len(b.options.tab().shown.Rows), len(s.Turns) > 0 || len(s.Notes) > 0 || s.Spectator)
 	draw := func(p pane, at size, content func(inner size) box) []string {
 		if at.height == 0 {
 			return nil

@@ -49,6 +49,9 @@ func pagesAt(table *optiontable.Table, sortKey, arrow string, width, level int) 
 		}
 		g.width = min(g.wanted, max(textCaps[level], cells(g.title)), max(width-1, 1))
 		if used > 0 && used+1+g.width > width {
+			if column.Spare() {
+				continue
+			}
 			pages, used = append(pages, nil), 0
 		}
 		pages[len(pages)-1], used = append(pages[len(pages)-1], g), used+1+g.width
@@ -89,6 +92,17 @@ func (g gridColumn) align(text string) string {
 		return " " + fit(spaces((g.width-cells(text))/2)+text, g.width)
 	}
 	return " " + fitRight(text, g.width)
+}
+
+// legend spells out the titles that were cut to two letters.
+func legend(page []gridColumn) string {
+	var entries []string
+	for _, g := range page {
+		if g.Kind == optiontable.Flag && cells(g.title) == 2 && g.title != "AC" {
+			entries = append(entries, g.title+"="+g.Titles[0])
+		}
+	}
+	return strings.Join(entries, " ")
 }
 
 func headingLine(page []gridColumn) string {

@@ -44,12 +44,22 @@ var movingGroup = keyGroup{"Lists and pages", []key.Binding{
 	moveKeys.up, moveKeys.down, moveKeys.pageUp, moveKeys.pageDown, moveKeys.top, moveKeys.bottom,
 }}
 
+func hint(t *theme, help key.Help) string {
+	switch {
+	case help.Desc == "":
+		return t.strong.Render(help.Key)
+	case help.Key == "":
+		return t.dim.Render(help.Desc)
+	}
+	return t.strong.Render(help.Key) + " " + t.dim.Render(help.Desc)
+}
+
 // hints lists as many bindings as fit on a line, always keeping the last.
 func hints(t *theme, width int, bindings ...key.Binding) string {
 	var parts []string
 	for _, binding := range bindings {
 		if binding.Enabled() {
-			parts = append(parts, strings.TrimSpace(t.strong.Render(binding.Help().Key)+" "+t.dim.Render(binding.Help().Desc)))
+			parts = append(parts, hint(t, binding.Help()))
 		}
 	}
 	for {

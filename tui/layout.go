@@ -27,7 +27,8 @@ const (
 
 // arrange is the only place that divides the window. In a small one, the focused pane grows at
 // the others' expense, and before the first turn the chat has the tracker's room for the opening.
-func arrange(area size, focus pane, started bool) layout {
+// rows is the length of the options table.
+func arrange(area size, focus pane, rows int, started bool) layout {
 	w, h := max(area.width, 0), max(area.height, 0)
 	if w >= wideEnough && h >= wholeTable {
 		left := min(max(w*3/10, 46), 72)
@@ -56,7 +57,7 @@ func arrange(area size, focus pane, started bool) layout {
 	case focus == optionsPane && h < 16:
 		return layout{options: size{w, h}}
 	case focus == optionsPane:
-		top := min(h-5, wholeTable)
+		top := min(h-5, max(rows+3, 9))
 		return layout{options: size{w, top}, tracker: size{w, h - top}}
 	case h < 16:
 		return row(0)

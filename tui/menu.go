@@ -87,7 +87,7 @@ func (m *menu) view(s size) []string {
 		if first+i == m.cursor {
 			pointer, style = "▸ ", t.accent
 		}
-		lines = append(lines, style.Render(pointer+fit(item.name, nameWidth))+"  "+t.accent.Render(fit(item.shortcut, 1))+"  "+t.dim.Render(item.about))
+		lines = append(lines, style.Render(pointer)+t.dim.Render(fit(item.shortcut, 2))+style.Render(fit(item.name, nameWidth))+"  "+t.dim.Render(item.about))
 	}
 	margin := spaces((inner.width - width) / 2)
 	centred := padded(nil, (inner.height-len(lines))/3)

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,10 +40,7 @@ func (o *options) box(t *theme, s *view.Snapshot, inner size, focused bool) box 
 	b := box{title: o.title(t, s)}
 	rows := tab.shown.Rows
 	if tab.filterText != "" {
-		b.status = fmt.Sprintf("%d of %d", len(rows), len(tab.whole.Rows))
-		b.footer = "filter: " + safetext.Line(tab.filterText)
-	} else if tab.whole.Route != "" {
-		b.footer = t.dim.Render(tab.whole.Route)
+		b.footerStatus = fmt.Sprintf("%s · %d of %d", safetext.Line(tab.filterText), len(rows), len(tab.whole.Rows))
 	}
 	if len(rows) == 0 {
 		b.lines = wrap("No option passes this filter. Press f in this pane to change it.", inner.width)
@@ -75,7 +73,10 @@ func (o *options) box(t *theme, s *view.Snapshot, inner size, focused bool) box 
 	if spare := inner.height - len(b.lines); spare > 2 && focused {
 		b.lines = append(append(b.lines, ""), detailLines(t, rows[tab.cursor], inner.width)...)
 	}
-	b.footerStatus = tab.position(first, last)
+	b.status = tab.position(first, last)
+	if note := cmp.Or(legend(page), tab.whole.Route); note != "" {
+		b.footer = t.dim.Render(note)
+	}
 	return b
 }
 
@@ -97,13 +98,13 @@ func (tab *optionsTab) currentPage(width int) []gridColumn {
 func (tab *optionsTab) position(first, last int) string {
 	var parts []string
 	if count := len(tab.shown.Rows); last-first < count {
-		parts = append(parts, fmt.Sprintf("rows %d-%d of %d", first+1, last, count))
+		parts = append(parts, fmt.Sprintf("%d-%d of %d", first+1, last, count))
 	}
 	switch {
 	case tab.page+1 < tab.pages:
-		parts = append(parts, "more columns →")
+		parts = append(parts, "more →")
 	case tab.page > 0:
-		parts = append(parts, "← more columns")
+		parts = append(parts, "← more")
 	}
 	return strings.Join(parts, " · ")
 }

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"userbench/internal/safetext"
@@ -14,13 +15,22 @@ type tracker struct{ scroller }
 
 // box keeps the current aspect in view unless the player is scrolling.
 func (k *tracker) box(t *theme, s *view.Snapshot, inner size, current scenarios.Aspect, focused bool) box {
-	lines, start := trackerLines(t, s, inner.width, everyAspect, current)
-	if !focused {
-		// The other aspects shrink to their headings before anything scrolls out of sight.
-		if len(lines) > inner.height {
-			lines, start = trackerLines(t, s, inner.width, func(a scenarios.Aspect) bool { return a == current }, current)
+	var lines []string
+	for _, part := range s.Parts {
+		lines = append(lines, knownLines(t, s, &part, inner.width)...)
+	}
+	if !focused && len(lines) > inner.height {
+		// The other aspects shrink to their headings, and the current one's entries share what is left.
+		lines = nil
+		for _, part := range s.Parts {
+			if part.Aspect == current {
+				k.offset = len(lines)
+			}
+			lines = append(lines, partHeading(t, s, &part, inner.width))
+			if part.Aspect == current {
+				lines = append(lines, abridged(entries(t, s, &part, inner.width), size{inner.width, inner.height - 1})...)
+			}
 		}
-		k.offset = start
 	}
 	visible, more := k.window(lines, inner.height)
 	title := t.strong.Render("Notes")
@@ -34,29 +44,41 @@ func (k *tracker) box(t *theme, s *view.Snapshot, inner size, current scenarios.
 	return box{title: title, footerStatus: more, lines: visible}
 }
 
-// trackerLines also returns the line where the current aspect starts.
-func trackerLines(t *theme, s *view.Snapshot, width int, expand func(scenarios.Aspect) bool, current scenarios.Aspect) (lines []string, start int) {
-	notes := func(aspect scenarios.Aspect) {
-		for _, note := range s.Notes {
-			if note.Aspect == aspect {
-				lines = append(lines, hang(t.accent.Render(" ✎ "), note.Text, t.normal, width)...)
-			}
+// knownLines is all that the tracker holds on one aspect.
+func knownLines(t *theme, s *view.Snapshot, part *view.Part, width int) []string {
+	return append([]string{partHeading(t, s, part, width)}, slices.Concat(entries(t, s, part, width)...)...)
+}
+
+func entries(t *theme, s *view.Snapshot, part *view.Part, width int) [][]string {
+	var all [][]string
+	for _, preference := range part.Preferences {
+		if lines := preferenceLines(t, preference, width); len(lines) > 0 {
+			all = append(all, lines)
 		}
 	}
-	for _, part := range s.Parts {
-		if part.Aspect == current {
-			start = len(lines)
-		}
-		lines = append(lines, partHeading(t, s, &part, width))
-		if expand(part.Aspect) {
-			for _, preference := range part.Preferences {
-				lines = append(lines, preferenceLines(t, preference, width)...)
-			}
-			notes(part.Aspect)
+	for _, note := range s.Notes {
+		// A note on no aspect bears on them all.
+		if note.Aspect == part.Aspect || s.Part(note.Aspect) == nil {
+			all = append(all, hang(t.accent.Render(" ✎ "), note.Text, t.normal, width))
 		}
 	}
-	notes("")
-	return lines, start
+	return all
+}
+
+// abridged cuts the longest entries until all fit, down to a line each.
+func abridged(entries [][]string, room size) []string {
+	for most := room.height; ; most-- {
+		var lines []string
+		for _, entry := range entries {
+			lines = append(lines, entry[:min(len(entry), max(most, 1))]...)
+			if len(entry) > max(most, 1) {
+				lines[len(lines)-1] = fit(lines[len(lines)-1]+"…", room.width)
+			}
+		}
+		if len(lines) <= room.height || most <= 1 {
+			return lines
+		}
+	}
 }
 
 func partHeading(t *theme, s *view.Snapshot, part *view.Part, width int) string {
@@ -94,5 +116,3 @@ var wishFiller = strings.NewReplacer("prefer having ", "", "prefer to ", "", "pr
 
 // wish shortens a preference's text.
 func wish(text string) string { return wishFiller.Replace(text) }
-
-func everyAspect(scenarios.Aspect) bool { return true }

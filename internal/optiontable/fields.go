@@ -76,7 +76,7 @@ func (b *builder) special(key string, value, object gjson.Result) bool {
 
 var plainRanks = map[string]int{
 	"name": rankName, "brand": rankName, "model": rankName, "cuisine": rankName, costKey: rankCost, "expectation": rankCost,
-	"rating": rankFact, "seats": rankFact, "capacity": rankFact, "categories": rankFact,
+	"rating": rankFact, "seats": rankFact, "capacity": rankFact, "categories": rankFact, "flight_number": rankSpare,
 }
 
 var priceLevels = map[string]float64{"cheap": 1, "normal": 2, "expensive": 3}
@@ -165,13 +165,19 @@ func (b *builder) path(cities []string) bool {
 			b.row.words = append(b.row.words, "direct", "nonstop")
 		}
 		switch {
+		case b.Route == "":
+		case !strings.HasPrefix(b.Route, cities[0]+" → "):
+			text = "from " + whole
 		case ends(cities) != b.Route:
-			text = "≠ " + whole
+			text = "to " + cities[stops+1]
 		case stops == 0:
 			text = "direct"
 		default:
 			text = "via " + strings.Join(cities[1:stops+1], ", ")
 		}
+	}
+	if len(cities) == 1 {
+		text = "only " + whole
 	}
 	b.set(Column{Key: "path", Name: "Route", rank: rankName}, Cell{Text: text})
 	b.row.Title, b.row.words = whole, append(b.row.words, whole)
@@ -263,7 +269,7 @@ func (b *builder) reviews(counts gjson.Result) bool {
 	if ones := counts.Get("1_star"); ones.Exists() {
 		b.setNumber(Column{Key: "1star", Kind: Number, Name: "1star", Titles: []string{"1★"}, rank: rankFact}, ones.Num)
 	}
-	b.set(Column{Key: "reviews", Name: "Reviews", Titles: []string{"Reviews 5★…1★"}, rank: rankRest}, Cell{strings.Join(short, "/"), total, true})
+	b.set(Column{Key: "reviews", Name: "Reviews", Titles: []string{"Reviews 5★…1★"}, rank: rankSpare}, Cell{strings.Join(short, "/"), total, true})
 	b.detail("Reviews", strings.Join(long, ", ")+"; "+exact(total)+" in all")
 	return true
 }

@@ -24,6 +24,7 @@ const (
 	rankFlag
 	rankFee
 	rankRest
+	rankSpare
 )
 
 // shortTitles head the columns that the known data has, keyed by the squashed name. A filter takes them too.
@@ -80,6 +81,7 @@ var shortTitles = map[string][]string{
 	"underage":               {"Underage", "Young"},
 
 	"suitewithkitchen": {"Suite"},
+	"flightnumber":     {"Flight no."},
 	"rating":           {"Rating", "Rat"},
 	"capacity":         {"Sleeps", "Ppl"},
 	"seats":            {"Seats", "St"},

@@ -164,4 +164,7 @@ func (c Cell) class() int {
 func clean(value gjson.Result) string { return safetext.Line(value.String()) }
 
 // Minor reports whether the column seldom decides a choice, and so may be the last to get room.
-func (c Column) Minor() bool { return c.rank == rankRest }
+func (c Column) Minor() bool { return c.rank >= rankRest }
+
+// Spare reports whether the column can be left to the details when there is no room for it.
+func (c Column) Spare() bool { return c.rank == rankSpare }
