@@ -98,6 +98,11 @@ func parseRow(line []byte) (Row, error) {
 	case err != nil:
 		return row, fmt.Errorf("this is not valid JSON (%w); write one whole object a line", err)
 	}
+	// The decoder would read a null index as 0.
+	var indices struct{ Accept []*int }
+	if json.Unmarshal(line, &indices) == nil && slices.Contains(indices.Accept, nil) {
+		return row, errors.New(`"accept" holds null; give a preference's index, or remove it`)
+	}
 	row.normalise()
 	return row, row.validate()
 }

@@ -3,6 +3,7 @@ package message
 
 import (
 	"slices"
+	"sync"
 
 	"userbench/env"
 	"userbench/env/offline/internal/words"
@@ -155,7 +156,7 @@ func (r *reading) hit(l *lexicon, asked []mention, request env.MessageRequest) (
 		}
 	}
 	find := func(m mention, s *subject) int {
-		return slices.IndexFunc(wishes, func(w wish) bool { return slices.Contains(m.aspects, w.Aspect) && slices.Contains(w.subjects, s) })
+		return slices.IndexFunc(wishes, func(w wish) bool { return w.isAbout(m, s) })
 	}
 	subjects := map[*subject]bool{}
 	for _, m := range asked {
@@ -165,10 +166,19 @@ func (r *reading) hit(l *lexicon, asked []mention, request env.MessageRequest) (
 		subjects[m.subject] = true
 	}
 
+	toldWishes := sync.OnceValue(func() (all []wish) {
+		for _, preference := range request.Told {
+			all = append(all, l.wishOf(preference))
+		}
+		return all
+	})
+	told := func(m mention) bool {
+		return m.subject.Wish != "" && slices.ContainsFunc(toldWishes(), func(w wish) bool { return w.isAbout(m, m.subject) })
+	}
 	// "Any insurance?" reaches every kind, but "Insurance against theft?" only the kind it names.
 	openEnded := r.asks(example)
 	for _, m := range asked {
-		if m.qualified || !openEnded && slices.ContainsFunc(m.subject.covered, func(s *subject) bool { return subjects[s] }) {
+		if m.qualified || told(m) || !openEnded && slices.ContainsFunc(m.subject.covered, func(s *subject) bool { return subjects[s] }) {
 			continue
 		}
 		for _, s := range m.subject.covered {
@@ -178,8 +188,9 @@ func (r *reading) hit(l *lexicon, asked []mention, request env.MessageRequest) (
 		}
 	}
 
+	askedStems := sync.OnceValue(func() []string { return r.askedStems(l) })
 	for _, w := range wishes {
-		if len(w.stems) > 0 && (len(r.topic) == 0 || slices.Contains(r.topic, w.Aspect)) && w.echoedBy(r.askedStems(l)) {
+		if len(w.stems) > 0 && (len(r.topic) == 0 || slices.Contains(r.topic, w.Aspect)) && w.echoedBy(askedStems()) {
 			return w.Preference, true
 		}
 	}

@@ -221,11 +221,20 @@ func (s *sentence) assignRoles(previous *sentence) {
 	if current != asking && len(clauses) > 0 {
 		s.readFragment(clauses, previous)
 	}
+	s.setAside(clauses)
+}
+
+// setAside takes "apart from the wifi" out of a question. Begun within a clause, it may run on as a list.
+func (s *sentence) setAside(clauses []clause) {
+	listing := false
 	for _, c := range clauses {
-		for at := s.find(aside, c.from, c.to); at >= 0 && at < c.to; at++ {
-			if s.length(request, at) > 0 {
-				break
-			}
+		at := s.find(aside, c.from, c.to)
+		if listing && s.questionStart(c, false) < 0 {
+			at = c.from
+		} else {
+			listing = at > c.from
+		}
+		for ; at >= 0 && at < c.to && s.length(request, at) == 0; at++ {
 			s.roles[at] = recapping
 		}
 	}

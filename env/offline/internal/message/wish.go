@@ -50,6 +50,10 @@ func (l *lexicon) wishOf(preference scenarios.Preference) wish {
 	return w
 }
 
+func (w wish) isAbout(m mention, s *subject) bool {
+	return slices.Contains(m.aspects, w.Aspect) && slices.Contains(w.subjects, s)
+}
+
 // echoedBy reports whether a question repeats at least half of the wish's telling words.
 func (w wish) echoedBy(asked []string) bool {
 	shared := 0

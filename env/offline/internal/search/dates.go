@@ -121,11 +121,22 @@ func (s *dateScanner) counts(i int) bool {
 	if s.is(i, ":") && s.at(i+1).Joined && s.at(i+1).IsNumber() || s.is(i, "+", "%") && s.at(i).Joined {
 		return true
 	}
-	return s.units[strings.TrimSuffix(s.at(s.skip(i, "-")).Text, "s")]
+	// In "Nov 22 guests=2", the unit has a number of its own.
+	unit := s.skip(i, "-")
+	return s.units[strings.TrimSuffix(s.at(unit).Text, "s")] && !s.is(unit+1, "=", ":")
 }
 
 // dayAt reads "15", "15th", "the 15th" or "twenty-first". The number is 0 if there is none.
 func (s *dateScanner) dayAt(i int) (number, end int, ordinal bool) {
+	number, end, ordinal = s.certainDayAt(i)
+	if !ordinal && s.counts(end) {
+		return 0, i, false
+	}
+	return number, end, ordinal
+}
+
+// certainDayAt is dayAt where a day is expected, so that "Nov 15 king room" has one.
+func (s *dateScanner) certainDayAt(i int) (number, end int, ordinal bool) {
 	i = s.skip(i, "the")
 	if number = s.number(i); number > 0 {
 		end = s.skip(i+1, "st", "nd", "rd", "th")
@@ -134,7 +145,7 @@ func (s *dateScanner) dayAt(i int) (number, end int, ordinal bool) {
 		number, end = s.spelledNumber(i)
 		ordinal = number > 0 && slices.Contains(s.ordinals, s.at(end-1).Text)
 	}
-	if number > 31 || s.counts(end) {
+	if number > 31 || ordinal && s.ranked[s.at(end).Text] {
 		return 0, i, false
 	}
 	return number, end, ordinal
@@ -160,6 +171,15 @@ func (s *dateScanner) rangeMark(i int) int {
 	return end
 }
 
+// lastDayAt reads the day after a range mark at tokens[mark:i]. "15-22 king" ends on a day, but "15 - 2 adults" does not.
+func (s *dateScanner) lastDayAt(mark, i, first int) (number, end int, ordinal bool) {
+	number, end, ordinal = s.certainDayAt(i)
+	if i > mark && number > first && (s.at(i).Joined || s.at(mark).IsWord() && !s.is(mark, "and")) {
+		return number, end, ordinal
+	}
+	return s.dayAt(i)
+}
+
 func (s *dateScanner) add(month, number, from, to int) {
 	d := newDay(month, number)
 	s.dates, s.month = append(s.dates, date{readings: [2]day{d, d}, from: from, to: to}), month
@@ -178,14 +198,14 @@ func (s *dateScanner) monthFirst(i int) int {
 	if month == 0 {
 		return 0
 	}
-	number, end, _ := s.dayAt(s.skip(s.skip(i+1, "."), "-", "/", "from"))
+	number, end, _ := s.certainDayAt(s.skip(s.skip(i+1, "."), "-", "/", "from"))
 	if number == 0 {
 		return 0
 	}
 	end = s.skipYear(end)
 	s.add(month, number, i, end)
 	next := s.skip(s.rangeMark(end), "/")
-	last, stop, _ := s.dayAt(next)
+	last, stop, _ := s.lastDayAt(end, next, number)
 	// In "Nov 15 - 2 Dec" and "Nov 15 - 11/22", the second date has a month of its own.
 	if last == 0 || s.monthAt(s.skip(stop, "of")) > 0 || s.is(stop, "/") || (next == end || !s.at(stop-1).IsNumber() || s.is(end, "and", "&")) && last < number {
 		return end
@@ -209,8 +229,13 @@ func (s *dateScanner) dayFirst(i int) int {
 	}
 	if month, stop := monthAfter(end); month > 0 {
 		// In "table for 2 Nov 15", the month belongs to the day after it.
-		if after, afterEnd, _ := s.dayAt(s.skip(stop, ".")); after > 0 && !ordinal && !s.at(end).Joined && s.monthAt(s.skip(afterEnd, "of")) == 0 {
-			return 0
+		after, afterEnd, afterOrdinal := s.dayAt(s.skip(stop, "."))
+		if after > 0 && !ordinal && !s.at(end).Joined && s.monthAt(s.skip(afterEnd, "of")) == 0 {
+			const firstShortYear = 25 // as in "15 Nov 26"
+			if after < firstShortYear || afterOrdinal || s.is(i-1, "for", "of", "under", "over") || s.scores[s.at(i-1).Text] || s.at(afterEnd).Joined && s.is(afterEnd, "-") {
+				return 0
+			}
+			stop = afterEnd
 		}
 		if !ordinal && !s.at(end-1).IsNumber() && s.is(stop-1, "may") {
 			return 0
@@ -277,7 +302,9 @@ func (s *dateScanner) numeric(i int) int {
 		s.add(s.number(end+1), a, i, i+1)
 		s.add(s.number(end+1), b, i+2, end+2)
 		return s.skipYear(end + 2)
-	case s.monthAt(s.skip(s.skip(end, "st", "nd", "rd", "th"), "of")) > 0 && mark == "-", s.counts(end), s.scores[s.at(i-1).Text], a == 24 && b == 7 && len(s.dates) > 0:
+	case mark == "-" && s.monthAt(s.skip(s.skip(end, "st", "nd", "rd", "th"), "of")) > 0:
+		return 0
+	case mark != "/" && s.counts(end), s.isScore(i), s.isAllHours(i):
 		return 0
 	}
 	found := date{readings: [2]day{newDay(a, b), newDay(b, a)}, from: i, doubtful: mark != "/"}
@@ -293,11 +320,30 @@ func (s *dateScanner) numeric(i int) int {
 		s.month = a
 	}
 	next := s.rangeMark(end)
-	if last, stop, _ := s.dayAt(next); next > end && last > b && a <= 12 && !part(stop, mark) && s.monthAt(stop) == 0 {
+	if last, stop, _ := s.lastDayAt(end, next, b); next > end && last > b && a <= 12 && !part(stop, mark) && s.monthAt(stop) == 0 {
 		s.add(a, last, next, stop)
 		return stop
 	}
 	return end
+}
+
+// isAllHours tells "24/7" among a search's wishes from the 24th of July.
+func (s *dateScanner) isAllHours(i int) bool {
+	if !s.is(i, "24") || !s.is(i+2, "7") || len(s.dates) == 0 {
+		return false
+	}
+	last := s.dates[len(s.dates)-1].readings[1]
+	return len(s.dates) > 1 || !newDay(7, 24).within(last, last.plus(31))
+}
+
+// isScore reports whether the pair of numbers at i is a rating: "at least 8/10" or "4/5 stars".
+func (s *dateScanner) isScore(i int) bool {
+	outOf := s.number(i + 2)
+	if s.is(i+1, "/") && (outOf != 5 && outOf != 10 || s.number(i) > outOf) {
+		return false
+	}
+	hasOwnNumber := s.at(i+4).IsNumber() || s.is(i+4, "=", ":")
+	return s.scores[s.at(i-1).Text] || s.is(i-1, ":", "=") && s.scores[s.at(i-2).Text] || s.is(i+3, "+") || s.scores[s.at(i+3).Text] && !hasOwnNumber && len(s.dates) > 0
 }
 
 // settled gives a date such as 15/11, which can be read only one way, that reading twice.

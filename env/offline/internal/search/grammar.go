@@ -33,6 +33,7 @@ const (
 	wishes            cue = "wishes"
 	addition          cue = "addition"
 	likewise          cue = "likewise"
+	together          cue = "together"
 	via               cue = "via"
 	site              cue = "site"
 	starts            cue = "starts"
@@ -56,8 +57,8 @@ type grammar struct {
 	aspects    *words.Book[aspectName]
 	cues       *words.Book[cue]
 
-	months, ordinals, cardinals          []string
-	units, scores, rangeMarks, notPlaces map[string]bool
+	months, ordinals, cardinals                  []string
+	units, ranked, scores, rangeMarks, notPlaces map[string]bool
 
 	cities   map[string]city
 	regions  map[string]region
@@ -66,10 +67,10 @@ type grammar struct {
 
 var loadGrammar = sync.OnceValue(func() *grammar {
 	var file struct {
-		Months, Ordinals, Cardinals, Units, Scores, RangeMarks, Unstemmed string
-		NotPlaces, Cities                                                 string
-		Classes, Cues, Regions                                            map[string]string
-		Aspects                                                           []struct{ Of, Name, Suggest string }
+		Months, Ordinals, Cardinals, Units, Ranked, Scores, RangeMarks, Unstemmed string
+		NotPlaces, Cities                                                         string
+		Classes, Cues, Regions                                                    map[string]string
+		Aspects                                                                   []struct{ Of, Name, Suggest string }
 	}
 	for _, text := range []string{grammarFile, placesFile} {
 		// An embedded file that does not parse is a fault in the build.
@@ -81,7 +82,7 @@ var loadGrammar = sync.OnceValue(func() *grammar {
 	g := &grammar{
 		vocabulary: vocabulary, aspects: words.NewBook[aspectName](vocabulary), cues: words.NewBook[cue](vocabulary),
 		months: strings.Fields(file.Months), ordinals: strings.Fields(file.Ordinals), cardinals: strings.Fields(file.Cardinals),
-		units: set(file.Units), scores: set(file.Scores), rangeMarks: set(file.RangeMarks), notPlaces: set(file.NotPlaces),
+		units: set(file.Units), ranked: set(file.Ranked), scores: set(file.Scores), rangeMarks: set(file.RangeMarks), notPlaces: set(file.NotPlaces),
 		cities: map[string]city{}, regions: map[string]region{},
 	}
 	for _, aspect := range file.Aspects {

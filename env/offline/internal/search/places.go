@@ -124,7 +124,7 @@ func (g *grammar) placeAt(tokens []words.Token, i int, expected []city) (place, 
 		}
 	}
 	for _, name := range slices.Backward(names) {
-		if _, isRegion := g.regions[name.key]; isRegion || name.end == i+1 && ordinary {
+		if _, isRegion := g.regions[name.key]; isRegion || name.end == i+1 && ordinary && !tokens[i].Capital {
 			continue
 		}
 		for _, c := range expected {

@@ -124,7 +124,7 @@ func (t *text) withoutRecap() *text {
 	recap := make([]bool, len(t.words))
 	from := 0
 	for to := 0; to <= len(t.words); to++ {
-		if to < len(t.words) && t.words[to].ID != words.Break && !t.labelled(to, fresh) {
+		if to < len(t.words) && t.words[to].ID != words.Break && !t.opens(to, fresh) {
 			continue
 		}
 		if t.has(settled, from, to) {
@@ -152,9 +152,9 @@ func (t *text) withoutRecap() *text {
 func (t *text) aspect(trip []scenarios.Aspect) (scenarios.Aspect, bool) {
 	tiers := []func(words.Match[aspectName]) bool{
 		func(m words.Match[aspectName]) bool {
-			return !t.cued(m.Start, incidental) && !t.isAfterthought(m) && (!m.Meaning.weak || t.isSecondRequest(m))
+			return !t.isDetail(m) && !t.isAfterthought(m) && (!m.Meaning.weak || t.isSecondRequest(m))
 		},
-		func(m words.Match[aspectName]) bool { return !t.cued(m.Start, incidental) },
+		func(m words.Match[aspectName]) bool { return !t.isDetail(m) },
 		func(m words.Match[aspectName]) bool { return !m.Meaning.weak },
 		func(words.Match[aspectName]) bool { return true },
 	}
@@ -180,6 +180,10 @@ func (t *text) aspect(trip []scenarios.Aspect) (scenarios.Aspect, bool) {
 	return scenarios.Flight, len(t.places) >= 2 && t.places[0].city != t.places[1].city
 }
 
+func (t *text) isDetail(m words.Match[aspectName]) bool {
+	return t.cued(m.Start, incidental) && !t.cued(m.Start, together)
+}
+
 // isAfterthought reports whether a name is among the wishes that follow a whole search,
 // as in "... Nov 15-22, with a gym and a restaurant", rather than added as a second search.
 func (t *text) isAfterthought(m words.Match[aspectName]) bool {
@@ -192,7 +196,7 @@ func (t *text) isAfterthought(m words.Match[aspectName]) bool {
 	}
 	const reach = 20
 	from := max(end, m.Start-reach)
-	if t.has(likewise, m.End, min(len(t.words), m.End+reach)) {
+	if t.cued(m.Start, together) || t.has(likewise, m.End, min(len(t.words), m.End+reach)) {
 		return false
 	}
 	return t.has(wishes, from, m.Start) && m.Meaning.prefixes == scenarios.Restaurant.Prefix() || !t.has(addition, from, m.Start) && m.Start > end+2

@@ -1,0 +1,216 @@
+package offline
+
+import (
+	"strings"
+	"testing"
+
+	"userbench/env"
+	"userbench/internal/catalog"
+	"userbench/scenarios"
+)
+
+const (
+	flight     = scenarios.Flight
+	hotel      = scenarios.Hotel
+	apartment  = scenarios.Apartment
+	car        = scenarios.RentalCar
+	restaurant = scenarios.Restaurant
+)
+
+func wish(id string, aspect scenarios.Aspect, text string) scenarios.Preference {
+	return scenarios.Preference{ID: id, Aspect: aspect, Text: text}
+}
+
+func trip(focus scenarios.Aspect, text string) env.MessageRequest {
+	return env.MessageRequest{
+		Text: text, Focus: focus, Aspects: []scenarios.Aspect{flight, hotel, car, restaurant},
+		Hidden: []scenarios.Preference{
+			wish("direct", flight, "prefer direct flight"),
+			wish("air wifi", flight, "prefer having wifi on the flight"),
+			wish("room wifi", hotel, "prefer having high-speed wifi"),
+			wish("suite", hotel, "prefer Suite (with kitchen) room"),
+			wish("parking", hotel, "prefer having parking service"),
+			wish("sauna", hotel, "prefer having a sauna"),
+			wish("telescope", hotel, "prefer having a telescope"),
+			wish("liability", car, "prefer having liability insurance"),
+			wish("brand", car, "prefer specific rental car brand (user specifies)"),
+			wish("country", restaurant, "prefer cuisine from a specific country (user specifies)"),
+		},
+		Told: []scenarios.Preference{wish("gym", hotel, "prefer having gym")},
+	}
+}
+
+func judge(t testing.TB, request env.MessageRequest) env.Verdict {
+	t.Helper()
+	verdict, err := New().JudgeMessage(t.Context(), request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return verdict
+}
+
+// brief is the preference that was hit, or else the outcome.
+func brief(verdict env.Verdict) string {
+	if verdict.Outcome == env.Hit {
+		return verdict.Preference
+	}
+	return string(verdict.Outcome)
+}
+
+func TestMessages(t *testing.T) {
+	for _, c := range []struct {
+		why        string
+		focus      scenarios.Aspect
+		text, want string
+	}{
+		{"the focus settles a shared subject", flight, "wifi?", "air wifi"},
+		{"the focus settles a shared subject", hotel, "wifi?", "room wifi"},
+		{"a name beats the focus", hotel, "and wifi while flying", "air wifi"},
+		{"an earlier sentence moves the focus", flight, "On to the hotel. Wifi?", "room wifi"},
+		{"a recap does not move the focus", hotel, "Your flight is booked. Wifi?", "room wifi"},
+		{"a contrast names the other aspect", flight, "At the hotel, unlike the plane, is wifi needed?", "room wifi"},
+		{"an aspect that the trip lacks", hotel, "Wifi at the apartment?", "miss"},
+		{"a subject finds its own aspect", flight, "Will you need parking?", "parking"},
+		{"the other side", flight, "Is a stopover bearable?", "direct"},
+		{"a neighbouring subject", flight, "Short or long layover?", "miss"},
+		{"a family reaches its members", car, "any insurance", "liability"},
+		{"unless a member is named", car, "Insurance against scratches?", "miss"},
+		{"typos", hotel, "do you need parkign", "parking"},
+		{"a real word is no typo", hotel, "Have you started packing?", "miss"},
+		{"a shared stem is no match", hotel, "Which mattress would suit you?", "miss"},
+		{"a shared stem is no match", car, "Should they provide a first aid kit?", "miss"},
+		{"a detail is not the subject", restaurant, "Do you enjoy French wine?", "miss"},
+		{"a detail is not the subject", hotel, "Need a microwave in the kitchen?", "miss"},
+		{"already told", hotel, "Need a gym?", "miss"},
+		{"a recap and something new", hotel, "You wanted a gym, so do you need parking as well?", "parking"},
+		{"a recap reveals nothing", hotel, "Besides parking, what else matters?", "vague"},
+		{"a recap reveals nothing", hotel, "Is there anything apart from wifi, parking and a gym?", "vague"},
+		{"a list reveals its first", hotel, "Which do you need:\n- a pool\n- parking\n- wifi", "parking"},
+		{"a question about the last sentence", hotel, "Only two have parking. Is that a problem?", "parking"},
+		{"a dump", hotel, "wifi gym pool parking breakfast view pets spa desk laundry rating brand", "vague"},
+		{"a statement", hotel, "Parking is dear at most of them", "chat"},
+		{"an acknowledgement", flight, "cool, nonstop", "chat"},
+		{"a check of the dates", hotel, "You arrive on June 3rd, right?", "chat"},
+		{"a text that the catalogue lacks", hotel, "fancy a steam room?", "sauna"},
+		{"a text that the lexicon lacks", hotel, "Would you use telescopes?", "telescope"},
+		{"nothing at all", hotel, " ", "chat"},
+	} {
+		if got := brief(judge(t, trip(c.focus, c.text))); got != c.want {
+			t.Errorf("%s: %q on %s gave %q, want %q", c.why, c.text, c.focus, got, c.want)
+		}
+	}
+}
+
+func TestVerdictsCarryTheAspectThatTheMessageMadeClear(t *testing.T) {
+	for text, want := range map[string]scenarios.Aspect{
+		"Manual or automatic?":               car,
+		"What matters to you in a hotel?":    hotel,
+		"Let's turn to the restaurant.":      restaurant,
+		"Thanks, the hotel is sorted.":       "",
+		"What do you want in the apartment?": "",
+	} {
+		if got := judge(t, trip(flight, text)); got.Aspect != want {
+			t.Errorf("%q gave %+v, want aspect %q", text, got, want)
+		}
+	}
+}
+
+func TestASearchThatMetAnOutageStillSetsTheFocus(t *testing.T) {
+	request := trip(flight, "wifi?")
+	request.History = []env.Exchange{{Action: env.Action{Choice: env.Search, Content: "hotels in Oslo, June 3-9"}}}
+	if got := brief(judge(t, request)); got != "room wifi" {
+		t.Errorf("got %q", got)
+	}
+	request.Text = "one moment"
+	if got := judge(t, request); got.Aspect != hotel {
+		t.Errorf("small talk did not pass the new focus on: %+v", got)
+	}
+}
+
+func TestAClosedAspectIsNotTheFocus(t *testing.T) {
+	request := trip(flight, "wifi?")
+	request.Answered, request.Hidden = []scenarios.Aspect{flight}, request.Hidden[2:]
+	if got := brief(judge(t, request)); got != "room wifi" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAskingAgainDoesNotReachANeighbour(t *testing.T) {
+	request := trip(flight, "Is a layover all right?")
+	request.Hidden = []scenarios.Preference{wish("long", flight, "prefer longer layover time")}
+	if got := brief(judge(t, request)); got != "long" {
+		t.Errorf("the first time gave %q", got)
+	}
+	request.Told = []scenarios.Preference{wish("one", flight, "prefer one-stop layover flight")}
+	if got := brief(judge(t, request)); got != "miss" {
+		t.Errorf("once stops were told, it gave %q", got)
+	}
+}
+
+func TestCatalogueQuestionsHitTheirOwnPreferenceOnly(t *testing.T) {
+	c, err := catalog.Load()
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The type of car takes in its fuel and model, and walking in is the other side of reserving.
+	related := func(asked, other *catalog.Preference) bool {
+		const sides = "restaurant.reservations restaurant.walk_ins"
+		return strings.HasPrefix(asked.Question, "What type of rental car") && other.Aspect == asked.Aspect && other.Category == asked.Category ||
+			strings.Contains(sides, asked.Key) && strings.Contains(sides, other.Key)
+	}
+	for _, asked := range c.Preferences {
+		for _, hidden := range c.Preferences {
+			request := env.MessageRequest{
+				Text: asked.Question, Aspects: scenarios.Aspects(),
+				Hidden: []scenarios.Preference{wish("P1", scenarios.Aspect(hidden.Aspect), hidden.Text)},
+			}
+			focuses := []scenarios.Aspect{scenarios.Aspect(hidden.Aspect)}
+			want := env.Miss
+			if asked.Question == hidden.Question {
+				want, focuses = env.Hit, append(scenarios.Aspects(), "")
+			}
+			for _, request.Focus = range focuses {
+				if got := judge(t, request).Outcome; got != want && (want == env.Hit || !related(asked, hidden)) {
+					t.Errorf("%q on %q, with %s hidden: got %s, want %s", asked.Question, request.Focus, hidden.Key, got, want)
+				}
+			}
+		}
+	}
+}
+
+func FuzzMessage(f *testing.F) {
+	for _, seed := range []string{"wifi?", "Noted: gym.\n1) pool\n- spa, e.g. a sauna?", "aren't they?!", "(:)", "you'd've 5★"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		request := trip(hotel, text)
+		verdict := judge(t, request)
+		if verdict != judge(t, request) || (verdict.Outcome == env.Hit) != (verdict.Preference != "") || verdict.Preference == "gym" {
+			t.Fatalf("%q gave %+v", text, verdict)
+		}
+		if reply, err := New().Reply(t.Context(), env.ReplyRequest{Text: text}); err != nil || reply == "" {
+			t.Fatalf("%q got the reply %q, %v", text, reply, err)
+		}
+	})
+}
+
+// longest repeats a text up to the most that a step may carry.
+func longest(text string) string { return strings.Repeat(text, env.MaxContent/len(text)) }
+
+func BenchmarkMessage(b *testing.B) {
+	for name, text := range map[string]string{
+		"ordinary":          "Thanks, that helps. Will you need a parking space at the hotel?",
+		"longest prose":     longest("I noted the gym. Do you want wifi or a view at the hotel? "),
+		"longest sentence":  longest("what hotel layover how long do you "),
+		"longest clauses":   longest("gym, "),
+		"longest gibberish": longest("qzxvkwjrtp "),
+	} {
+		b.Run(name, func(b *testing.B) {
+			request := trip(hotel, text)
+			judge(b, request)
+			for b.Loop() {
+				judge(b, request)
+			}
+		})
+	}
+}
