@@ -60,9 +60,10 @@ type grammar struct {
 	months, ordinals, cardinals                  []string
 	units, ranked, scores, rangeMarks, notPlaces map[string]bool
 
-	cities   map[string]city
-	regions  map[string]region
-	airports func() map[string][]city
+	cities     map[string]city
+	otherNames map[city][]string
+	regions    map[string]region
+	airports   func() map[string][]city
 }
 
 var loadGrammar = sync.OnceValue(func() *grammar {
@@ -83,7 +84,7 @@ var loadGrammar = sync.OnceValue(func() *grammar {
 		vocabulary: vocabulary, aspects: words.NewBook[aspectName](vocabulary), cues: words.NewBook[cue](vocabulary),
 		months: strings.Fields(file.Months), ordinals: strings.Fields(file.Ordinals), cardinals: strings.Fields(file.Cardinals),
 		units: set(file.Units), ranked: set(file.Ranked), scores: set(file.Scores), rangeMarks: set(file.RangeMarks), notPlaces: set(file.NotPlaces),
-		cities: map[string]city{}, regions: map[string]region{},
+		cities: map[string]city{}, otherNames: map[city][]string{}, regions: map[string]region{},
 	}
 	for _, aspect := range file.Aspects {
 		g.aspects.Add(aspect.Name, aspectName{aspect.Of, false})
@@ -92,7 +93,12 @@ var loadGrammar = sync.OnceValue(func() *grammar {
 	for _, name := range slices.Sorted(maps.Keys(file.Cues)) {
 		g.cues.Add(file.Cues[name], cue(name))
 	}
-	eachName(file.Cities, func(key, usual string) { g.cities[key] = city(usual) })
+	eachName(file.Cities, func(key, usual string) {
+		g.cities[key] = city(usual)
+		if key != usual {
+			g.otherNames[city(usual)] = append(g.otherNames[city(usual)], key)
+		}
+	})
 	for _, kind := range slices.Sorted(maps.Keys(file.Regions)) {
 		eachName(file.Regions[kind], func(key, usual string) { g.regions[key] = region{kind, usual} })
 	}

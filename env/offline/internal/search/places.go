@@ -127,8 +127,9 @@ func (g *grammar) placeAt(tokens []words.Token, i int, expected []city) (place, 
 		if _, isRegion := g.regions[name.key]; isRegion || name.end == i+1 && ordinary && !tokens[i].Capital {
 			continue
 		}
+		isSlipFor := func(other string) bool { return len(other) > 5 && words.Near(name.key, other) }
 		for _, c := range expected {
-			if words.Near(name.key, string(c)) {
+			if words.Near(name.key, string(c)) || slices.ContainsFunc(g.otherNames[c], isSlipFor) {
 				return place{city: c, from: i, to: name.end}, true
 			}
 		}

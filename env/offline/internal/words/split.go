@@ -89,7 +89,20 @@ func dropInvisible(r rune) rune {
 
 var contractions = map[string]string{"ll": "will", "re": "are", "ve": "have", "d": "would", "m": "am"}
 
+// unmarked holds the contractions that are still plain without their apostrophe.
+var unmarked = func() map[string]string {
+	full := map[string]string{}
+	for word := range strings.FieldsSeq(`you're you'd you'll you've they're i'm i've what's that's there's who's how's where's
+		don't doesn't didn't isn't aren't wasn't haven't wouldn't shouldn't couldn't can't won't`) {
+		full[strings.ReplaceAll(word, "'", "")] = word
+	}
+	return full
+}()
+
 func expand(word string) (head, second string) {
+	if full, ok := unmarked[word]; ok {
+		word = full
+	}
 	head, tail, found := strings.Cut(word, "'")
 	switch {
 	case !found || head == "":

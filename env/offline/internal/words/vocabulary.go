@@ -113,7 +113,7 @@ func (v *Vocabulary) Read(tokens []Token) []Word {
 			}
 			// A capital inside a sentence marks a name, which no dictionary can vouch for.
 			name := token.Capital && !token.Upper && len(read) > 0 && read[len(read)-1].ID != Break
-			if name && len(token.Text) < 8 {
+			if acronym := token.Upper && len(token.Text) <= 4; acronym || name && len(token.Text) < 8 {
 				break
 			}
 			repairs++
