@@ -85,12 +85,16 @@ func (s *sentence) checksDates() bool { return s.has(check) && s.has(month) }
 // askedMentions returns the subjects that the message asks about, from the plainest evidence it has.
 func (r *reading) askedMentions() []mention {
 	general := r.asks(broad)
-	pointsBack := r.asks(anaphor) || !general && (r.asks(backward) || r.askedContent() <= 2) && !r.asks(social) && !r.asks(check)
+	pointsBack := r.asks(anaphor) || slices.ContainsFunc(r.sentences, (*sentence).isPlainlyQuestion) &&
+		(r.asks(backward) || r.askedContent() <= 2) && !general && !r.asks(social) && !r.asks(check)
 	tiers := []func(mention, *sentence) bool{
 		func(m mention, _ *sentence) bool { return m.role == asking && m.strength != hint },
 		func(m mention, _ *sentence) bool { return m.role == leading && m.strength != hint },
 		func(m mention, _ *sentence) bool {
-			return m.role == stating && m.strength != hint && pointsBack && r.besideQuestion(m.sentence)
+			return m.role == stating && m.strength == anywhere && pointsBack && r.besideQuestion(m.sentence)
+		},
+		func(m mention, _ *sentence) bool {
+			return m.role == stating && m.strength == local && pointsBack && r.besideQuestion(m.sentence)
 		},
 		func(m mention, s *sentence) bool {
 			return m.role >= leading && !general && !s.asks(social) && !s.asks(check)
@@ -100,7 +104,7 @@ func (r *reading) askedMentions() []mention {
 		var asked []mention
 		for _, m := range r.mentions {
 			s := r.sentences[m.sentence]
-			passing := m.strength != anywhere && (s.checksDates() || s.has(check) && m.subject.Mild || s.asks(broad) && (m.guessed || m.subject.Mild && !s.asks(pointer)))
+			passing := m.strength != anywhere && (s.checksDates() || s.has(check) && m.subject.Mild || (s.asks(broad) || s.asks(musing)) && (m.guessed || m.subject.Mild && !s.asks(pointer)))
 			if inTier(m, s) && !passing {
 				asked = append(asked, m)
 			}
@@ -234,11 +238,13 @@ func (s *sentence) withoutSubject() env.Outcome {
 	switch {
 	case s.asks(broad) && !pointed:
 		return env.Vague
+	case s.asks(musing) && !s.asks(social) && !s.has(month):
+		return env.Vague
 	case s.asks(social), s.has(check), s.has(month):
 		return env.Chat
 	case content == 0 && (s.asks(open) || s.asks(wishful)), s.asks(open) && !pointed && content <= 2 && len(s.words) > terse/2+content:
 		return env.Vague
-	case content > 0 && (s.end == "?" || s.has(opener) || s.has(request) || s.has(open) || s.has(wishful)):
+	case content > 0 && (s.isPlainlyQuestion() || s.has(open) || s.has(wishful)):
 		return env.Miss
 	}
 	return env.Chat

@@ -67,6 +67,7 @@ const (
 	assent      signal = "assent"
 	wishful     signal = "wishful"
 	anaphor     signal = "anaphor"
+	musing      signal = "musing"
 	aside       signal = "aside"
 	example     signal = "example"
 	backward    signal = "backward"

@@ -143,6 +143,11 @@ func (s *sentence) has(kind signal) bool { return s.find(kind, 0, len(s.words)) 
 
 func (s *sentence) isQuestion() bool { return slices.Contains(s.roles, asking) }
 
+// isPlainlyQuestion leaves out the bare fragments that are taken for questions by default.
+func (s *sentence) isPlainlyQuestion() bool {
+	return s.isQuestion() && (s.end == "?" || s.has(opener) || s.has(request))
+}
+
 type clause struct{ from, to int }
 
 func (s *sentence) clauses() []clause {
