@@ -17,6 +17,7 @@ import (
 	"userbench/internal/runner"
 	"userbench/internal/safetext"
 	"userbench/transcripts"
+	"userbench/tui"
 )
 
 func init() { register(playCommand) }
@@ -71,14 +72,19 @@ func (p *play) run(ctx context.Context) error {
 	via := "plain"
 	if p.json {
 		via = "json"
+	} else if p.hasScreen() && !p.plain && !p.script {
+		via = "screen"
 	}
 	episode, err := p.open(d, via)
 	if err != nil {
 		return err
 	}
-	if p.json {
+	switch via {
+	case "screen":
+		return failed(tui.Play(ctx, d, episode))
+	case "json":
 		err = lineplay.JSON(ctx, episode, p.stdin, p.stdout)
-	} else {
+	default:
 		err = lineplay.Plain(ctx, episode, p.stdin, p.stdout, isTerminal(p.stdin))
 		p.sayHowToResume(episode)
 	}
@@ -136,7 +142,7 @@ func (p *play) sayHowToResume(episode *runner.Episode) {
 	fmt.Fprintf(p.stdout, "\nThe episode is saved. To continue it, run: %s\n", safetext.Clean(line))
 }
 
-var bareWord = regexp.MustCompile(`^[\pL\pN_./:+@-]+$`)
+var bareWord = regexp.MustCompile(`^[\w./:+@-]+$`)
 
 // shellWord quotes a path so that it can be pasted into a shell.
 func shellWord(path string) string {

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"userbench/internal/version"
+	"userbench/tui"
 )
 
 func (a *app) root() *cobra.Command {
@@ -23,10 +24,14 @@ With no command, userbench opens its home screen.`,
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if _, err := a.desk(); err != nil {
+			d, err := a.desk()
+			switch {
+			case err != nil:
 				return err
+			case !a.hasScreen():
+				return cmd.Help()
 			}
-			return cmd.Help()
+			return failed(tui.Home(cmd.Context(), d))
 		},
 	}
 	root.SetIn(a.stdin)
