@@ -60,8 +60,8 @@ func (a *app) check(ctx context.Context, paths []string, id string) error {
 			return err
 		}
 	}
-	a.say("Checked %s: %d cannot be loaded, and %d with contradictions (%d in all). No rule could decide %s.",
-		count(c.checked, "scenario"), c.unloadable, c.contradicted, c.contradictions, count(c.undecided, "preference"))
+	a.say("Checked %s: %d cannot be loaded; %s in %s; %s that no rule decides.",
+		count(c.checked, "scenario"), c.unloadable, count(c.contradictions, "contradiction"), count(c.contradicted, "scenario"), count(c.undecided, "preference"))
 	if faults := c.unloadable + c.contradictions; faults > 0 {
 		return failed(fmt.Errorf("the check found %s", count(faults, "fault")))
 	}

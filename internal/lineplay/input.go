@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"userbench/env"
+	"userbench/internal/safetext"
 	"userbench/internal/textfile"
 )
 
@@ -94,6 +95,7 @@ func decode(line []byte) (string, error) {
 	}
 	// Without NULs the line cannot pass for UTF-16, and with its end a last Windows-1252 letter cannot pass for torn UTF-8.
 	whole := append(bytes.ReplaceAll(line, []byte{0}, nil), '\n')
-	const dosEndOfFile = "\x1a"
-	return strings.TrimSpace(strings.Trim(string(textfile.Decode(whole)), "\n"+dosEndOfFile)), nil
+	// An arrow key, or a colour code from a pipe, would hide the tag and turn a step into a question.
+	text := safetext.Clean(string(textfile.Decode(whole)))
+	return strings.TrimSpace(strings.ReplaceAll(text, "\n", " ")), nil
 }

@@ -35,6 +35,7 @@ func TestInputReadsTheSameHoweverItWasSaved(t *testing.T) {
 		"no last end":  "/note café\n[finish]",
 		"BOM and CRLF": "\ufeff/note café\r\n\r\n\ufeff[finish]\r\n",
 		"CR":           "/note café\r[finish]\r",
+		"escapes":      "\x1b[A/note café\n\x1b[32m[finish]\x1b[0m\n",
 		"DOS":          "/note caf\xe9\r\n[finish]\r\n\x1a",
 	}
 	for name, order := range map[string]unicode.Endianness{"UTF-16LE": unicode.LittleEndian, "UTF-16BE": unicode.BigEndian} {
