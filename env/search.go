@@ -15,11 +15,7 @@ func (e *Env) search(ctx context.Context, event *Event) error {
 		event.Outcome, event.Feedback = Outage, outageReply
 		return nil
 	}
-	arguments := make(map[scenarios.Aspect]map[string]string, len(e.scenario.Parts))
-	for _, part := range e.scenario.Parts {
-		arguments[part.Aspect] = part.Arguments
-	}
-	verdict, err := e.user.JudgeSearch(ctx, SearchRequest{Text: event.Content, Arguments: arguments, Opening: e.scenario.Opening()})
+	verdict, err := e.user.JudgeSearch(ctx, SearchRequest{Text: event.Content, Arguments: e.scenario.Arguments(), Opening: e.scenario.Opening()})
 	if err != nil {
 		return fmt.Errorf("the simulated user could not judge the search: %w", err)
 	}

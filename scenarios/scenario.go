@@ -148,6 +148,15 @@ func (s *Scenario) Aspects() []Aspect {
 	return aspects
 }
 
+// Arguments gives each aspect's search arguments.
+func (s *Scenario) Arguments() map[Aspect]map[string]string {
+	arguments := make(map[Aspect]map[string]string, len(s.Parts))
+	for _, part := range s.Parts {
+		arguments[part.Aspect] = part.Arguments
+	}
+	return arguments
+}
+
 // Preferences lists every preference in id order.
 func (s *Scenario) Preferences() []Preference {
 	var all []Preference

@@ -3,6 +3,7 @@
 package transcripts
 
 import (
+	"encoding/json"
 	"time"
 
 	"userbench/env"
@@ -40,6 +41,8 @@ type Actor struct {
 	Name string `json:"name"`
 	// Version changes whenever the actor would behave differently under the same name.
 	Version string `json:"version,omitempty"`
+	// Setup lists the options that a model was run with, such as "temperature=0 max_tokens=2048".
+	Setup string `json:"setup,omitempty"`
 }
 
 // Record is one line of a transcript.
@@ -56,13 +59,15 @@ type Header struct {
 	Started time.Time `json:"started"`
 	Player  Actor     `json:"player"`
 	// Via is the way in that the player used, such as "screen", "plain" or "json".
-	Via      string              `json:"via,omitempty"`
-	View     View                `json:"view"`
-	User     Actor               `json:"user"`
-	Seed     int64               `json:"seed"`
-	Settings env.Settings        `json:"settings"`
-	Opening  string              `json:"opening"`
-	Scenario *scenarios.Scenario `json:"scenario"`
+	Via      string       `json:"via,omitempty"`
+	View     View         `json:"view"`
+	User     Actor        `json:"user"`
+	Seed     int64        `json:"seed"`
+	Settings env.Settings `json:"settings"`
+	// Instructions and Opening are what a model is sent before its first turn.
+	Instructions string              `json:"instructions"`
+	Opening      string              `json:"opening"`
+	Scenario     *scenarios.Scenario `json:"scenario"`
 }
 
 // Turn is one step.
@@ -73,6 +78,15 @@ type Turn struct {
 	// ThinkMS is how long the player took, and ReplyMS how long the rules and the simulated user took.
 	ThinkMS int64 `json:"think_ms"`
 	ReplyMS int64 `json:"reply_ms"`
+	// Thought is the reason that an agent gave.
+	Thought string `json:"thought,omitempty"`
+	// Reprompts counts the model's replies that held no usable call, and Salvaged marks a call that it wrote as text.
+	Reprompts int  `json:"reprompts,omitempty"`
+	Salvaged  bool `json:"salvaged,omitempty"`
+	// Memory is the model's message as its provider needs it back in later turns.
+	Memory     json.RawMessage `json:"memory,omitempty"`
+	AgentUsage *Usage          `json:"agent_usage,omitempty"`
+	UserUsage  *Usage          `json:"user_usage,omitempty"`
 	// Check is a digest of the turn's words and verdict, which the rules cannot recompute. Append fills it in.
 	Check string `json:"check"`
 }
@@ -104,15 +118,20 @@ type Resume struct {
 
 // Failure is a step that could not be taken through no fault of the player's. It used no turn.
 type Failure struct {
-	After   int       `json:"after"`
-	At      time.Time `json:"at"`
-	Message string    `json:"message"`
+	After      int       `json:"after"`
+	At         time.Time `json:"at"`
+	Message    string    `json:"message"`
+	AgentUsage *Usage    `json:"agent_usage,omitempty"`
+	UserUsage  *Usage    `json:"user_usage,omitempty"`
 }
 
 // End closes a finished episode.
 type End struct {
 	At    time.Time `json:"at"`
 	Score float64   `json:"score"`
+	// Forfeit says why an agent could not go on, if that is what ended the episode.
+	Forfeit    string `json:"forfeit,omitempty"`
+	AgentUsage *Usage `json:"agent_usage,omitempty"`
 }
 
 func (Header) recordType() string  { return "header" }

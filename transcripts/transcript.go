@@ -63,6 +63,20 @@ func (t *Transcript) Elapsed() time.Duration {
 	return time.Duration(ms) * time.Millisecond
 }
 
+// Usage is what the agent's and the simulated user's calls consumed, failed steps included. Nil means no calls.
+func (t *Transcript) Usage() (agent, user *Usage) {
+	for _, turn := range t.Turns {
+		agent, user = agent.Plus(turn.AgentUsage), user.Plus(turn.UserUsage)
+	}
+	for _, failure := range t.Failures {
+		agent, user = agent.Plus(failure.AgentUsage), user.Plus(failure.UserUsage)
+	}
+	if t.End != nil {
+		agent = agent.Plus(t.End.AgentUsage)
+	}
+	return agent, user
+}
+
 // Mixed reports whether anyone but the header's player took a turn.
 func (t *Transcript) Mixed() bool {
 	return slices.ContainsFunc(t.Turns, func(turn Turn) bool {

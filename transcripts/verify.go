@@ -54,7 +54,7 @@ func (t *Transcript) Restore(user env.User) (*env.Env, error) {
 	replay.User = user
 	switch {
 	case t.End == nil:
-	case !game.Done():
+	case !game.Done() && t.End.Forfeit == "":
 		return nil, fmt.Errorf("the episode is recorded as over after turn %d, but the rules play on", len(t.Turns))
 	case math.Abs(t.End.Score-game.Score()) > tolerance:
 		return nil, fmt.Errorf("the score differs: %v is recorded, but the answers add up to %v", t.End.Score, game.Score())

@@ -2,12 +2,11 @@
 package desk
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"sync"
 
-	"userbench/env/offline"
 	"userbench/internal/config"
 	"userbench/internal/runner"
 	"userbench/scenarios"
@@ -38,15 +37,6 @@ func (d *Desk) Selection() scenarios.Selection {
 	return scenarios.Selection{Envs: d.Config.Scenarios.Envs, Split: d.Config.Scenarios.Split}
 }
 
-// User returns the simulated user with this name.
-func (d *Desk) User(name string) (runner.User, error) {
-	if name != "offline" {
-		return runner.User{}, fmt.Errorf("there is no simulated user %q; use offline", name)
-	}
-	actor := transcripts.Actor{Kind: transcripts.Script, Name: name, Version: fmt.Sprint(offline.Version)}
-	return runner.User{User: offline.New(), Actor: actor}, nil
-}
-
 // Play starts an episode for the configured person. With no id, it takes the next scenario that they have not met.
 func (d *Desk) Play(id, via string) (*runner.Episode, error) {
 	suite, err := d.Suite()
@@ -58,24 +48,47 @@ func (d *Desk) Play(id, via string) (*runner.Episode, error) {
 			return nil, err
 		}
 	}
-	scenario, err := suite.Load(id)
+	player := transcripts.Actor{Kind: d.kind(), Name: d.Config.Play.Player}
+	return d.start(d.Config.Out, id, transcripts.Header{Player: player, Via: via, View: d.Config.Play.View})
+}
+
+// Watch starts an episode for an agent. It lies below the out folder, apart from people's own.
+func (d *Desk) Watch(id string, agent runner.Agent) (*runner.Episode, error) {
+	header := transcripts.Header{Player: agent.Actor(), Via: "watch", View: agent.Audience().View}
+	return d.start(filepath.Join(d.Config.Out, "watched"), id, header)
+}
+
+// After returns the selection's scenario that follows id: the first if id is empty, the last or not among them.
+func (d *Desk) After(id string) (string, error) {
+	suite, err := d.Suite()
 	if err != nil {
+		return "", err
+	}
+	first, previous := "", ""
+	for entry, err := range suite.Deal(d.Selection()) {
+		if err != nil || previous == id {
+			return entry.ID, err
+		}
+		first, previous = cmp.Or(first, entry.ID), entry.ID
+	}
+	return first, nil
+}
+
+// start completes a header from the config, and records the episode in dir.
+func (d *Desk) start(dir, scenarioID string, header transcripts.Header) (*runner.Episode, error) {
+	suite, err := d.Suite()
+	if err != nil {
+		return nil, err
+	}
+	if header.Scenario, err = suite.Load(scenarioID); err != nil {
 		return nil, err
 	}
 	user, err := d.User(d.Config.User.Name)
 	if err != nil {
 		return nil, err
 	}
-	header := transcripts.Header{
-		ID:       runner.NewID(),
-		Player:   transcripts.Actor{Kind: d.kind(), Name: d.Config.Play.Player},
-		Via:      via,
-		View:     d.Config.Play.View,
-		Seed:     d.Config.Seed,
-		Settings: d.Config.Rules,
-		Scenario: scenario,
-	}
-	return runner.Start(filepath.Join(d.Config.Out, header.ID+".jsonl"), header, user)
+	header.ID, header.Seed, header.Settings = runner.NewID(), d.Config.Seed, d.Config.Rules
+	return runner.Start(filepath.Join(dir, header.ID+".jsonl"), header, user)
 }
 
 func (d *Desk) leastPlayed(suite *scenarios.Suite) (string, error) {

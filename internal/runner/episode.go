@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,6 +15,7 @@ import (
 	"time"
 
 	"userbench/env"
+	"userbench/internal/meter"
 	"userbench/internal/version"
 	"userbench/internal/view"
 	"userbench/scenarios"
@@ -57,6 +59,7 @@ func Start(path string, header transcripts.Header, user User) (*Episode, error) 
 		header.ID = NewID()
 	}
 	header.View = cmp.Or(header.View, transcripts.Blind)
+	header.Instructions = env.Instructions(header.Scenario, header.Settings)
 	header.Program, header.Started, header.User, header.Opening = version.String(), now(), user.Actor, game.Reset(header.Seed)
 	e := &Episode{path: path, user: user, game: game, log: transcripts.Transcript{Header: header}, prompted: time.Now()}
 	if path != "" {
@@ -101,32 +104,49 @@ type Move struct {
 	env.Action
 	// By is who made it. The zero value means the episode's own player.
 	By transcripts.Actor
+	// These are an agent's; transcripts.Turn explains them.
+	Thought   string
+	Reprompts int
+	Salvaged  bool
+	Memory    json.RawMessage
+
+	usage *transcripts.Usage
 }
 
 // Step plays a turn and puts it on disk. If it returns an error, the turn was not used.
 func (e *Episode) Step(ctx context.Context, move Move) error {
 	e.stepping.Lock()
 	defer e.stepping.Unlock()
+	// The rules do not know of a forfeit.
+	if e.Done() {
+		return env.ErrDone
+	}
 	submitted := time.Now()
-	event, err := e.game.Step(ctx, move.Action)
+	metered, tokens := meter.Start(ctx)
+	event, err := e.game.Step(metered, move.Action)
 
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if err != nil {
 		// Waiting for a reply that never came is not thinking.
 		e.prompted = e.prompted.Add(time.Since(submitted))
-		return e.fail(ctx, err)
+		return e.fail(ctx, err, move.usage, tokens.Total())
 	}
 	turn := transcripts.Turn{
 		Event:   event,
-		By:      move.By,
 		At:      now(),
 		ThinkMS: max(0, submitted.Sub(e.prompted).Milliseconds()),
 		ReplyMS: time.Since(submitted).Milliseconds(),
+
+		Thought:    move.Thought,
+		Reprompts:  move.Reprompts,
+		Salvaged:   move.Salvaged,
+		Memory:     move.Memory,
+		AgentUsage: move.usage,
+		UserUsage:  tokens.Total(),
 	}
-	if turn.By == (transcripts.Actor{}) {
-		turn.By = e.log.Player
-	}
+	by := cmp.Or(move.By, e.log.Player)
+	turn.By = transcripts.Actor{Kind: by.Kind, Name: by.Name}
 	if err := e.record(turn.Sealed()); err != nil {
 		return errors.Join(err, e.rewind())
 	}
@@ -146,11 +166,11 @@ func (e *Episode) rewind() error {
 }
 
 // fail records an error that was not the player's doing, and returns it. A timeout is one; cancelling is not.
-func (e *Episode) fail(ctx context.Context, cause error) error {
+func (e *Episode) fail(ctx context.Context, cause error, agent, user *transcripts.Usage) error {
 	if errors.Is(cause, env.ErrBadAction) || errors.Is(cause, env.ErrDone) || errors.Is(ctx.Err(), context.Canceled) {
 		return cause
 	}
-	return errors.Join(cause, e.record(transcripts.Failure{After: len(e.log.Turns), At: now(), Message: cause.Error()}))
+	return errors.Join(cause, e.record(transcripts.Failure{After: len(e.log.Turns), At: now(), Message: cause.Error(), AgentUsage: agent, UserUsage: user}))
 }
 
 func (e *Episode) endIfOver() error {
@@ -209,6 +229,15 @@ func (e *Episode) Transcript() *transcripts.Transcript {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	return new(e.log)
+}
+
+// SkipSync stops flushing each record, for runs that a power cut would only make repeat some turns.
+func (e *Episode) SkipSync() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.recorder != nil {
+		e.recorder.SkipSync = true
+	}
 }
 
 // Path is the transcript's file, or empty if the episode is not recorded.

@@ -29,12 +29,18 @@ type Snapshot struct {
 	Player, User transcripts.Actor
 	SingleChoice bool
 	MaxTurns     int
+	Instructions string
 	Opening      string
 	Turns        []Turn
 	Parts        []Part
 	Notes        []transcripts.Note
 	Elapsed      time.Duration
 	Done         bool
+	// Forfeit is why the agent could not go on, if that ended the episode.
+	Forfeit string
+	// Mixed is set when someone other than Player has taken a turn.
+	Mixed                 bool
+	AgentUsage, UserUsage *transcripts.Usage
 	// Score is set once the episode is done; the answers' feedback has told it already.
 	Score float64
 	// Counted is set when outcomes, rewards and the numbers of preferences are shown.
@@ -50,6 +56,11 @@ type Turn struct {
 	By                    transcripts.Actor
 	Feedback              string
 	Terminated, Truncated bool
+	// Thought and Memory are the agent's own.
+	Thought string
+	Memory  json.RawMessage
+	// Took is the player's and the traveller's time together.
+	Took time.Duration
 	// Listed is how many options a search returned, and for which Aspect.
 	Listed int
 	Aspect scenarios.Aspect
@@ -62,6 +73,9 @@ type Turn struct {
 
 	// Only where the preferences are shown: the text of the one that the cue revealed.
 	Revealed string
+
+	// Only for a spectator in the open view.
+	Verdict *env.Verdict
 }
 
 // Part is one aspect.

@@ -2,6 +2,7 @@ package view
 
 import (
 	"slices"
+	"time"
 
 	"userbench/env"
 	"userbench/scenarios"
@@ -26,6 +27,8 @@ func At(whole *transcripts.Transcript, turns int, audience Audience) *Snapshot {
 		User:         t.User,
 		SingleChoice: t.Settings.OneChoicePerAspect,
 		MaxTurns:     t.Settings.MaxSteps,
+		Instructions: t.Instructions,
+		Mixed:        t.Mixed(),
 		Opening:      t.Opening,
 		Elapsed:      t.Elapsed(),
 		Done:         t.Status() == transcripts.Finished,
@@ -39,6 +42,13 @@ func At(whole *transcripts.Transcript, turns int, audience Audience) *Snapshot {
 	}
 	if s.Done {
 		s.Score = t.Score()
+	}
+	if t.End != nil {
+		s.Forfeit = t.End.Forfeit
+	}
+	// The traveller's token use would tell a miss, which takes one call, from a cue, which takes two.
+	if s.AgentUsage, s.UserUsage = t.Usage(); !s.Counted {
+		s.UserUsage = nil
 	}
 	b.addOwnWork()
 	for _, turn := range t.Turns {
@@ -82,6 +92,12 @@ func (b *builder) turn(recorded transcripts.Turn) Turn {
 		Terminated: recorded.Terminated,
 		Truncated:  recorded.Truncated,
 		Listed:     len(recorded.Listed),
+		Thought:    recorded.Thought,
+		Memory:     recorded.Memory,
+		Took:       time.Duration(recorded.ThinkMS+recorded.ReplyMS) * time.Millisecond,
+	}
+	if b.s.Spectator && b.s.View == transcripts.Open {
+		turn.Verdict = recorded.Verdict
 	}
 	// The feedback to a search or an answer names its aspect; a cue may not.
 	if recorded.Choice != env.Ask || b.s.Counted {

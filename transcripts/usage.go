@@ -1,0 +1,42 @@
+package transcripts
+
+import "slices"
+
+// Usage is what some calls to a model consumed.
+type Usage struct {
+	Calls  int `json:"calls"`
+	Input  int `json:"input_tokens"`
+	Output int `json:"output_tokens"`
+	// Cached is part of Input, and Reasoning part of Output.
+	Cached    int `json:"cached_tokens,omitempty"`
+	Reasoning int `json:"reasoning_tokens,omitempty"`
+	// Unreported counts the calls whose tokens the server did not give, so the counts above are a floor.
+	Unreported int `json:"unreported,omitempty"`
+	// Cost is in dollars. It is nil unless it is known for every call.
+	Cost *float64 `json:"cost,omitempty"`
+	// Dropped names the parameters that the server refused, and that were left out or swapped.
+	Dropped []string `json:"dropped,omitempty"`
+}
+
+// Plus adds two usages. Either may be nil, for no calls.
+func (u *Usage) Plus(other *Usage) *Usage {
+	switch {
+	case other == nil:
+		return u
+	case u == nil:
+		return other
+	}
+	sum := &Usage{
+		Calls:      u.Calls + other.Calls,
+		Input:      u.Input + other.Input,
+		Output:     u.Output + other.Output,
+		Cached:     u.Cached + other.Cached,
+		Reasoning:  u.Reasoning + other.Reasoning,
+		Unreported: u.Unreported + other.Unreported,
+		Dropped:    slices.Compact(slices.Sorted(slices.Values(slices.Concat(u.Dropped, other.Dropped)))),
+	}
+	if u.Cost != nil && other.Cost != nil {
+		sum.Cost = new(*u.Cost + *other.Cost)
+	}
+	return sum
+}
