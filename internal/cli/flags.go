@@ -138,6 +138,11 @@ func (a *app) userFlags(cmd *cobra.Command) {
 	a.settings(cmd, setting{name: "user", key: "user.name", usage: "`NAME` of the simulated traveller", complete: words("offline")})
 }
 
+// agentFlags choose the agent.
+func (a *app) agentFlags(cmd *cobra.Command) { //nolint:unused // for the commands that seat an agent
+	a.settings(cmd, setting{name: "agent", key: "agent.name", usage: "`NAME` of a scripted agent or a model", complete: words()})
+}
+
 // outFlag says where transcripts go.
 func (a *app) outFlag(cmd *cobra.Command) {
 	a.settings(cmd, setting{name: "out", key: "out", usage: "write transcripts to this `DIR`", complete: folders})
@@ -171,5 +176,7 @@ func (a *app) desk() (*desk.Desk, error) {
 	if err != nil {
 		return nil, err
 	}
-	return desk.New(c), nil
+	d := desk.New(c)
+	d.Warn = a.warn
+	return d, nil
 }

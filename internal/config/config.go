@@ -22,6 +22,7 @@ type Config struct {
 	Scenarios Scenarios    `toml:"scenarios"`
 	Play      Play         `toml:"play"`
 	User      User         `toml:"user"`
+	Agent     Agent        `toml:"agent"`
 }
 
 // Scenarios says where scenarios come from, and which to use.
@@ -43,6 +44,11 @@ type User struct {
 	Name string `toml:"name"`
 }
 
+// Agent is the player when no person has the seat.
+type Agent struct {
+	Name string `toml:"name"`
+}
+
 var envName = regexp.MustCompile(`(?i)^\s*travel[0-9]+\s*$`)
 
 // validate checks what the types and tags cannot.
@@ -50,7 +56,7 @@ func (c *Config) validate() error {
 	if err := c.Rules.Validate(); err != nil {
 		return fmt.Errorf("rules.%w", err)
 	}
-	for _, required := range []struct{ key, value string }{{"out", c.Out}, {"play.player", c.Play.Player}, {"user.name", c.User.Name}} {
+	for _, required := range []struct{ key, value string }{{"out", c.Out}, {"play.player", c.Play.Player}, {"user.name", c.User.Name}, {"agent.name", c.Agent.Name}} {
 		if strings.TrimSpace(required.value) == "" {
 			return fmt.Errorf("%s is empty; give it a value, or leave it out for the default", required.key)
 		}

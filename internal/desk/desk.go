@@ -20,6 +20,9 @@ type Desk struct {
 	Suite func() (*scenarios.Suite, error)
 	// Script says that a program has the person's seat, so that its episodes stay out of human baselines.
 	Script bool
+	// Warn hears what a model's client had to change or put up with. It may be nil, and is called
+	// from any goroutine, so replace it only while no step is under way.
+	Warn func(string)
 }
 
 // New returns a desk for a config.

@@ -16,3 +16,8 @@ func (d *Desk) User(name string) (runner.User, error) {
 	actor := transcripts.Actor{Kind: transcripts.Script, Name: name, Version: offline.Version}
 	return runner.User{User: offline.New(), Actor: actor}, nil
 }
+
+// Agent returns the configured agent.
+func (d *Desk) Agent() (runner.Agent, error) {
+	return nil, fmt.Errorf("there is no agent %q", d.Config.Agent.Name)
+}
