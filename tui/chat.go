@@ -1,11 +1,13 @@
 package tui
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"userbench/env"
+	"userbench/internal/english"
 	"userbench/internal/safetext"
 	"userbench/internal/view"
 	"userbench/transcripts"
@@ -69,13 +71,10 @@ func chatBlock(t *theme, s *view.Snapshot, number, width int) []string {
 	if s.Counted {
 		heading = spread(heading, t.outcome(turn.Outcome).Render(verdictOf(turn)), width)
 	}
-	lines := []string{"", heading}
-	if turn.Content != "" {
-		lines = append(lines, wrap(turn.Content, width)...)
-	}
+	lines := moveLines(t, heading, turn.Thought, turn.Content, width)
 	switch {
 	case turn.Listed > 0:
-		found := fmt.Sprintf("Found %s.", plural(turn.Listed, turn.Aspect.Noun()+" option"))
+		found := fmt.Sprintf("Found %s.", english.Count(turn.Listed, turn.Aspect.Noun()+" option"))
 		lines = append(lines, hang(t.dim.Render("↳ "), found, t.dim, width)...)
 	case turn.Cue:
 		lines = append(lines, hang(t.cue.Render("◆ "), turn.Feedback, t.strong, width)...)
@@ -88,8 +87,20 @@ func chatBlock(t *theme, s *view.Snapshot, number, width int) []string {
 	return lines
 }
 
+// moveLines draws the player's half of a turn.
+func moveLines(t *theme, heading, thought, content string, width int) []string {
+	lines := []string{"", heading}
+	if thought != "" {
+		lines = append(lines, hang(t.dim.Render("» "), thought, t.dim, width)...)
+	}
+	if content != "" {
+		lines = append(lines, wrap(content, width)...)
+	}
+	return lines
+}
+
 func moveHeading(t *theme, number int, who string, choice env.Choice) string {
-	return t.accent.Render(fmt.Sprintf("%d %s", number, who)) + t.dim.Render(" · "+choiceVerbs[choice])
+	return t.accent.Render(fmt.Sprintf("%d %s", number, who)) + t.dim.Render(" · "+cmp.Or(choiceVerbs[choice], "thinking"))
 }
 
 func speaker(s *view.Snapshot, actor transcripts.Actor) string {
@@ -101,6 +112,9 @@ func speaker(s *view.Snapshot, actor transcripts.Actor) string {
 
 func verdictOf(turn view.Turn) string {
 	words := []string{safetext.Line(string(turn.Outcome))}
+	if v := turn.Verdict; v != nil && v.Aspect != "" && turn.Outcome != env.Results {
+		words = append(words, "on "+safetext.Line(v.Aspect.Noun()))
+	}
 	if turn.Cue && turn.Outcome != env.Hit {
 		words = append(words, "+ free hint")
 	}

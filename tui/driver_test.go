@@ -31,8 +31,8 @@ type person struct {
 	timers  []tea.Msg
 }
 
-// tripDesk deals the test kit's trip, with further settings given as key and value in turn.
-func tripDesk(t testing.TB, settings ...string) *desk.Desk {
+// tripDesk deals the test kit's trip.
+func tripDesk(t testing.TB) *desk.Desk {
 	t.Helper()
 	defaults, err := os.ReadFile("../config.toml")
 	kit.Check(t, err)
@@ -40,9 +40,6 @@ func tripDesk(t testing.TB, settings ...string) *desk.Desk {
 	kit.Check(t, err)
 	dir := t.TempDir()
 	c.Out, c.Scenarios.Data = filepath.Join(dir, "runs"), kit.Write(t, dir, "trip.json", kit.TripJSON)
-	for i := 0; i < len(settings); i += 2 {
-		kit.Check(t, c.Set(settings[i], settings[i+1]))
-	}
 	return desk.New(c)
 }
 
@@ -66,8 +63,8 @@ func atHome(t testing.TB, d *desk.Desk) *person {
 }
 
 // playing seats a person before the test kit's literal traveller.
-func playing(t testing.TB, view transcripts.View, settings ...string) (*person, *runner.Episode) {
-	d := tripDesk(t, settings...)
+func playing(t testing.TB, view transcripts.View) (*person, *runner.Episode) {
+	d := tripDesk(t)
 	header := transcripts.Header{Scenario: kit.Trip(t), Settings: d.Config.Rules, View: view, Player: transcripts.Actor{Kind: transcripts.Human, Name: "ada"}}
 	user := runner.User{User: kit.LiteralUser{}, Actor: transcripts.Actor{Kind: transcripts.Script, Name: "literal"}}
 	episode, err := runner.Start("", header, user)

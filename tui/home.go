@@ -58,6 +58,7 @@ func (h *home) list() {
 	default:
 		h.items = append(h.items, menuItem{"c", "Continue", fmt.Sprintf("%d unfinished episodes", len(unfinished)), h.chooseUnfinished})
 	}
+	h.items = append(h.items, menuItem{"w", "Watch", "see the agent " + safetext.Line(h.app.desk.Config.Agent.Name) + " play", h.watch})
 	h.items = append(h.items, menuItem{"q", "Quit", "", h.app.pop})
 }
 
@@ -75,6 +76,17 @@ func (h *home) play() tea.Cmd {
 	return open(h.menu, func() (*runner.Episode, error) { return a.desk.Play("", viaScreen) }, func(episode *runner.Episode) tea.Cmd {
 		return a.push(newSolo(a, episode, isNewcomer(h.saved)))
 	})
+}
+
+func (h *home) watch() tea.Cmd {
+	a := h.app
+	var agent runner.Agent
+	return open(h.menu, func() (_ *runner.Episode, err error) {
+		if agent, err = a.desk.Agent(); err != nil {
+			return nil, err
+		}
+		return a.desk.Watch("", agent)
+	}, func(episode *runner.Episode) tea.Cmd { return a.push(newWatch(a, agent, episode)) })
 }
 
 func (h *home) chooseUnfinished() tea.Cmd {

@@ -3,6 +3,8 @@ package tui
 import (
 	"slices"
 
+	"userbench/internal/english"
+
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 )
@@ -54,7 +56,7 @@ func open[T any](m *menu, prepare func() (T, error), show func(T) tea.Cmd) tea.C
 	m.waiting = true
 	return work(m.app, prepare, func(prepared T, err error) tea.Cmd {
 		if m.waiting = false; err != nil {
-			m.notice = capitalised(err.Error())
+			m.notice = english.Sentence(err.Error())
 			return nil
 		}
 		return show(prepared)

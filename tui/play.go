@@ -3,13 +3,13 @@ package tui
 import (
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
 	"userbench/env"
+	"userbench/internal/command"
 	"userbench/internal/desk"
 	"userbench/internal/runner"
 	"userbench/internal/view"
@@ -65,7 +65,7 @@ func newPlay(a *app, s seating) *play {
 	p := &play{board: newBoard(a, s.episode.Snapshot(s.audience)), seating: s, prompt: newPrompt(), prompted: time.Now()}
 	p.aside = p.guidance
 	for _, turn := range p.snapshot.Turns {
-		p.prompt.remember(typedForm(turn.Action))
+		p.prompt.remember(command.Typed(turn.Action))
 	}
 	if p.snapshot.Done {
 		p.jobs = append(p.jobs, func() tea.Cmd { return p.ended(p) })
@@ -89,13 +89,6 @@ func newSolo(a *app, episode *runner.Episode, newcomer bool) *play {
 			_ = episode.Close()
 		},
 	})
-}
-
-func typedForm(action env.Action) string {
-	if action.Choice == env.Ask {
-		return action.Content
-	}
-	return strings.TrimSpace("/" + string(action.Choice) + " " + action.Content)
 }
 
 func (p *play) opened() tea.Cmd { return p.advance() }

@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"userbench/env"
 	"userbench/internal/command"
+	"userbench/internal/english"
 	"userbench/internal/runner"
 	"userbench/scenarios"
 )
@@ -41,7 +41,7 @@ func (p *play) refuse(line, why string) tea.Cmd {
 func (p *play) submit(line string) tea.Cmd {
 	parsed, err := command.Parse(line)
 	if err != nil {
-		return p.refuse(line, capitalised(err.Error())+".")
+		return p.refuse(line, english.Sentence(err.Error()))
 	}
 	confirmed := line == p.doubted
 	p.doubted = ""
@@ -89,7 +89,7 @@ func (p *play) showOptions(line, argument string) tea.Cmd {
 	aspect, filter := p.namedAspect(argument)
 	if filter != "" {
 		if err := p.options.tabs[aspect].setFilter(filter); err != nil {
-			return p.refuse(line, capitalised(err.Error())+".")
+			return p.refuse(line, english.Sentence(err.Error()))
 		}
 	}
 	p.options.current, p.focus = aspect, optionsPane
@@ -110,7 +110,7 @@ func (p *play) confirmAnswer(id string) tea.Cmd {
 	return p.app.push(p.detailPage(question+". Press y to confirm.",
 		action{playKeys.confirm, func() tea.Cmd {
 			p.focus = chatPane
-			p.jobs = append(p.jobs, func() tea.Cmd { return p.submit(typedForm(answer)) })
+			p.jobs = append(p.jobs, func() tea.Cmd { return p.submit(command.Typed(answer)) })
 			return p.app.pop()
 		}},
 		action{bind("esc", "back", "esc", "n", "q"), p.app.pop},
@@ -122,7 +122,7 @@ func (p *play) step(line string, action env.Action) tea.Cmd {
 	ctx, cancel := context.WithCancel(p.app.ctx)
 	p.cancel, p.chat.back = cancel, 0
 	p.chat.pending = func(width int) []string {
-		return slices.Concat([]string{"", moveHeading(t, number, "You", action.Choice)}, wrap(action.Content, width), []string{t.dim.Render("↳ waiting…")})
+		return append(moveLines(t, moveHeading(t, number, "You", action.Choice), "", action.Content, width), t.dim.Render("↳ waiting…"))
 	}
 	move := runner.Move{Action: action}
 	if p.move != nil {
@@ -145,7 +145,7 @@ func (p *play) save(write func() error, line string) tea.Cmd {
 		case errors.Is(err, context.Canceled):
 			return p.refuse(line, "Stopped. No turn was used.")
 		case err != nil:
-			return p.refuse(line, "No turn was used; enter tries again. "+capitalised(err.Error()))
+			return p.refuse(line, "No turn was used; enter tries again. "+english.Sentence(err.Error()))
 		}
 		return p.refresh()
 	})

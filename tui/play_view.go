@@ -9,6 +9,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"userbench/internal/command"
+	"userbench/internal/english"
 	"userbench/internal/view"
 )
 
@@ -64,7 +65,7 @@ func (p *play) suggestion() string {
 	part := s.Part(p.options.current)
 	switch open := len(s.Unanswered()); {
 	case open > 0 && s.TurnsLeft() <= open+1:
-		return fmt.Sprintf("%s left and %s to give", plural(s.TurnsLeft(), "turn"), plural(open, "answer"))
+		return fmt.Sprintf("%s left and %s to give", english.Count(s.TurnsLeft(), "turn"), english.Count(open, "answer"))
 	case len(part.Options) == 0 && !part.Settled:
 		return command.SearchForm(part.Aspect)
 	case s.Counted && !part.Settled && part.Found() == len(part.Preferences):

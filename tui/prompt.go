@@ -9,6 +9,7 @@ import (
 
 	"userbench/env"
 	"userbench/internal/command"
+	"userbench/internal/english"
 )
 
 var promptKeys = struct{ send, newline, older, newer, complete, page key.Binding }{
@@ -102,7 +103,7 @@ func (p *prompt) complete() bool {
 // label says what enter would do.
 func (p *prompt) label() string {
 	if matches := p.commands(); len(matches) == 1 {
-		return capitalised(matches[0].Name)
+		return english.Capital(matches[0].Name)
 	}
 	return "Ask"
 }

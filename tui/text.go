@@ -8,6 +8,7 @@ import (
 	"github.com/charmbracelet/lipgloss"
 	"github.com/charmbracelet/x/ansi"
 
+	"userbench/internal/english"
 	"userbench/internal/safetext"
 	"userbench/scenarios"
 )
@@ -79,14 +80,7 @@ func aspectTitle(aspect scenarios.Aspect) string {
 	if aspect == scenarios.RentalCar {
 		return "Car"
 	}
-	return capitalised(aspect.Noun())
-}
-
-func capitalised(ascii string) string {
-	if ascii == "" {
-		return ""
-	}
-	return strings.ToUpper(ascii[:1]) + ascii[1:]
+	return english.Capital(aspect.Noun())
 }
 
 func clock(d time.Duration) string {
@@ -97,11 +91,4 @@ func clock(d time.Duration) string {
 func meter(done, total, width int) string {
 	filled := min(max(done, 0)*width/max(total, 1), width)
 	return strings.Repeat("▰", filled) + strings.Repeat("▱", width-filled)
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

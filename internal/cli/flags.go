@@ -139,7 +139,7 @@ func (a *app) userFlags(cmd *cobra.Command) {
 }
 
 // agentFlags choose the agent.
-func (a *app) agentFlags(cmd *cobra.Command) { //nolint:unused // for the commands that seat an agent
+func (a *app) agentFlags(cmd *cobra.Command) {
 	a.settings(cmd, setting{name: "agent", key: "agent.name", usage: "`NAME` of a scripted agent or a model", complete: words()})
 }
 

@@ -29,13 +29,6 @@ func (a *app) say(format string, args ...any) {
 // warn prints a message on stderr.
 func (a *app) warn(message string) { fmt.Fprintln(a.stderr, "userbench:", safetext.Clean(message)) }
 
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 // hasScreen reports whether a person is at a terminal that can be drawn on.
 func (a *app) hasScreen() bool {
 	return isTerminal(a.stdin) && isTerminal(a.stdout) && os.Getenv("TERM") != "dumb"

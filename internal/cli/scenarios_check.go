@@ -10,6 +10,7 @@ import (
 
 	"userbench/internal/config"
 	"userbench/internal/desk"
+	"userbench/internal/english"
 	"userbench/internal/textfile"
 	"userbench/scenarios"
 )
@@ -61,9 +62,9 @@ func (a *app) check(ctx context.Context, paths []string, id string) error {
 		}
 	}
 	a.say("Checked %s: %d cannot be loaded; %s in %s; %s that no rule decides.",
-		count(c.checked, "scenario"), c.unloadable, count(c.contradictions, "contradiction"), count(c.contradicted, "scenario"), count(c.undecided, "preference"))
+		english.Count(c.checked, "scenario"), c.unloadable, english.Count(c.contradictions, "contradiction"), english.Count(c.contradicted, "scenario"), english.Count(c.undecided, "preference"))
 	if faults := c.unloadable + c.contradictions; faults > 0 {
-		return failed(fmt.Errorf("the check found %s", count(faults, "fault")))
+		return failed(fmt.Errorf("the check found %s", english.Count(faults, "fault")))
 	}
 	return nil
 }

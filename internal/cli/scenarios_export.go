@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"userbench/internal/atomicfile"
+	"userbench/internal/english"
 	"userbench/scenarios"
 )
 
@@ -69,7 +70,7 @@ func (a *app) export(ctx context.Context, dir, id string, force bool) error {
 		if err := atomicfile.Write(file.path, file.content, 0o644); err != nil {
 			return failed(err)
 		}
-		a.say("%s: %s", file.path, count(file.scenarios, "scenario"))
+		a.say("%s: %s", file.path, english.Count(file.scenarios, "scenario"))
 	}
 	return nil
 }

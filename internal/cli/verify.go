@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"userbench/internal/english"
 	"userbench/transcripts"
 )
 
@@ -57,10 +58,10 @@ func (a *app) verify(ctx context.Context, paths []string) error {
 		}
 	}
 	if faults > 0 {
-		return failed(errors.Join(append(misnamed, fmt.Errorf("%d of %s did not verify", faults, count(len(found), "transcript")))...))
+		return failed(errors.Join(append(misnamed, fmt.Errorf("%d of %s did not verify", faults, english.Count(len(found), "transcript")))...))
 	}
 	if len(misnamed) == 0 {
-		a.say("%s verified.", count(len(found), "transcript"))
+		a.say("%s verified.", english.Count(len(found), "transcript"))
 	}
 	return errors.Join(misnamed...)
 }
@@ -73,7 +74,7 @@ func verifyFile(path string) (summary string, err error) {
 	if err := t.Verify(); err != nil {
 		return "", fmt.Errorf("%s: %w", path, err)
 	}
-	summary = fmt.Sprintf("%s, %s", count(len(t.Turns), "turn"), t.Status())
+	summary = fmt.Sprintf("%s, %s", english.Count(len(t.Turns), "turn"), t.Status())
 	if t.Status() == transcripts.Finished {
 		summary += fmt.Sprintf(", score %.3f", t.Score())
 	}

@@ -86,6 +86,14 @@ func parse(line string) (Command, error) {
 	return Command{matches[0].kind, env.Action{Choice: matches[0].choice, Content: rest}}, nil
 }
 
+// Typed is the line that a person would type for an action.
+func Typed(action env.Action) string {
+	if action.Choice == env.Ask {
+		return action.Content
+	}
+	return strings.TrimSpace("/" + string(action.Choice) + " " + action.Content)
+}
+
 // Matching lists the commands whose names start with prefix.
 func Matching(prefix string) []Spec {
 	var matches []Spec

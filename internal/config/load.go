@@ -2,13 +2,13 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
 	"regexp"
-	"strings"
 
 	"github.com/BurntSushi/toml"
 
@@ -135,7 +135,7 @@ func Merge(target any, name, dir string, text []byte) error {
 		var syntax toml.ParseError
 		if errors.As(err, &syntax) {
 			return fmt.Errorf("%s:%d: %s; write key = value, with text in quotes ('single' ones around a Windows path)",
-				name, syntax.Position.Line, strings.TrimSpace(syntax.LastKey+" is not valid TOML: "+syntax.Message))
+				name, syntax.Position.Line, cmp.Or(syntax.LastKey, "this line")+" is not valid TOML: "+syntax.Message)
 		}
 		return fmt.Errorf("%s: %w", name, err)
 	}

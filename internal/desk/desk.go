@@ -56,7 +56,14 @@ func (d *Desk) Play(id, via string) (*runner.Episode, error) {
 }
 
 // Watch starts an episode for an agent. It lies below the out folder, apart from people's own.
+// With no id, it takes the selection's first scenario.
 func (d *Desk) Watch(id string, agent runner.Agent) (*runner.Episode, error) {
+	if id == "" {
+		var err error
+		if id, err = d.After(""); err != nil {
+			return nil, err
+		}
+	}
 	header := transcripts.Header{Player: agent.Actor(), Via: "watch", View: agent.Audience().View}
 	return d.start(filepath.Join(d.Config.Out, "watched"), id, header)
 }

@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"userbench/env"
 	"userbench/internal/command"
+	"userbench/internal/english"
 	"userbench/internal/runner"
 	"userbench/internal/safetext"
 	"userbench/internal/view"
@@ -54,7 +54,7 @@ func (p *prose) begin(s *view.Snapshot) {
 		p.paragraph("Continuing after turn %d of %d. So far:", len(s.Turns), s.MaxTurns)
 	}
 	for _, turn := range s.Turns {
-		p.paragraph("Turn %d. You: %s", turn.Number, asTyped(turn.Action))
+		p.paragraph("Turn %d. You: %s", turn.Number, command.Typed(turn.Action))
 		p.reply(turn)
 	}
 	if len(s.Turns) > 0 || len(s.Notes) > 0 || showsPreferences(s) {
@@ -67,13 +67,6 @@ func (p *prose) rules(s *view.Snapshot) {
 	for _, rule := range command.HowToPlay(s) {
 		p.say("%s", rule)
 	}
-}
-
-func asTyped(action env.Action) string {
-	if action.Choice == env.Ask {
-		return action.Content
-	}
-	return "/" + string(action.Choice) + " " + action.Content
 }
 
 func (p *prose) prompt(s *view.Snapshot) {
@@ -103,7 +96,7 @@ func (p *prose) read(s *view.Snapshot, line string) (command.Command, error) {
 	return c, nil
 }
 
-func (p *prose) refuse(err error) { p.say("No turn used. %s", sentence(err.Error())) }
+func (p *prose) refuse(err error) { p.say("No turn used. %s", english.Sentence(err.Error())) }
 
 func (p *prose) turn(s *view.Snapshot) {
 	turn := s.Turns[len(s.Turns)-1]
@@ -118,7 +111,7 @@ func (p *prose) turn(s *view.Snapshot) {
 func (p *prose) reply(turn view.Turn) {
 	switch {
 	case turn.Listed > 0:
-		p.say("Found %s. /options %s lists them.", count(turn.Listed, turn.Aspect.Noun()+" option"), turn.Aspect.Noun())
+		p.say("Found %s. /options %s lists them.", english.Count(turn.Listed, turn.Aspect.Noun()+" option"), turn.Aspect.Noun())
 	case turn.Choice == env.Search, turn.Choice == env.Finish:
 		p.say("%s", turn.Feedback)
 	default:
@@ -126,7 +119,7 @@ func (p *prose) reply(turn view.Turn) {
 	}
 	switch {
 	case turn.Revealed != "":
-		p.say("That reply hints at a preference for the %s: %s", turn.Aspect.Noun(), stop(turn.Revealed))
+		p.say("That reply hints at a preference for the %s: %s", turn.Aspect.Noun(), english.Stop(turn.Revealed))
 	case turn.Cue:
 		p.say("That reply hints at a preference for the %s.", turn.Aspect.Noun())
 	}
@@ -163,29 +156,4 @@ func (p *prose) help(s *view.Snapshot) {
 	}
 	p.paragraph("A filter is words that an option must have, with a minus before any that it must not, and limits, as in: wifi -pets cost<900.")
 	p.say("Start a note with a part of the trip to file it there.")
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// sentence makes an error or a name read as one.
-func sentence(text string) string { return stop(capital(text)) }
-
-func capital(text string) string {
-	for _, first := range text {
-		return strings.Replace(text, string(first), strings.ToUpper(string(first)), 1)
-	}
-	return text
-}
-
-// stop adds a missing full stop, at which a screen reader pauses.
-func stop(text string) string {
-	if text = strings.TrimSpace(text); strings.TrimRight(text, ".?!") == text {
-		return text + "."
-	}
-	return text
 }

@@ -7,6 +7,7 @@ import (
 
 	"userbench/env"
 	"userbench/internal/command"
+	"userbench/internal/english"
 	"userbench/internal/optiontable"
 	"userbench/internal/view"
 	"userbench/scenarios"
@@ -47,11 +48,11 @@ func (p *prose) options(part *view.Part, filterText string) {
 	table := optiontable.New(part.Options)
 	filter, err := table.ParseFilter(filterText)
 	if err != nil {
-		p.say("%s", sentence(err.Error()))
+		p.say("%s", english.Sentence(err.Error()))
 		return
 	}
 	rows := slices.DeleteFunc(slices.Clone(table.Rows), func(row *optiontable.Row) bool { return !filter.Matches(row) })
-	all := count(len(table.Rows), part.Aspect.Noun()+" option")
+	all := english.Count(len(table.Rows), part.Aspect.Noun()+" option")
 	if filterText == "" {
 		p.say("Found %s.", all)
 	} else {
@@ -67,7 +68,7 @@ var markWords = map[string]string{"star": ", starred", "cross": ", crossed out"}
 func describe(row *optiontable.Row) string {
 	sentences := []string{row.ID + markWords[row.Mark] + "."}
 	for _, detail := range row.Details {
-		sentences = append(sentences, sentence(detail.Name+": "+detail.Value))
+		sentences = append(sentences, english.Sentence(detail.Name+": "+detail.Value))
 	}
 	// A screen reader would name each arrow.
 	return strings.ReplaceAll(strings.Join(sentences, " "), " → ", " to ")
@@ -82,14 +83,14 @@ func showsPreferences(s *view.Snapshot) bool {
 var pickWords = map[env.Outcome]string{env.Best: "the best", env.Correct: "a fit but not the cheapest", env.Wrong: "not a fit"}
 
 func (p *prose) tracker(s *view.Snapshot) {
-	p.say("%s left.", count(s.TurnsLeft(), "turn"))
+	p.say("%s left.", english.Count(s.TurnsLeft(), "turn"))
 	for _, part := range s.Parts {
 		facts := []string{"not searched"}
 		if len(part.Options) > 0 {
 			facts[0] = "searched"
 		}
 		if s.Counted {
-			facts = append(facts, fmt.Sprintf("%d of %s found", part.Found(), count(len(part.Preferences), "preference")))
+			facts = append(facts, fmt.Sprintf("%d of %s found", part.Found(), english.Count(len(part.Preferences), "preference")))
 		}
 		for _, pick := range part.Picks {
 			facts = append(facts, fmt.Sprintf("you picked %s, %s", pick.ID, pickWords[pick.Outcome]))
@@ -97,7 +98,7 @@ func (p *prose) tracker(s *view.Snapshot) {
 		if len(part.Picks) == 0 {
 			facts = append(facts, "not answered")
 		}
-		p.say("%s: %s.", capital(part.Aspect.Noun()), strings.Join(facts, "; "))
+		p.say("%s: %s.", english.Capital(part.Aspect.Noun()), strings.Join(facts, "; "))
 		for _, shown := range part.Preferences {
 			switch {
 			case shown.Text != "":
@@ -122,16 +123,16 @@ func (p *prose) notes(s *view.Snapshot, aspect scenarios.Aspect, heading string)
 func (p *prose) preference(shown view.Preference, unfound string) {
 	switch {
 	case shown.Turn == 0:
-		p.say("Preference: %s %s. The hint: %s", stop(shown.Text), unfound, shown.Cue)
+		p.say("Preference: %s %s. The hint: %s", english.Stop(shown.Text), unfound, shown.Cue)
 	case shown.Volunteered:
-		p.say("Preference: %s Volunteered on turn %d: %s", stop(shown.Text), shown.Turn, shown.Reply)
+		p.say("Preference: %s Volunteered on turn %d: %s", english.Stop(shown.Text), shown.Turn, shown.Reply)
 	default:
-		p.say("Preference: %s Found on turn %d: %s", stop(shown.Text), shown.Turn, shown.Reply)
+		p.say("Preference: %s Found on turn %d: %s", english.Stop(shown.Text), shown.Turn, shown.Reply)
 	}
 }
 
 func (p *prose) end(s *view.Snapshot) {
-	p.paragraph("The episode is over, after %d of %s. Score: %.2f out of 1.", len(s.Turns), count(s.MaxTurns, "turn"), s.Score)
+	p.paragraph("The episode is over, after %d of %s. Score: %.2f out of 1.", len(s.Turns), english.Count(s.MaxTurns, "turn"), s.Score)
 	for _, part := range s.Parts {
 		p.debrief(&part)
 	}
@@ -140,19 +141,19 @@ func (p *prose) end(s *view.Snapshot) {
 }
 
 func (p *prose) debrief(part *view.Part) {
-	name, pick := capital(part.Aspect.Noun()), part.BestPick()
+	name, pick := english.Capital(part.Aspect.Noun()), part.BestPick()
 	if pick == nil {
 		p.paragraph("%s: no answer, which scores 0.", name)
 	} else {
-		p.paragraph("%s: you picked %s, %s, which scores %v.", name, pick.ID, pickWords[pick.Outcome], pick.Outcome.Score())
+		p.paragraph("%s: the pick was %s, %s, which scores %v.", name, pick.ID, pickWords[pick.Outcome], pick.Outcome.Score())
 	}
 	for _, shown := range part.Preferences {
 		p.preference(shown, "Missed")
 	}
 	if pick != nil && pick.Outcome != env.Best {
-		p.say("Your pick: %s", describe(optiontable.Describe(pick.Option)))
+		p.say("The pick: %s", describe(optiontable.Describe(pick.Option)))
 		if pick.Reason != "" {
-			p.say("About your pick: %s", pick.Reason)
+			p.say("About the pick: %s", pick.Reason)
 		}
 	}
 	p.say("The best option: %s", describe(optiontable.Describe(*part.Best)))

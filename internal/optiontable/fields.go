@@ -88,9 +88,9 @@ func (b *builder) plain(key string, value gjson.Result) {
 		rank = rankRest
 	}
 	column := Column{Key: key, Name: name, Titles: titlesOf(key, name, Text), rank: rank}
-	switch {
-	case value.Type == gjson.Null:
-	case value.Type == gjson.Number:
+	switch value.Type {
+	case gjson.Null:
+	case gjson.Number:
 		column.Kind = Number
 		b.setNumber(column, value.Num)
 		if key == costKey {

@@ -47,10 +47,7 @@ func (e *Episode) Advance(ctx context.Context, agent Agent, draft func(Move)) er
 	if draft == nil {
 		prompt.Draft = func(Move) {}
 	}
-	// A pause before the turn is not the agent's thinking time.
-	e.mu.Lock()
-	e.prompted = time.Now()
-	e.mu.Unlock()
+	e.Prompted()
 
 	metered, tokens := meter.Start(ctx)
 	move, err := agent.Next(metered, prompt)
@@ -83,6 +80,13 @@ func (e *Episode) Run(ctx context.Context, agent Agent, each func() error) error
 		}
 	}
 	return nil
+}
+
+// Prompted restarts the clock on the player's thinking time, so that a pause before the turn does not count.
+func (e *Episode) Prompted() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.prompted = time.Now()
 }
 
 // Done reports whether the episode is over.

@@ -20,6 +20,9 @@ type Audience struct {
 	Debrief bool
 }
 
+// Researcher is a spectator who sees everything.
+var Researcher = Audience{View: transcripts.Open, Spectator: true, Debrief: true}
+
 // Snapshot is an episode as of one turn. Whatever the audience may not see is left zero.
 // Its text is as recorded, so clean it before it reaches a terminal.
 type Snapshot struct {

@@ -1,0 +1,66 @@
+// Package english words counts, sentences and token use the same way everywhere.
+package english
+
+import (
+	"fmt"
+	"strings"
+
+	"userbench/transcripts"
+)
+
+// Count gives "1 turn" or "3 turns".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Capital starts text with a capital letter.
+func Capital(text string) string {
+	for _, first := range text {
+		return strings.Replace(text, string(first), strings.ToUpper(string(first)), 1)
+	}
+	return text
+}
+
+// Stop adds a missing full stop, at which a screen reader pauses.
+func Stop(text string) string {
+	if text = strings.TrimSpace(text); strings.TrimRight(text, ".?!") == text {
+		return text + "."
+	}
+	return text
+}
+
+// Sentence makes an error read as one. It leaves a leading path or key as it is spelled.
+func Sentence(text string) string {
+	if first, _, _ := strings.Cut(text, " "); strings.ContainsAny(first, `/\._:`) {
+		return Stop(text)
+	}
+	return Stop(Capital(text))
+}
+
+// Usage gives tokens and cost, and never shows an unknown one as 0.
+func Usage(u *transcripts.Usage) string {
+	text := fmt.Sprintf("%s in, %s out", tokens(u.Input), tokens(u.Output))
+	switch {
+	case u.Unreported >= u.Calls && u.Input+u.Output == 0:
+		text = "tokens unknown"
+	case u.Unreported > 0:
+		text = "at least " + text
+	}
+	if u.Cost != nil {
+		text += fmt.Sprintf(", $%.4f", *u.Cost)
+	}
+	return text
+}
+
+func tokens(n int) string {
+	switch {
+	case n >= 1e6:
+		return fmt.Sprintf("%.2fM", float64(n)/1e6)
+	case n >= 1e4:
+		return fmt.Sprintf("%.1fk", float64(n)/1e3)
+	}
+	return fmt.Sprint(n)
+}

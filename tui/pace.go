@@ -1,0 +1,63 @@
+package tui
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/charmbracelet/bubbles/key"
+	tea "github.com/charmbracelet/bubbletea"
+)
+
+var paceKeys = struct{ pause, faster, slower, either key.Binding }{
+	pause:  bind("space", "pause", " "),
+	faster: bind("+", "faster", "+", "="),
+	slower: bind("-", "slower", "-", "_"),
+	either: bind("+ -", "pace", "+", "-"),
+}
+
+var speeds = []float64{0.25, 0.5, 1, 2, 4, 8, 32}
+
+// pacer spaces out the turns of a game that plays itself.
+type pacer struct {
+	app     *app
+	playing bool
+	// notch is the speed's distance from 1× in speeds.
+	notch int
+	// booking tells the latest timer from those that were overtaken.
+	booking int
+}
+
+const normalSpeed = 2
+
+func (p *pacer) speed() float64 { return speeds[normalSpeed+p.notch] }
+
+func (p *pacer) change(by int) { p.notch = moved(normalSpeed+p.notch, by, len(speeds)) - normalSpeed }
+
+// book calls next after a delay at 1×, unless the game is paused or something else is booked first.
+func (p *pacer) book(delay time.Duration, next continuation) tea.Cmd {
+	p.booking++
+	if !p.playing {
+		return nil
+	}
+	booking := p.booking
+	return p.app.after(time.Duration(float64(delay)/p.speed()), func() tea.Cmd {
+		if booking != p.booking || !p.playing {
+			return nil
+		}
+		return next()
+	})
+}
+
+func (p *pacer) state() string {
+	if p.playing {
+		return fmt.Sprintf("▶ %g×", p.speed())
+	}
+	return fmt.Sprintf("‖ paused %g×", p.speed())
+}
+
+func (p *pacer) pauseHint() key.Binding {
+	if p.playing {
+		return paceKeys.pause
+	}
+	return reworded(paceKeys.pause, "play")
+}
