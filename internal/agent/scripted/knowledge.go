@@ -1,0 +1,155 @@
+package scripted
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"userbench/env"
+	"userbench/env/offline"
+	"userbench/internal/catalog"
+	"userbench/internal/runner"
+	"userbench/internal/view"
+	"userbench/scenarios"
+)
+
+// mostPreferences is the top of the published range for one aspect.
+const mostPreferences = 4
+
+// subject is one question, with the preferences that it asks about.
+type subject struct {
+	aspect      scenarios.Aspect
+	question    string
+	preferences []*catalog.Preference
+}
+
+// subjects is the catalogue as things to ask about.
+type subjects struct {
+	catalog    *catalog.Catalog
+	byAspect   map[scenarios.Aspect][]*subject
+	byQuestion map[string][]*subject
+	byKey      map[string]*subject
+}
+
+func newSubjects(c *catalog.Catalog) *subjects {
+	all := &subjects{c, map[scenarios.Aspect][]*subject{}, map[string][]*subject{}, map[string]*subject{}}
+	for _, preference := range c.Preferences {
+		aspect, question := scenarios.Aspect(preference.Aspect), preference.Question
+		i := slices.IndexFunc(all.byAspect[aspect], func(s *subject) bool { return s.question == question })
+		if i < 0 {
+			s := &subject{aspect: aspect, question: question}
+			i = len(all.byAspect[aspect])
+			all.byAspect[aspect], all.byQuestion[question] = append(all.byAspect[aspect], s), append(all.byQuestion[question], s)
+		}
+		s := all.byAspect[aspect][i]
+		s.preferences, all.byKey[preference.Key] = append(s.preferences, preference), s
+	}
+	return all
+}
+
+// knowledge is what the conversation so far has shown, whoever did the asking.
+type knowledge struct {
+	*subjects
+	wants map[scenarios.Aspect][]*catalog.Want
+	// questions counts the turns spent on each aspect.
+	questions map[scenarios.Aspect]int
+	covered   map[*subject]bool
+	// latest is what the last turn revealed, if anything.
+	latest *catalog.Want
+}
+
+func (all *subjects) recall(p runner.Prompt) *knowledge {
+	k := &knowledge{subjects: all, wants: map[scenarios.Aspect][]*catalog.Want{}, questions: map[scenarios.Aspect]int{}, covered: map[*subject]bool{}}
+	var focus scenarios.Aspect
+	for _, turn := range p.Turns {
+		k.latest = nil
+		if turn.Choice == env.Search && turn.Aspect != "" {
+			focus = turn.Aspect
+		}
+		if turn.Choice != env.Ask {
+			continue
+		}
+		asked := all.byQuestion[turn.Content]
+		if asked == nil {
+			asked = all.askedIn(turn.Content, p, focus)
+		}
+		if len(asked) > 0 {
+			focus = asked[0].aspect
+			k.questions[focus]++
+		}
+		if k.latest = all.catalog.ReadCue(turn.Feedback); k.latest != nil {
+			focus = k.learn(k.latest)
+			// A turn reveals one preference, so the rest of a longer list has had no answer.
+			if len(asked) > 1 {
+				continue
+			}
+		}
+		for _, s := range asked {
+			k.covered[s] = true
+		}
+	}
+	return k
+}
+
+func (k *knowledge) learn(want *catalog.Want) scenarios.Aspect {
+	s := k.byKey[want.Key]
+	if !slices.Contains(k.wants[s.aspect], want) {
+		k.wants[s.aspect] = append(k.wants[s.aspect], want)
+	}
+	k.covered[s] = true
+	return s.aspect
+}
+
+// askedIn reads a question in someone else's words. It puts it to an imaginary offline traveller
+// who wants everything in the catalogue, so the real traveller's preferences play no part.
+func (all *subjects) askedIn(text string, p runner.Prompt, focus scenarios.Aspect) []*subject {
+	request := env.MessageRequest{Text: text, Focus: focus}
+	for _, part := range p.Parts {
+		request.Aspects = append(request.Aspects, part.Aspect)
+		for _, preference := range all.catalog.Of(string(part.Aspect)) {
+			request.Hidden = append(request.Hidden, scenarios.Preference{ID: preference.Key, Aspect: part.Aspect, Category: preference.Category, Text: preference.Text})
+		}
+	}
+	var asked []*subject
+	for {
+		verdict, err := offline.New().JudgeMessage(context.Background(), request)
+		if err != nil || verdict.Outcome != env.Hit {
+			return asked
+		}
+		s := all.byKey[verdict.Preference]
+		asked = append(asked, s)
+		request.Hidden = slices.DeleteFunc(request.Hidden, func(hidden scenarios.Preference) bool { return all.byKey[hidden.ID] == s })
+	}
+}
+
+// worthAsking reports whether a question could still bring something new.
+func (k *knowledge) worthAsking(s *subject) bool {
+	wants := k.wants[s.aspect]
+	// The catalogue's overlaps go unused: they are a habit of the generator, not something a traveller said.
+	possible := func(preference *catalog.Preference) bool {
+		return !slices.ContainsFunc(wants, func(want *catalog.Want) bool { return slices.Contains(want.Conflicts, preference.Key) })
+	}
+	return !k.covered[s] && len(wants) < mostPreferences && slices.ContainsFunc(s.preferences, possible)
+}
+
+// askable lists a part's subjects that are still worth a question, in the episode's seeded order.
+func (k *knowledge) askable(p runner.Prompt, part *view.Part) []*subject {
+	all := k.byAspect[part.Aspect]
+	var left []*subject
+	for _, i := range stream(p, "questions", part).Perm(len(all)) {
+		if k.worthAsking(all[i]) {
+			left = append(left, all[i])
+		}
+	}
+	return left
+}
+
+// describe names wants in a few words, such as "wifi, airline Delta".
+func describe(wants ...*catalog.Want) string {
+	names := make([]string, len(wants))
+	for i, want := range wants {
+		_, name, _ := strings.Cut(want.Key, ".")
+		names[i] = strings.TrimSpace(strings.ReplaceAll(name, "_", " ") + " " + strings.ReplaceAll(want.Value, "..", " to "))
+	}
+	return strings.Join(names, ", ")
+}
