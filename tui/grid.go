@@ -18,6 +18,9 @@ type gridColumn struct {
 // textCaps limit a text column at each level of abbreviation.
 var textCaps = []int{26, 17, 12}
 
+// nameCap leaves room for a brand and a city, either of which can rule an option out.
+const nameCap = 22
+
 // paginate splits the columns into pages that fit a width. It abbreviates only as far as that saves a page.
 func paginate(table *optiontable.Table, sortKey, arrow string, width int) [][]gridColumn {
 	var best [][]gridColumn
@@ -47,7 +50,11 @@ func pagesAt(table *optiontable.Table, sortKey, arrow string, width, level int) 
 		for _, row := range table.Rows {
 			g.wanted = max(g.wanted, cells(row.Cells[column.Key].Text))
 		}
-		g.width = min(g.wanted, max(textCaps[level], cells(g.title)), max(width-1, 1))
+		limit := max(textCaps[level], cells(g.title))
+		if column.Key == "name" || column.Key == "model" {
+			limit = max(limit, nameCap)
+		}
+		g.width = min(g.wanted, limit, max(width-1, 1))
 		if used > 0 && used+1+g.width > width {
 			if column.Spare() {
 				continue

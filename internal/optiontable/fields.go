@@ -54,6 +54,8 @@ func (b *builder) addRow(option view.Option, object gjson.Result) {
 
 func (b *builder) special(key string, value, object gjson.Result) bool {
 	switch key {
+	case "name":
+		return b.listing(spell(value))
 	case "path":
 		return b.path(texts(value))
 	case "time":
@@ -134,6 +136,22 @@ func (b *builder) extend(name, text string) {
 
 func (b *builder) detail(name, value string) {
 	b.row.Details = append(b.row.Details, Detail{name, value})
+}
+
+var listingName = regexp.MustCompile(`^([^,]+), (.+) \(([^()]+)\)$`)
+
+// listing splits a name such as "Sunny Flat, Oslo West (Vrbo)", so that a narrow column cuts off
+// the sales talk and not the place or the platform.
+func (b *builder) listing(name string) bool {
+	match := listingName.FindStringSubmatch(name)
+	if match == nil {
+		return false
+	}
+	b.set(Column{Key: "name", Name: "Name", rank: rankName}, Cell{Text: match[2] + ": " + match[1]})
+	b.set(Column{Key: "platform", Name: "Platform", rank: rankName}, Cell{Text: match[3]})
+	b.row.Title, b.row.words = name, append(b.row.words, name)
+	b.detail("Name", name)
+	return true
 }
 
 func texts(list gjson.Result) []string {

@@ -89,6 +89,13 @@ func TestUnknownAndAbsurdFieldsStillShow(t *testing.T) {
 	kit.WantText(t, fmt.Sprint(hotels.Rows[3].Details), "Crater $-50 (sleeps 900), $3 for no room", "Rating 20")
 }
 
+func TestAListingLeadsWithItsPlace(t *testing.T) {
+	row := Describe(view.Option{Fields: []byte(`{"name":"Sunny Flat, Oslo West (Vrbo)"}`)})
+	if row.Cells["name"].Text != "Oslo West: Sunny Flat" || row.Cells["platform"].Text != "Vrbo" {
+		t.Errorf("cells = %v", row.Cells)
+	}
+}
+
 func TestABareMajorityOfFiveStarsReadsAsMoreThanHalf(t *testing.T) {
 	for fives, want := range map[int]string{499: "49%", 500: "50%", 501: "51%"} {
 		row := Describe(view.Option{Fields: fmt.Appendf(nil, `{"reviews":{"5_star":%d,"1_star":%d}}`, fives, 1000-fives)})
