@@ -23,6 +23,10 @@ type Config struct {
 	Play      Play         `toml:"play"`
 	User      User         `toml:"user"`
 	Agent     Agent        `toml:"agent"`
+
+	LLM       LLM                 `toml:"llm"`
+	Providers map[string]Provider `toml:"providers"`
+	Prices    map[string]Price    `toml:"prices"`
 }
 
 // Scenarios says where scenarios come from, and which to use.

@@ -1,0 +1,259 @@
+package llm
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// assembly builds a reply from the chunks of a stream, or from one whole response.
+type assembly struct {
+	text, reasoning, refusal strings.Builder
+	reasoningField           string
+	details                  []*detail
+	calls                    []*partialCall
+	finish                   string
+	// whole says that a complete message came, not deltas.
+	whole bool
+	usage gjson.Result
+}
+
+type partialCall struct {
+	id, name, index string
+	arguments       strings.Builder
+	extra           json.RawMessage
+}
+
+// detail is an item of OpenRouter's reasoning_details, whose text comes in pieces.
+type detail struct {
+	fields    map[string]json.RawMessage
+	textField string
+	text      strings.Builder
+}
+
+var (
+	abortReasons  = []string{"error", "abort", "aborted", "insufficient_system_resource", "network_error"}
+	capReasons    = []string{"length", "max_tokens", "model_length"}
+	filterReasons = []string{"content_filter", "safety", "prohibited_content", "recitation", "blocklist", "spii"}
+)
+
+func (a *assembly) add(chunk gjson.Result) *failure {
+	var choice gjson.Result
+	failed := chunk.IsArray() && chunk.Get("0.error").Exists()
+	for key, value := range chunk.ForEach {
+		switch key.Str {
+		case "choices":
+			choice = value.Get("0")
+		case "usage":
+			if value.IsObject() {
+				a.usage = value
+			}
+		case "error":
+			failed = failed || isError(value)
+		case "object", "type":
+			failed = failed || value.Str == "error"
+		}
+	}
+	if failed {
+		return classify(http.StatusOK, nil, []byte(chunk.Raw))
+	}
+	for key, value := range choice.ForEach {
+		switch key.Str {
+		case "delta":
+			a.addDelta(value)
+		case "message":
+			// Some streams repeat the whole message beside the last delta.
+			if value.IsObject() && !choice.Get("delta").IsObject() {
+				*a = assembly{whole: true, usage: a.usage, finish: a.finish}
+				a.addDelta(value)
+			}
+		case "finish_reason":
+			a.finish = cmp.Or(strings.ToLower(value.Str), a.finish)
+		case "error":
+			if isError(value) {
+				return classify(http.StatusOK, nil, []byte(choice.Raw))
+			}
+		}
+	}
+	if slices.Contains(abortReasons, a.finish) {
+		return &failure{kind: errPassing, detail: "the server gave up on the reply: " + a.finish}
+	}
+	return nil
+}
+
+func isError(value gjson.Result) bool {
+	return value.Str != "" || value.IsObject() && len(value.Map()) > 0
+}
+
+func (a *assembly) addDelta(delta gjson.Result) {
+	for key, value := range delta.ForEach {
+		switch key.Str {
+		case "content":
+			a.text.WriteString(value.Str)
+			if value.IsArray() {
+				for _, part := range value.Array() {
+					a.text.WriteString(cmp.Or(part.Str, part.Get("text").Str))
+				}
+			}
+		case "refusal":
+			a.refusal.WriteString(value.Str)
+		case "reasoning", reasoningContent:
+			// A server that sends both names sends the same text twice.
+			if value.Str != "" && a.reasoning.Len() == 0 || value.Type == gjson.String && a.reasoningField == "" {
+				a.reasoningField = strings.Clone(key.Str)
+			}
+			if key.Str == a.reasoningField {
+				a.reasoning.WriteString(value.Str)
+			}
+		case "reasoning_details":
+			for _, item := range value.Array() {
+				a.addDetail(item)
+			}
+		case "tool_calls":
+			for i, item := range value.Array() {
+				a.addCall(item, i > 0)
+			}
+		}
+	}
+	if extra := delta.Get("extra_content"); extra.IsObject() && len(a.calls) > 0 && a.calls[0].extra == nil {
+		a.calls[0].extra = compact(extra.Raw)
+	}
+}
+
+func (a *assembly) addDetail(item gjson.Result) {
+	next := &detail{textField: map[string]string{"reasoning.text": "text", "reasoning.summary": "summary"}[item.Get("type").Str]}
+	if !item.IsObject() || json.Unmarshal([]byte(item.Raw), &next.fields) != nil {
+		return
+	}
+	if n := len(a.details); n > 0 && next.textField != "" && a.details[n-1].textField == next.textField &&
+		string(a.details[n-1].fields["index"]) == string(next.fields["index"]) {
+		for name, value := range next.fields {
+			if text := string(value); text != "null" && text != `""` {
+				a.details[n-1].fields[name] = value
+			}
+		}
+	} else {
+		a.details = append(a.details, next)
+	}
+	if next.textField != "" {
+		a.details[len(a.details)-1].text.WriteString(item.Get(next.textField).Str)
+	}
+}
+
+// addCall copes with ids and indexes that are missing, repeated or always 0.
+func (a *assembly) addCall(item gjson.Result, followsAnother bool) {
+	// Only the first call is used, so this bounds the search below and loses nothing.
+	const mostCalls = 64
+	if !item.IsObject() {
+		return
+	}
+	id, index, name := item.Get("id").Str, item.Get("index").String(), item.Get("function.name").Str
+	arguments := item.Get("function.arguments").String()
+	var call *partialCall
+	for _, earlier := range slices.Backward(a.calls) {
+		sameIndex := index == "" || earlier.index == "" || index == earlier.index
+		// Some servers mint an id for each fragment, so a new id counts only with a name.
+		if sameIndex && (id == "" || earlier.id == "" || id == earlier.id || name == "" && index != "") {
+			call = earlier
+			break
+		}
+	}
+	if call == nil || name != "" && call.name != "" && (followsAnother || arguments != "" && isObject(call.arguments.String())) {
+		if len(a.calls) == mostCalls {
+			return
+		}
+		call = &partialCall{index: index}
+		a.calls = append(a.calls, call)
+	}
+	call.id, call.name = cmp.Or(call.id, id), cmp.Or(call.name, name)
+	call.arguments.WriteString(arguments)
+	if extra := item.Get("extra_content"); extra.IsObject() {
+		call.extra = compact(extra.Raw)
+	}
+}
+
+// compact gives JSON the form that it has after a trip through a transcript.
+func compact(raw string) json.RawMessage {
+	text, _ := json.Marshal(json.RawMessage(strings.ToValidUTF8(raw, "\ufffd")))
+	return text
+}
+
+func (a *assembly) progress() Progress {
+	text, thought := splitThinking(withoutPartialTag(a.text.String()))
+	p := Progress{Text: text, Reasoning: cmp.Or(a.reasoning.String(), thought)}
+	if len(a.calls) > 0 {
+		p.Arguments = a.calls[0].arguments.String()
+	}
+	return p
+}
+
+// selfEvidentlyComplete is for streams that end properly but give no finish reason.
+func (a *assembly) selfEvidentlyComplete() bool {
+	p := a.progress()
+	return isObject(p.Arguments) || len(a.calls) == 0 && isObject(p.Text)
+}
+
+func (a *assembly) reply(request Request, spentCap bool) Reply {
+	valid := func(text string) string { return strings.ToValidUTF8(text, "\ufffd") }
+	text, thought := splitThinking(valid(a.text.String()))
+	reasoning := valid(a.reasoning.String())
+	r := Reply{
+		Text: strings.TrimSpace(text), Reasoning: cmp.Or(reasoning, thought), Refusal: valid(a.refusal.String()),
+		// vLLM can report a call that the cap cut short as finished.
+		Cut:      slices.Contains(capReasons, a.finish) || spentCap && len(a.calls) > 0,
+		Filtered: slices.ContainsFunc(filterReasons, func(reason string) bool { return strings.HasPrefix(a.finish, reason) }),
+	}
+	if a.finish == "refusal" {
+		r.Refusal = cmp.Or(r.Refusal, r.Text, "the model declined to answer")
+	}
+	r.Message = Message{Role: RoleAssistant, Content: cmp.Or(r.Text, r.Refusal), Reasoning: reasoning, ReasoningField: a.reasoningField, ReasoningDetails: a.joinedDetails()}
+	usable := !r.Cut && !r.Filtered
+	if len(a.calls) > 0 {
+		first := a.calls[0]
+		arguments := valid(first.arguments.String())
+		if inner := gjson.Parse(arguments); inner.Type == gjson.String && gjson.Valid(arguments) {
+			arguments = valid(inner.Str) // encoded twice
+		}
+		if usable && first.name != "" && isObject(arguments) {
+			r.Call = &ToolCall{ID: valid(first.id), Name: valid(first.name), Arguments: arguments, Extra: first.extra}
+		} else {
+			r.BrokenArguments = arguments
+		}
+	} else if usable && request.Tool != nil {
+		if arguments, found := salvage(r.Text, request.Tool); found {
+			r.Call, r.Salvaged, r.Message.Content = &ToolCall{Name: request.Tool.Name, Arguments: arguments}, true, ""
+		}
+	}
+	if r.Call != nil {
+		r.Call.ID = unusedID(r.Call.ID, request.Messages)
+	}
+	r.Message.Call = r.Call
+	return r
+}
+
+func (a *assembly) joinedDetails() json.RawMessage {
+	if len(a.details) == 0 {
+		return nil
+	}
+	items := make([]map[string]json.RawMessage, len(a.details))
+	for i, d := range a.details {
+		if items[i] = d.fields; d.textField != "" {
+			items[i][d.textField], _ = json.Marshal(d.text.String())
+		}
+	}
+	joined, _ := json.Marshal(items)
+	return compact(string(joined))
+}
+
+// unusedID invents nine letters and digits, the form that the strictest chat templates demand.
+func unusedID(id string, history []Message) string {
+	for n := len(history); id == "" || slices.ContainsFunc(history, func(m Message) bool { return m.Call != nil && m.Call.ID == id }); n++ {
+		id = fmt.Sprintf("call%05d", n)
+	}
+	return id
+}

@@ -1,0 +1,92 @@
+// Package llm is the one client for every server that speaks OpenAI's chat completions.
+package llm
+
+import "encoding/json"
+
+// The roles of a Message.
+const (
+	RoleSystem    = "system"
+	RoleUser      = "user"
+	RoleAssistant = "assistant"
+	RoleTool      = "tool"
+)
+
+// Message is one turn of a conversation. It survives JSON whole, so it can be stored and replayed.
+type Message struct {
+	Role    string `json:"role"`
+	Content string `json:"content,omitempty"`
+	// Call, on an assistant's message, must be answered by a tool message with its ID as CallID.
+	Call   *ToolCall `json:"call,omitempty"`
+	CallID string    `json:"call_id,omitempty"`
+
+	// The client sets the rest. Reasoning and signatures go back only to the Model that made them.
+	Model            string          `json:"model,omitempty"`
+	Reasoning        string          `json:"reasoning,omitempty"`
+	ReasoningField   string          `json:"reasoning_field,omitempty"`
+	ReasoningDetails json.RawMessage `json:"reasoning_details,omitempty"`
+	// InputTokens is the size of the prompt that this answered, which the next one should exceed.
+	InputTokens int `json:"input_tokens,omitempty"`
+}
+
+// ToolCall is a model's use of a tool.
+type ToolCall struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	// Arguments is the text of a JSON object.
+	Arguments string `json:"arguments"`
+	// Extra is opaque, and holds Gemini's signature.
+	Extra json.RawMessage `json:"extra_content,omitempty"`
+}
+
+// Tool is a function that the model must call.
+type Tool struct {
+	Name, Description string
+	// Parameters is a JSON schema, sent with its keys in order.
+	Parameters json.RawMessage
+}
+
+// Schema constrains a reply's text. It is sent as strict, so it must require every property and
+// set additionalProperties to false. Servers may ignore it: describe the JSON in the prompt too,
+// and validate the reply.
+type Schema struct {
+	Name string
+	JSON json.RawMessage
+}
+
+// Request asks for one reply.
+type Request struct {
+	Messages []Message
+	Tool     *Tool
+	Schema   *Schema
+	// Temperature is the server's default if nil.
+	Temperature *float64
+	// MaxTokens caps the output, reasoning included. It is the server's default if 0.
+	MaxTokens int
+	// OnProgress runs on the caller's goroutine. A retry starts again from an empty Progress.
+	OnProgress func(Progress)
+}
+
+// Progress is all of a reply that has arrived so far.
+type Progress struct {
+	Text, Reasoning, Arguments string
+}
+
+// Reply is what the model answered.
+type Reply struct {
+	// Text has no think tags; what they held is in Reasoning.
+	Text, Reasoning string
+	// Call is the first tool call, and the same as Message.Call. It is nil if there was none, if
+	// its arguments are not a JSON object, or if the reply was cut or filtered. Its name and
+	// values are the caller's to check.
+	Call *ToolCall
+	// BrokenArguments holds the arguments of a call that was left out for one of those reasons.
+	BrokenArguments string
+	// Salvaged says that Call was written as text, and fits the tool's schema.
+	Salvaged bool
+	// Cut says that the output cap ended the reply, and Filtered that a content filter did.
+	Cut, Filtered bool
+	// Refusal is the model's reason, if it declined to answer.
+	Refusal string
+	// Message is the turn to add to the conversation.
+	Message Message
+}

@@ -1,0 +1,152 @@
+package llm
+
+import (
+	"errors"
+	"net/http"
+	"regexp"
+	"slices"
+)
+
+// quirks is a set of changes to the request, each made because a server refused the usual form.
+type quirks uint32
+
+const (
+	noTemperature quirks = 1 << iota
+	otherCapField
+	noCap
+	// noRoomForCap depends on the prompt's length, so it is not remembered.
+	noRoomForCap
+	noToolChoice
+	noSchema
+	noJSONMode
+	noStreamOptions
+	noStream
+	noEffort
+	noSystemRole
+	needsReasoningKey
+	noReasoningReplay
+	needsSignature
+)
+
+var omittedFields = map[quirks]string{
+	noTemperature: "temperature", noToolChoice: "tool_choice", noJSONMode: "response_format",
+	noStreamOptions: "stream_options", noStream: "stream",
+}
+
+func (q quirks) has(other quirks) bool { return q&other != 0 }
+
+func (q quirks) sendsCap(r Request) bool { return r.MaxTokens > 0 && !q.has(noCap|noRoomForCap) }
+
+func (q quirks) capField(usual string) string {
+	switch {
+	case !q.has(otherCapField):
+		return usual
+	case usual == maxTokens:
+		return maxCompletionTokens
+	}
+	return maxTokens
+}
+
+// remedies pairs the words of a refusal with the changes to try, in order.
+var remedies = []struct {
+	words *regexp.Regexp
+	steps []quirks
+}{
+	{anyCase(`temperature`), []quirks{noTemperature}},
+	{anyCase(`max_(completion_|new_|output_)?tokens.{0,60}(too large|less than|at most|range|exceed|>|<=)`), []quirks{noCap}},
+	{anyCase(`max_(completion_)?tokens`), []quirks{otherCapField, noCap}},
+	{anyCase(`tool[_ ]choice|forced tool`), []quirks{noToolChoice}},
+	{anyCase(`response[_ ](format|schema|mime)|json[_ ](schema|object|mode)|structured output`), []quirks{noSchema, noJSONMode}},
+	{anyCase(`stream_options|include_usage`), []quirks{noStreamOptions}},
+	{anyCase(`\bstream(ing)?\b`), []quirks{noStream}},
+	{anyCase(`tools.{0,40}reasoning[_. ]effort|reasoning[_. ]effort.{0,80}tools`), []quirks{noEffort}},
+	{anyCase(`system (role|message)|role.{0,40}\bsystem\b|developer instruction`), []quirks{noSystemRole}},
+	{anyCase(`missing.{0,20}reasoning_content|reasoning_content.{0,60}(passed back|missing|required)`), []quirks{needsReasoningKey}},
+	{anyCase(`missing.{0,20}thought[_ ]signature`), []quirks{needsSignature}},
+	{anyCase(`reasoning_(content|details)|["'.]reasoning\b["':]|thought[_ ]signature`), []quirks{noReasoningReplay}},
+}
+
+var (
+	blamesCap   = anyCase(`max_(completion_|new_)?tokens|in the (completion|output)|output tokens`)
+	unsupported = anyCase(`unsupported|not support`)
+)
+
+func anyCase(pattern string) *regexp.Regexp { return regexp.MustCompile(`(?is)` + pattern) }
+
+// remedy is the next change to try after f, or 0 if there is none.
+func (q quirks) remedy(f *failure, r Request) quirks {
+	if errors.Is(f, ErrContextOverflow) {
+		if q.sendsCap(r) && blamesCap.MatchString(f.detail) {
+			return noRoomForCap
+		}
+		return 0
+	}
+	refused := errors.Is(f, errRejected) || errors.Is(f, errNoTools) || errors.Is(f, errUnknownModel) ||
+		f.status == http.StatusInternalServerError && unsupported.MatchString(f.detail)
+	if !refused || f.status == 0 {
+		return 0
+	}
+	// The first parameter named is the one at fault: some servers go on to quote the whole request.
+	text := f.detail
+	if f.param != "" {
+		text = f.param + ": " + text
+	}
+	var best quirks
+	earliest := len(text)
+	for _, remedy := range remedies {
+		at := remedy.words.FindStringIndex(text)
+		step := slices.IndexFunc(remedy.steps, func(s quirks) bool { return !q.has(s) && s.bearsOn(r) })
+		if at != nil && at[0] < earliest && step >= 0 {
+			best, earliest = remedy.steps[step], at[0]
+		}
+	}
+	return best
+}
+
+// bearsOn says whether a single quirk changes this request.
+func (q quirks) bearsOn(r Request) bool {
+	switch q {
+	case noTemperature:
+		return r.Temperature != nil
+	case otherCapField, noCap, noRoomForCap:
+		return r.MaxTokens > 0
+	case noToolChoice, noEffort:
+		return r.Tool != nil
+	case noSchema, noJSONMode:
+		return r.Schema != nil
+	case noSystemRole:
+		return slices.ContainsFunc(r.Messages, func(m Message) bool { return m.Role == RoleSystem })
+	case needsReasoningKey, noReasoningReplay, needsSignature:
+		return slices.ContainsFunc(r.Messages, func(m Message) bool { return m.Role == RoleAssistant })
+	}
+	return true
+}
+
+// change is a quirk as the user and the transcript hear of it.
+type change struct {
+	quirk         quirks
+	name, warning string
+}
+
+func (q quirks) changes(r Request, capField string) []change {
+	if q == 0 {
+		return nil
+	}
+	if q.has(noCap | noRoomForCap) {
+		q &^= otherCapField
+	}
+	return slices.DeleteFunc([]change{
+		{noTemperature, "temperature", "the server refuses the temperature, so its own default is used"},
+		{otherCapField, capField, "the server refuses " + capField + ", so " + q.capField(capField) + " is sent"},
+		{noCap, "output_cap", "the server refuses the output cap, so its own is used"},
+		{noRoomForCap, "output_cap", "the output cap does not fit the context window, so the server's own is used"},
+		{noToolChoice, "tool_choice", "the server refuses tool_choice, so the model is free to answer without the tool"},
+		{noSchema, "json_schema", "the server refuses a JSON schema, so only the prompt describes the reply"},
+		{noJSONMode, "response_format", "the server refuses JSON mode, so JSON is picked out of the text"},
+		{noStreamOptions, "stream_options", "the server refuses stream_options, so token counts may be unknown"},
+		{noStream, "stream", "the server refuses to stream, so replies arrive whole"},
+		{noEffort, "reasoning_effort", "the server refuses tools with reasoning, so reasoning is turned off"},
+		{noSystemRole, "system_role", "the server refuses a system message, so it is sent as the user's"},
+		{noReasoningReplay, "reasoning_replay", "the server refuses the model's earlier reasoning, so it is left out"},
+	}, func(c change) bool { return !q.has(c.quirk) || !c.quirk.bearsOn(r) })
+}

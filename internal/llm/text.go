@@ -1,0 +1,151 @@
+package llm
+
+import (
+	"encoding/json"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+var thinkTags = [][2]string{{"<think>", "</think>"}, {"<thinking>", "</thinking>"}, {"<thought>", "</thought>"}, {"[THINK]", "[/THINK]"}}
+
+// splitThinking separates a leading thought from the answer. The opening tag is often missing,
+// because the chat template wrote it.
+func splitThinking(content string) (text, thought string) {
+	trimmed := strings.TrimSpace(content)
+	for _, tag := range thinkTags {
+		rest, opened := strings.CutPrefix(trimmed, tag[0])
+		before, after, closed := strings.Cut(rest, tag[1])
+		if opened || closed && !quotedInJSON(rest, len(before)) {
+			return strings.TrimSpace(after), strings.TrimSpace(before)
+		}
+	}
+	return content, ""
+}
+
+// quotedInJSON says whether an offset lies within a JSON object, where a tag is only a quotation.
+func quotedInJSON(text string, offset int) bool {
+	for start, object := range objects(text) {
+		if start+len(object) > offset {
+			return start < offset
+		}
+	}
+	return false
+}
+
+// withoutPartialTag holds back the start of a tag whose end has not arrived.
+func withoutPartialTag(text string) string {
+	tail := text[max(len(text)-len("</thinking>"), 0):]
+	if i := strings.LastIndexAny(tail, "<["); i >= 0 {
+		for _, pair := range thinkTags {
+			for _, tag := range pair {
+				if tag != tail[i:] && strings.HasPrefix(tag, tail[i:]) {
+					return strings.TrimSuffix(text, tail[i:])
+				}
+			}
+		}
+	}
+	return text
+}
+
+func isObject(text string) bool {
+	text = strings.TrimSpace(text)
+	return strings.HasPrefix(text, "{") && strings.HasSuffix(text, "}") && json.Valid([]byte(text))
+}
+
+// objects yields the outermost JSON objects in text, with their offsets.
+func objects(text string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		for at := 0; ; {
+			skip := strings.IndexByte(text[at:], '{')
+			if skip < 0 {
+				return
+			}
+			at += skip
+			var object json.RawMessage
+			switch err := json.NewDecoder(strings.NewReader(text[at:])).Decode(&object).(type) { //nolint:errorlint // Decode does not wrap.
+			case nil:
+				if !yield(at, string(object)) {
+					return
+				}
+				at += len(object)
+			case *json.SyntaxError:
+				// Going on from the fault keeps this linear, and a part of a broken object is not an answer.
+				at += max(int(err.Offset)-1, 1)
+			default:
+				return
+			}
+		}
+	}
+}
+
+// JSONObjects lists the outermost JSON objects in a reply, whatever prose, fences, tags or
+// markers surround them. A leading thought is skipped.
+func JSONObjects(text string) []string {
+	text, _ = splitThinking(text)
+	var found []string
+	for _, object := range objects(text) {
+		found = append(found, object)
+	}
+	return found
+}
+
+// ExtractJSON returns the first of JSONObjects.
+func ExtractJSON(text string) (object string, found bool) {
+	if all := JSONObjects(text); len(all) > 0 {
+		return all[0], true
+	}
+	return "", false
+}
+
+// salvage finds the arguments of a call that was written as text, bare or in an envelope.
+func salvage(text string, tool *Tool) (arguments string, found bool) {
+	schema := gjson.ParseBytes(tool.Parameters)
+	for _, object := range objects(text) {
+		call := gjson.Parse(object)
+		if inner := call.Get("function"); inner.IsObject() {
+			call = inner
+		}
+		candidates := []string{object}
+		if name := call.Get("name"); !name.Exists() || name.Str == tool.Name {
+			candidates = []string{call.Get("arguments").String(), call.Get("parameters").String(), object}
+		}
+		for _, candidate := range candidates {
+			if isObject(candidate) && fits(gjson.Parse(candidate), schema) {
+				return candidate, true
+			}
+		}
+	}
+	return "", false
+}
+
+// fits checks the part of JSON Schema that tools here use: type, enum, required and properties.
+// It allows no unlisted property, so that a stray object is not taken for a call.
+func fits(value, schema gjson.Result) bool {
+	if enum := schema.Get("enum"); enum.IsArray() && !slices.ContainsFunc(enum.Array(), func(item gjson.Result) bool {
+		return item.Type == value.Type && item.String() == value.String()
+	}) {
+		return false
+	}
+	switch schema.Get("type").Str {
+	case "string":
+		return value.Type == gjson.String
+	case "number", "integer":
+		return value.Type == gjson.Number
+	case "boolean":
+		return value.IsBool()
+	case "array":
+		return value.IsArray()
+	case "object":
+		fields, properties := value.Map(), schema.Get("properties").Map()
+		for name, field := range fields {
+			if property, listed := properties[name]; !listed || !fits(field, property) {
+				return false
+			}
+		}
+		return len(fields) > 0 && !slices.ContainsFunc(schema.Get("required").Array(), func(name gjson.Result) bool { return !fields[name.Str].Exists() })
+	}
+	return true
+}

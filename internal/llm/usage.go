@@ -1,0 +1,48 @@
+package llm
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/tidwall/gjson"
+
+	"userbench/internal/config"
+	"userbench/transcripts"
+)
+
+func priceOf(prices map[string]config.Price, e *endpoint) (config.Price, error) {
+	for _, name := range []string{e.provider + ":" + e.model, e.model} {
+		if price, listed := prices[name]; listed {
+			if price.Input == nil || price.Output == nil {
+				return price, fmt.Errorf("prices.%q lacks input or output; give both, in dollars for a million tokens", name)
+			}
+			return price, nil
+		}
+	}
+	return config.Price{}, nil
+}
+
+// usageOf reads the usage object of one attempt.
+func (c *Client) usageOf(raw gjson.Result) transcripts.Usage {
+	count := func(path string) int { return max(int(raw.Get(path).Int()), 0) }
+	usage := transcripts.Usage{Calls: 1, Input: count("prompt_tokens")}
+	if cost := raw.Get("cost"); cost.Type == gjson.Number && cost.Num >= 0 && cost.Num < 1e9 {
+		usage.Cost = new(cost.Num)
+	}
+	// No prompt is empty, so a zero is a server that does not count.
+	if usage.Input == 0 || raw.Get("completion_tokens").Type != gjson.Number && count("total_tokens") == 0 {
+		usage.Output, usage.Unreported = count("completion_tokens"), 1
+		return usage
+	}
+	// Some servers count thinking only in the total.
+	usage.Output = max(count("completion_tokens"), count("total_tokens")-usage.Input)
+	usage.Reasoning = min(usage.Output, cmp.Or(count("completion_tokens_details.reasoning_tokens"), count("reasoning_tokens")))
+	usage.Cached = min(usage.Input, cmp.Or(count("prompt_tokens_details.cached_tokens"), count("prompt_cache_hit_tokens")))
+	if p := c.price; usage.Cost == nil && p.Input != nil {
+		written := min(usage.Input-usage.Cached, count("prompt_tokens_details.cache_write_tokens"))
+		charge := func(tokens int, rate *float64) float64 { return float64(tokens) * *cmp.Or(rate, p.Input) }
+		usage.Cost = new((charge(usage.Input-usage.Cached-written, p.Input) + charge(usage.Cached, p.Cached) +
+			charge(written, p.CacheWrite) + charge(usage.Output, p.Output)) / 1e6)
+	}
+	return usage
+}
