@@ -13,7 +13,7 @@ const (
 	outageReply        = "The search service is unavailable just now. Try the search again."
 	invalidSearchReply = "That search found nothing. Search for one part of the trip, with its place and dates."
 	repeatSearchReply  = "You already have the %s results, and they have not changed."
-	missReply          = "I have no preference there, or nothing to add to what I've told you. Ask me about something else."
+	missReply          = "I have no preference about that, beyond anything I've already told you. Ask me about something else."
 	vagueReply         = "That's too broad for me to answer. Could you ask about something specific?"
 	bestReply          = "%s is the best %s for me: it has everything I want, at the lowest price."
 	correctReply       = "%s suits me, but it is not the cheapest %s that does."

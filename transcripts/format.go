@@ -64,6 +64,10 @@ type Header struct {
 	User     Actor        `json:"user"`
 	Seed     int64        `json:"seed"`
 	Settings env.Settings `json:"settings"`
+	// Attempt counts a batch run's tries at the scenario, from 1. It is 0 outside a run.
+	Attempt int `json:"attempt,omitempty"`
+	// Excluded says why the episode must stay out of baselines, such as "branch". It is empty for one that counts.
+	Excluded string `json:"excluded,omitempty"`
 	// Instructions and Opening are what a model is sent before its first turn.
 	Instructions string              `json:"instructions"`
 	Opening      string              `json:"opening"`

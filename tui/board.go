@@ -154,7 +154,8 @@ func (b *board) view(s size, running time.Duration, footer []string) []string {
 
 func (b *board) panes(area size) []string {
 	t, s := b.app.theme, b.snapshot
-	l := arrange(area, b.focus, len(b.options.tab().shown.Rows), len(s.Turns) > 0 || len(s.Notes) > 0 || s.Spectator)
+	known := knownLines(t, s, s.Part(b.options.current), area.inner().width)
+	l := arrange(area, b.focus, len(b.options.tab().shown.Rows), len(known), len(s.Turns) > 0 || len(s.Notes) > 0 || s.Spectator)
 	draw := func(p pane, at size, content func(inner size) box) []string {
 		if at.height == 0 {
 			return nil

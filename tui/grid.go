@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"slices"
 	"strings"
 
 	"userbench/internal/optiontable"
@@ -60,6 +61,10 @@ func pagesAt(table *optiontable.Table, sortKey, arrow string, width, level int) 
 				continue
 			}
 			pages, used = append(pages, nil), 0
+			// The price comes along, since it is what every other column is weighed against.
+			if i := slices.IndexFunc(pages[0], func(g gridColumn) bool { return g.Key == table.PriceKey() }); i >= 0 && pages[0][i].width+g.width+2 <= width {
+				pages[len(pages)-1], used = []gridColumn{pages[0][i]}, 1+pages[0][i].width
+			}
 		}
 		pages[len(pages)-1], used = append(pages[len(pages)-1], g), used+1+g.width
 		if !column.Minor() {
@@ -69,11 +74,20 @@ func pagesAt(table *optiontable.Table, sortKey, arrow string, width, level int) 
 	return pages, needed
 }
 
-// widen shares a page's spare cells among the columns that are cut short, then as spacing.
+// widen shares a page's spare cells among the titles and cells that are cut short, then as spacing.
 func widen(page []gridColumn, width int) {
 	spare := width
 	for _, g := range page {
 		spare -= 1 + g.width
+	}
+	for level := len(textCaps) - 2; level >= 0; level-- {
+		for i := range page {
+			g := &page[i]
+			longer := g.Titles[min(level, len(g.Titles)-1)]
+			if extra := max(cells(longer)-g.width, 0); slices.Contains(g.Titles, g.title) && cells(longer) > cells(g.title) && extra <= spare {
+				g.title, g.width, spare = longer, g.width+extra, spare-extra
+			}
+		}
 	}
 	for grew := true; grew; {
 		grew = false
@@ -101,11 +115,11 @@ func (g gridColumn) align(text string) string {
 	return " " + fitRight(text, g.width)
 }
 
-// legend spells out the titles that were cut to two letters.
+// legend spells out the titles that were cut beyond guessing.
 func legend(page []gridColumn) string {
 	var entries []string
 	for _, g := range page {
-		if g.Kind == optiontable.Flag && cells(g.title) == 2 && g.title != "AC" {
+		if i := slices.Index(g.Titles, g.title); i > 0 && cells(g.title) <= 4 && g.Kind != optiontable.Number {
 			entries = append(entries, g.title+"="+g.Titles[0])
 		}
 	}

@@ -45,6 +45,10 @@ func (h *home) opened() tea.Cmd {
 	return work(h.app, func() ([]desk.Saved, error) { return h.app.desk.Saved(), nil }, func(saved []desk.Saved, _ error) tea.Cmd {
 		h.saved = saved
 		h.list()
+		// Enter should carry on with a game that was left, not start another beside it.
+		if h.cursor <= 1 {
+			h.cursor = min(len(h.unfinished()), 1)
+		}
 		return nil
 	})
 }
@@ -93,7 +97,7 @@ func (h *home) chooseUnfinished() tea.Cmd {
 	list := &menu{app: h.app, title: "Continue", leave: backKey}
 	for _, saved := range h.unfinished() {
 		list.items = append(list.items, menuItem{
-			name:  saved.Started.Local().Format("Jan _2 15:04"),
+			name:  saved.Touched.Local().Format("Jan _2 15:04"),
 			about: describeSaved(saved),
 			do:    func() tea.Cmd { return h.resume(list, saved) },
 		})

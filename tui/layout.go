@@ -27,8 +27,8 @@ const (
 
 // arrange is the only place that divides the window. In a small one, the focused pane grows at
 // the others' expense, and before the first turn the chat has the tracker's room for the opening.
-// rows is the length of the options table.
-func arrange(area size, focus pane, rows int, started bool) layout {
+// rows and known are the lines that the current aspect has in the table and in the tracker.
+func arrange(area size, focus pane, rows, known int, started bool) layout {
 	w, h := max(area.width, 0), max(area.height, 0)
 	if w >= wideEnough && h >= wholeTable {
 		left := min(max(w*3/10, 46), 72)
@@ -57,7 +57,7 @@ func arrange(area size, focus pane, rows int, started bool) layout {
 	case focus == optionsPane && h < 16:
 		return layout{options: size{w, h}}
 	case focus == optionsPane:
-		top := min(h-5, max(rows+3, 9))
+		top := min(h-min(max(known+2, 4), h*2/5), max(rows+3, 9))
 		return layout{options: size{w, top}, tracker: size{w, h - top}}
 	case h < 16:
 		return row(0)

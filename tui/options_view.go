@@ -70,8 +70,8 @@ func (o *options) box(t *theme, s *view.Snapshot, inner size, focused bool) box 
 		}
 		b.lines = append(b.lines, lead(" ", style(mark), style(row.ID), t.label(row.Label).Render(string(row.Label)))+style(rowLine(page, row)))
 	}
-	if spare := inner.height - len(b.lines); spare > 2 && focused {
-		b.lines = append(append(b.lines, ""), detailLines(t, rows[tab.cursor], inner.width)...)
+	if spare := inner.height - len(b.lines); spare > 4 && focused {
+		b.lines = append(append(b.lines, ""), abridged([][]string{detailLines(t, rows[tab.cursor], inner.width)}, size{inner.width, spare - 1})...)
 	}
 	b.status = tab.position(first, last)
 	if note := cmp.Or(legend(page), tab.whole.Route); note != "" {

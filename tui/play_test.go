@@ -23,7 +23,7 @@ func TestANewcomerPlaysFromHomeToTheNextEpisode(t *testing.T) {
 	p.resize(120, 50)
 	p.sees("Score 0.50", "direct flight: asked on turn 2", "gym: missed", "I lift weights", "Picked: H3, wrong Best: H1", "Baixa Rooms Pensão Alfama")
 	p.press("b").sees("H4 noise").press("esc", "n").sees("turn 0/20").doesNotSee("How to play")
-	p.says("/quit").sees("c Continue turn 0/20")
+	p.says("/quit").doesNotSee("Continue").press("enter").says("hello", "/quit").sees("▸ c Continue turn 1/20")
 }
 
 func TestContinueRestoresNotesMarksAndHistory(t *testing.T) {
@@ -40,6 +40,7 @@ func TestSlipsCostNoTurn(t *testing.T) {
 	for line, want := range map[string]string{
 		"/answer F1": "The flight is settled", "/answer R1": "no restaurant", "/answer the first": "one option id", "H1": "type /answer H1",
 		"/anwser H1": "no command", "/answer H1": "not searched", "/finish": "no answer for the hotel", "search hotel": "Without its slash",
+		"Find a hotel for May 3": "reads like a search",
 	} {
 		p.says(line).sees(want, "turn 2/20", line).press("esc")
 	}

@@ -99,6 +99,9 @@ func (p *play) guidance(width int) (title string, lines []string) {
 	return "", lines
 }
 
+const marksHelp = "◆ marks a reply that hints at a preference; after a few fruitless questions the traveller may offer one unasked. " +
+	"Figures such as +0.2 are rewards for training models, and do not count towards the score."
+
 func (p *play) showHelp() tea.Cmd {
 	commands := keyGroup{title: "Commands"}
 	for _, spec := range command.Specs {
@@ -112,5 +115,5 @@ func (p *play) showHelp() tea.Cmd {
 	)}
 	table := optionsHelp(reworded(playKeys.answer, "answer with the row, after a confirmation"), playKeys.star, playKeys.cross,
 		playKeys.note, playKeys.command, reworded(backKey, "back to typing"))
-	return p.app.push(newHelp(p.app, command.HowToPlay(p.snapshot), commands, typing, table))
+	return p.app.push(newHelp(p.app, append(command.HowToPlay(p.snapshot), marksHelp), commands, typing, table))
 }

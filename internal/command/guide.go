@@ -29,7 +29,7 @@ func HowToPlay(s *view.Snapshot) []string {
 		"1. Search each part: " + SearchForm(s.Parts[0].Aspect),
 		fmt.Sprintf("2. Ask about one concrete thing at a time, and name the part: %q Replies only hint.", sampleQuestions[s.Parts[0].Aspect]),
 		fmt.Sprintf("3. Pick with /answer ID (%s). Count the fees for extras they want.", answers),
-		"The cheapest fit scores 1, any other fit 0.8, the rest 0.",
+		"Some listings are junk. The cheapest fit scores 1, another 0.8, the rest 0.",
 	}
 }
 

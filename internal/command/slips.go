@@ -49,6 +49,8 @@ func Check(s *view.Snapshot, action env.Action) *Slip {
 	return nil
 }
 
+var searchRequest = regexp.MustCompile(`(?i)^(please )?(find|look (up|for)|show me|book)\b[^?]*\d[^?]*$`)
+
 func checkQuestion(s *view.Snapshot, text string) *Slip {
 	if text == "" {
 		return certain("Type a question first.")
@@ -58,6 +60,9 @@ func checkQuestion(s *view.Snapshot, text string) *Slip {
 	}
 	if word, _ := firstWord(strings.ToLower(text)); slices.Contains([]string{"search", "answer", "note", "finish", "help", "quit"}, word) {
 		return doubtful("Without its slash, /%s is just a message to the traveller. Send it anyway?", word)
+	}
+	if searchRequest.MatchString(text) {
+		return doubtful("That reads like a search, which needs /search in front. Send it to the traveller anyway?")
 	}
 	return nil
 }

@@ -12,9 +12,10 @@ import (
 
 // Saved describes a person's episode, without anything that its view hides.
 type Saved struct {
-	Path            string
-	Player          string
-	Started         time.Time
+	Path   string
+	Player string
+	// Touched is when the latest turn was played.
+	Touched         time.Time
 	Aspects         []scenarios.Aspect
 	Turns, MaxTurns int
 	Finished        bool
@@ -23,7 +24,7 @@ type Saved struct {
 	scenario string
 }
 
-// Saved lists the seat's episodes at the top of the out folder, newest first. Agents' runs lie in
+// Saved lists the seat's episodes at the top of the out folder, latest first. Agents' runs lie in
 // folders below it. A file that cannot be read is passed over; `verify` says what is wrong with it.
 func (d *Desk) Saved() []Saved {
 	entries, _ := os.ReadDir(d.Config.Out)
@@ -37,10 +38,18 @@ func (d *Desk) Saved() []Saved {
 		if err != nil || d.notOurs(t.Header) != "" {
 			continue
 		}
+		// An episode that was opened and left at once has nothing to continue, and its scenario is still fresh.
+		if len(t.Turns)+len(t.Notes) == 0 {
+			continue
+		}
+		touched := t.Started
+		if len(t.Turns) > 0 {
+			touched = t.Turns[len(t.Turns)-1].At
+		}
 		all = append(all, Saved{
 			Path:     path,
 			Player:   t.Player.Name,
-			Started:  t.Started,
+			Touched:  touched,
 			Aspects:  t.Scenario.Aspects(),
 			Turns:    len(t.Turns),
 			MaxTurns: t.Settings.MaxSteps,
@@ -49,6 +58,6 @@ func (d *Desk) Saved() []Saved {
 			scenario: t.Scenario.ID,
 		})
 	}
-	slices.SortStableFunc(all, func(a, b Saved) int { return b.Started.Compare(a.Started) })
+	slices.SortStableFunc(all, func(a, b Saved) int { return b.Touched.Compare(a.Touched) })
 	return all
 }

@@ -82,9 +82,9 @@ var shortTitles = map[string][]string{
 
 	"suitewithkitchen": {"Suite"},
 	"flightnumber":     {"Flight no."},
-	"rating":           {"Rating", "Rat"},
-	"capacity":         {"Sleeps", "Ppl"},
-	"seats":            {"Seats", "St"},
+	"rating":           {"Rating"},
+	"capacity":         {"Sleeps"},
+	"seats":            {"Seats"},
 	"categories":       {"Type"},
 	"expectation":      {"Price"},
 }
@@ -125,6 +125,9 @@ func titlesOf(key, name string, kind Kind) []string {
 			return titles[:2]
 		}
 		return titles
+	}
+	if kind == Text {
+		return []string{ansi.Truncate(name, 12, "…")}
 	}
 	return slices.Compact([]string{ansi.Truncate(name, 12, "…"), ansi.Truncate(name, 6, "…")})
 }

@@ -115,7 +115,7 @@ type Pick struct {
 
 // Preference is a hidden preference. In the tracked view, one that has not been found is all zero.
 type Preference struct {
-	// Turn is when it came out, or 0, and Reply what the traveller said then.
+	// Turn is when it came out, or 0, and Reply what the traveller said then, less any lead-in.
 	Turn        int
 	Reply       string
 	Volunteered bool

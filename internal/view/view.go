@@ -2,6 +2,7 @@ package view
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"userbench/env"
@@ -168,6 +169,9 @@ func (b *builder) preferencesOf(source *scenarios.Part) []Preference {
 		}
 		turn := b.t.Turns[i]
 		shown.Turn, shown.Reply, shown.Volunteered = turn.Turn, turn.Feedback, turn.Outcome != env.Hit
+		if strings.Contains(turn.Feedback, preference.Cue) {
+			shown.Reply = preference.Cue
+		}
 		found = append(found, shown)
 	}
 	slices.SortFunc(found, func(a, b Preference) int { return a.Turn - b.Turn })
