@@ -94,6 +94,9 @@ type lexicon struct {
 	aspects       *words.Book[aspectName]
 	signals       *words.Book[signal]
 	smallTalk     *words.Book[string]
+
+	readWishes    words.Memo[wish]
+	readSentences words.Memo[[]*sentence]
 }
 
 var loadLexicon = sync.OnceValue(func() *lexicon {

@@ -40,8 +40,8 @@ func (l *lexicon) read(text string, trip, open []scenarios.Aspect, focus scenari
 		r.topic = []scenarios.Aspect{focus}
 	}
 	for i, s := range r.sentences {
-		names := r.aspectNames(l, s)
-		r.findMentions(l, i, names)
+		names := r.aspectNames(s)
+		r.findMentions(i, names)
 		r.follow(s, names)
 	}
 	return r
@@ -53,9 +53,9 @@ type naming struct {
 	weak     bool
 }
 
-func (r *reading) aspectNames(l *lexicon, s *sentence) []naming {
+func (r *reading) aspectNames(s *sentence) []naming {
 	var names []naming
-	for _, m := range words.Longest(l.aspects.Find(s.words), nil) {
+	for _, m := range s.names {
 		aspects := among(r.trip, m.Meaning.prefixes)
 		if len(aspects) == 0 && !m.Meaning.weak {
 			// A question about the hotel on a trip without one is about nothing else.
@@ -117,10 +117,10 @@ type placed struct {
 	fit     fit
 }
 
-func (r *reading) findMentions(l *lexicon, index int, names []naming) {
+func (r *reading) findMentions(index int, names []naming) {
 	s := r.sentences[index]
 	var found []words.Match[placed]
-	for _, m := range l.senses.Find(s.words) {
+	for _, m := range s.senses {
 		if aspects, fit := r.place(s, m, names); fit != noFit {
 			found = append(found, words.Retag(m, placed{m.Meaning, aspects, fit}))
 		}

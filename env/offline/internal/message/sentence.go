@@ -21,6 +21,8 @@ type sentence struct {
 	words   []words.Word
 	roles   []role
 	signals []words.Match[signal]
+	senses  []words.Match[sense]
+	names   []words.Match[aspectName]
 	// end is the closing mark, or empty.
 	end string
 	// item is set on a line of a list, and heading on the line above one.
@@ -30,7 +32,12 @@ type sentence struct {
 // terse is the most words in an unmarked fragment that is still read as a question.
 const terse = 9
 
+// sentences are shared between calls, so they must not be changed.
 func (l *lexicon) sentences(text string) []*sentence {
+	return l.readSentences.Get(text, func() []*sentence { return l.splitSentences(text) })
+}
+
+func (l *lexicon) splitSentences(text string) []*sentence {
 	var all []*sentence
 	var current []words.Token
 	item := false
@@ -42,7 +49,7 @@ func (l *lexicon) sentences(text string) []*sentence {
 			return
 		}
 		s := &sentence{words: l.vocabulary.Read(current), end: end, item: item}
-		s.signals = l.signals.Find(s.words)
+		s.signals, s.senses, s.names = l.signals.Find(s.words), l.senses.Find(s.words), words.Longest(l.aspects.Find(s.words), nil)
 		all, current, item = append(all, s), current[:0], false
 	}
 	tokens := words.Split(text)

@@ -17,7 +17,13 @@ type wish struct {
 }
 
 func (l *lexicon) wishOf(preference scenarios.Preference) wish {
-	w := wish{Preference: preference}
+	w := l.readWishes.Get(string(preference.Aspect)+"\x00"+preference.Text, func() wish { return l.readWish(preference) })
+	w.Preference = preference
+	return w
+}
+
+func (l *lexicon) readWish(preference scenarios.Preference) wish {
+	var w wish
 	text, _, _ := strings.Cut(preference.Text, "(user ")
 	tokens := slices.DeleteFunc(words.Split(text), words.Token.IsMark)
 	s := &sentence{words: l.vocabulary.Read(tokens)}

@@ -64,6 +64,8 @@ type grammar struct {
 	otherNames map[city][]string
 	regions    map[string]region
 	airports   func() map[string][]city
+
+	openings words.Memo[*text]
 }
 
 var loadGrammar = sync.OnceValue(func() *grammar {

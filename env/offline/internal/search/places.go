@@ -87,7 +87,7 @@ type spelling struct {
 
 // spellings lists the names that could start at a token, longest first.
 func spellings(tokens []words.Token, i int) []spelling {
-	var all []spelling
+	all := make([]spelling, 0, longestName)
 	key := ""
 	for end := i; end < min(len(tokens), i+longestName) && !tokens[end].IsNumber(); end++ {
 		if tokens[end].IsWord() {

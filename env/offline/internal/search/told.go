@@ -1,6 +1,7 @@
 package search
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -18,7 +19,7 @@ func (g *grammar) toldOf(opening string, aspect scenarios.Aspect, expected []cit
 	if strings.TrimSpace(opening) == "" {
 		return told{}
 	}
-	whole := g.read(opening, expected)
+	whole := g.openings.Get(fmt.Sprintf("%q %s", expected, opening), func() *text { return g.read(opening, expected) })
 	own := make([]bool, len(whole.words))
 	for i, name := range whole.names {
 		if name.Meaning.prefixes != aspect.Prefix() {

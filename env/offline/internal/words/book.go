@@ -179,7 +179,12 @@ func (p *phrase[T]) match(text []Word, steps []step, at int) (used uint64, ok bo
 		return 0, !p.end || at == len(text) || text[at].ID == Break
 	}
 	for from := at; from <= at+steps[0].gap && from < len(text); from++ {
+		word := &text[from]
 		for _, choice := range steps[0].choices {
+			// Nearly every choice fails on its first word, and this is the cheap way to see that.
+			if id := choice[0].id; id != word.ID && id != anyNumber && word.guesses == nil {
+				continue
+			}
 			if from+len(choice) >= maxSpan || !choice.starts(text[from:], len(p.steps) == 1 && len(choice) == 1) {
 				continue
 			}
