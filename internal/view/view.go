@@ -52,6 +52,7 @@ func At(whole *transcripts.Transcript, turns int, audience Audience) *Snapshot {
 		s.UserUsage = nil
 	}
 	b.addOwnWork()
+	s.Turns, s.Parts = slices.Grow(s.Turns, len(t.Turns)), slices.Grow(s.Parts, len(t.Scenario.Parts))
 	for _, turn := range t.Turns {
 		s.Turns = append(s.Turns, b.turn(turn))
 	}
@@ -124,6 +125,7 @@ func (b *builder) part(source *scenarios.Part) Part {
 		if turn.Aspect != source.Aspect {
 			continue
 		}
+		part.Options = slices.Grow(part.Options, len(turn.Listed))
 		for _, id := range turn.Listed {
 			part.Options = append(part.Options, b.option(source, id))
 		}
