@@ -10,7 +10,7 @@ import (
 )
 
 // multiChoiceAnswers is how many answers are kept in hand for a part when a wrong one is not final.
-const multiChoiceAnswers = 3
+const multiChoiceAnswers = 4
 
 // asker is the plain baseline: it understands every cue, but does not look at the listing to choose its questions.
 type asker struct{ *subjects }

@@ -9,6 +9,7 @@ import (
 	"userbench/env/offline"
 	"userbench/internal/catalog"
 	"userbench/internal/runner"
+	"userbench/internal/safetext"
 	"userbench/internal/view"
 	"userbench/scenarios"
 )
@@ -29,10 +30,12 @@ type subjects struct {
 	byAspect   map[scenarios.Aspect][]*subject
 	byQuestion map[string][]*subject
 	byKey      map[string]*subject
+	// byCue spares a search through a reply that is a cue and nothing more.
+	byCue map[string]*catalog.Want
 }
 
 func newSubjects(c *catalog.Catalog) *subjects {
-	all := &subjects{c, map[scenarios.Aspect][]*subject{}, map[string][]*subject{}, map[string]*subject{}}
+	all := &subjects{c, map[scenarios.Aspect][]*subject{}, map[string][]*subject{}, map[string]*subject{}, map[string]*catalog.Want{}}
 	for _, preference := range c.Preferences {
 		aspect, question := scenarios.Aspect(preference.Aspect), preference.Question
 		i := slices.IndexFunc(all.byAspect[aspect], func(s *subject) bool { return s.question == question })
@@ -43,6 +46,11 @@ func newSubjects(c *catalog.Catalog) *subjects {
 		}
 		s := all.byAspect[aspect][i]
 		s.preferences, all.byKey[preference.Key] = append(s.preferences, preference), s
+		for _, want := range preference.Wants {
+			for _, template := range want.CueTemplates() {
+				all.byCue[want.Fill(template)] = want
+			}
+		}
 	}
 	return all
 }
@@ -61,6 +69,7 @@ type knowledge struct {
 func (all *subjects) recall(p runner.Prompt) *knowledge {
 	k := &knowledge{subjects: all, wants: map[scenarios.Aspect][]*catalog.Want{}, questions: map[scenarios.Aspect]int{}, covered: map[*subject]bool{}}
 	var focus scenarios.Aspect
+	var cueless string // most replies are the same "no", which needs reading only once
 	for _, turn := range p.Turns {
 		k.latest = nil
 		if turn.Choice == env.Search && turn.Aspect != "" {
@@ -77,7 +86,12 @@ func (all *subjects) recall(p runner.Prompt) *knowledge {
 			focus = asked[0].aspect
 			k.questions[focus]++
 		}
-		if k.latest = all.catalog.ReadCue(turn.Feedback); k.latest != nil {
+		if k.latest = all.byCue[turn.Feedback]; k.latest == nil && turn.Feedback != cueless {
+			k.latest = all.catalog.ReadCue(turn.Feedback)
+		}
+		if k.latest == nil {
+			cueless = turn.Feedback
+		} else {
 			focus = k.learn(k.latest)
 			// A turn reveals one preference, so the rest of a longer list has had no answer.
 			if len(asked) > 1 {
@@ -151,5 +165,5 @@ func describe(wants ...*catalog.Want) string {
 		_, name, _ := strings.Cut(want.Key, ".")
 		names[i] = strings.TrimSpace(strings.ReplaceAll(name, "_", " ") + " " + strings.ReplaceAll(want.Value, "..", " to "))
 	}
-	return strings.Join(names, ", ")
+	return safetext.Line(strings.Join(names, ", "))
 }

@@ -100,12 +100,18 @@ func turnsOf(log *transcripts.Transcript, choice env.Choice) []transcripts.Turn 
 }
 
 func BenchmarkTestSplit(b *testing.B) {
+	suite, err := scenarios.Builtin()
+	testkit.Check(b, err)
+	entries, err := suite.List(scenarios.Selection{})
+	testkit.Check(b, err)
 	for _, name := range scripted.Names() {
 		b.Run(name, func(b *testing.B) {
 			agent := newAgent(b, name)
 			b.ReportAllocs()
 			for b.Loop() {
-				for _, scenario := range builtin(b, wholeSplit) {
+				for _, entry := range entries {
+					scenario, err := suite.Load(entry.ID)
+					testkit.Check(b, err)
 					testkit.Check(b, standard().start(b, scenario, agent.Actor()).Run(context.Background(), agent, nil))
 				}
 			}

@@ -13,7 +13,6 @@ import (
 	"userbench/env"
 	"userbench/internal/catalog"
 	"userbench/internal/runner"
-	"userbench/internal/safetext"
 	"userbench/internal/seeded"
 	"userbench/internal/view"
 	"userbench/transcripts"
@@ -77,7 +76,6 @@ func (a agent) Next(ctx context.Context, p runner.Prompt) (runner.Move, error) {
 		return runner.Move{}, err
 	}
 	next := a.decide(p)
-	next.Thought = safetext.Line(next.Thought)
 	p.Draft(next)
 	return next, nil
 }
