@@ -67,8 +67,13 @@ func (e *Env) volunteeringIsDue() bool {
 
 func (e *Env) messageRequest(text string) MessageRequest {
 	request := MessageRequest{Text: text, Aspects: e.scenario.Aspects(), History: make([]Exchange, len(e.events))}
-	for i, past := range e.events {
+	var revealed []string
+	for i := range e.events {
+		past := &e.events[i]
 		request.History[i] = Exchange{past.Action, past.Feedback}
+		if past.Revealed != "" {
+			revealed = append(revealed, past.Revealed)
+		}
 		switch {
 		case past.Choice == Answer:
 		case past.Aspect != "":
@@ -83,7 +88,7 @@ func (e *Env) messageRequest(text string) MessageRequest {
 			request.Answered = append(request.Answered, part.Aspect)
 		}
 		for _, preference := range part.Preferences {
-			if e.happened(func(past Event) bool { return past.Revealed == preference.ID }) {
+			if slices.Contains(revealed, preference.ID) {
 				request.Told = append(request.Told, preference)
 			} else if !closed {
 				request.Hidden = append(request.Hidden, preference)

@@ -88,6 +88,11 @@ func listing(aspect scenarios.Aspect, options []scenarios.Option) string {
 			fmt.Fprintf(&text, "- %s: %s\n", field.key, field.meaning)
 		}
 	}
+	size := len(options)
+	for _, option := range options {
+		size += len(option.Fields)
+	}
+	text.Grow(size)
 	for _, option := range options {
 		text.WriteByte('\n')
 		text.Write(option.Fields)

@@ -53,8 +53,8 @@ func At(whole *transcripts.Transcript, turns int, audience Audience) *Snapshot {
 	}
 	b.addOwnWork()
 	s.Turns, s.Parts = slices.Grow(s.Turns, len(t.Turns)), slices.Grow(s.Parts, len(t.Scenario.Parts))
-	for _, turn := range t.Turns {
-		s.Turns = append(s.Turns, b.turn(turn))
+	for i := range t.Turns {
+		s.Turns = append(s.Turns, b.turn(&t.Turns[i]))
 	}
 	// Travelling order suits a reader, whatever order the data lists its aspects in.
 	for _, aspect := range scenarios.Aspects() {
@@ -85,7 +85,7 @@ func (b *builder) addOwnWork() {
 	}
 }
 
-func (b *builder) turn(recorded transcripts.Turn) Turn {
+func (b *builder) turn(recorded *transcripts.Turn) Turn {
 	turn := Turn{
 		Action:     recorded.Action,
 		Number:     recorded.Turn,
@@ -121,7 +121,8 @@ func (b *builder) turn(recorded transcripts.Turn) Turn {
 
 func (b *builder) part(source *scenarios.Part) Part {
 	part := Part{Aspect: source.Aspect}
-	for _, turn := range b.t.Turns {
+	for i := range b.t.Turns {
+		turn := &b.t.Turns[i]
 		if turn.Aspect != source.Aspect {
 			continue
 		}
@@ -149,7 +150,14 @@ func (b *builder) part(source *scenarios.Part) Part {
 }
 
 func (b *builder) option(source *scenarios.Part, id string) Option {
-	found, _ := source.Option(id)
+	// This runs for every option on every turn, and Part.Option would copy each one that it passes.
+	found := &scenarios.Option{}
+	for i := range source.Options {
+		if source.Options[i].ID == id {
+			found = &source.Options[i]
+			break
+		}
+	}
 	option := Option{ID: id, Fields: found.Fields, Mark: b.marks[id]}
 	if b.s.Labelled {
 		option.Label, option.Reason = found.Label, found.Reason

@@ -107,7 +107,7 @@ func (g *grammar) placeAt(tokens []words.Token, i int, expected []city) (place, 
 	for _, name := range names {
 		known, listed := g.cities[name.key]
 		for _, c := range expected {
-			if known == c || !listed && (name.key == string(c) || name.key+"city" == string(c) || name.key == string(c)+"city") {
+			if known == c || !listed && (name.key == string(c) || addsCity(name.key, string(c)) || addsCity(string(c), name.key)) {
 				return place{city: c, from: i, to: name.end}, true
 			}
 		}
@@ -135,6 +135,12 @@ func (g *grammar) placeAt(tokens []words.Token, i int, expected []city) (place, 
 		}
 	}
 	return place{}, false
+}
+
+// addsCity reports whether long is short with "city" after it.
+func addsCity(short, long string) bool {
+	rest, ok := strings.CutSuffix(long, "city")
+	return ok && rest == short
 }
 
 func (g *grammar) regionAt(tokens []words.Token, at int, expected []city) (region, int) {

@@ -44,7 +44,8 @@ var plainForms = strings.NewReplacer(
 
 // Split cuts text into tokens, and spells out contractions: "you'll" is "you will".
 func Split(text string) []Token {
-	if strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
+	ascii := !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII })
+	if !ascii {
 		text = strings.Map(dropInvisible, norm.NFKD.String(plainForms.Replace(text)))
 	}
 	runes := []rune(text)
@@ -66,7 +67,12 @@ func Split(text string) []Token {
 				end++
 			}
 		}
-		written := string(runes[start:end])
+		var written string
+		if ascii {
+			written = text[start:end]
+		} else {
+			written = string(runes[start:end])
+		}
 		token := Token{Text: strings.ToLower(written), Joined: joined, Capital: unicode.IsUpper(r)}
 		token.Upper = token.Capital && written == strings.ToUpper(written)
 		var second string
