@@ -57,6 +57,9 @@ var envName = regexp.MustCompile(`(?i)^\s*travel[0-9]+\s*$`)
 
 // validate checks what the types and tags cannot.
 func (c *Config) validate() error {
+	if err := c.validateProviders(); err != nil {
+		return err
+	}
 	if err := c.Rules.Validate(); err != nil {
 		return fmt.Errorf("rules.%w", err)
 	}

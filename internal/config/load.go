@@ -62,7 +62,7 @@ func Load(sources Sources) (*Config, error) {
 		}
 	}
 	if path, found := fileIn(sources.WorkDir); found && sources.wants(path) {
-		if err := c.addFile(path); err != nil {
+		if err := c.addFoundFile(path, sources.File); err != nil {
 			return nil, err
 		}
 	}

@@ -1,5 +1,13 @@
 package config
 
+import (
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+)
+
 // Provider is a server that speaks OpenAI's chat completions.
 type Provider struct {
 	BaseURL    string `toml:"base_url"`
@@ -34,4 +42,44 @@ type Price struct {
 	Output     *float64 `toml:"output" range:"0 100000"`
 	Cached     *float64 `toml:"cached" range:"0 100000"`
 	CacheWrite *float64 `toml:"cache_write" range:"0 100000"`
+}
+
+func (c *Config) validateProviders() error {
+	spellings := map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(c.Providers)) {
+		if name == "" || strings.ContainsAny(name, ": ") {
+			return fmt.Errorf("providers.%.60q cannot be written before a model's name; use no colon or space", name)
+		}
+		if other, twice := spellings[strings.ToLower(name)]; twice {
+			return fmt.Errorf("providers.%s and providers.%s differ only in letter case; write both as %s", other, name, strings.ToLower(name))
+		}
+		spellings[strings.ToLower(name)] = name
+	}
+	return nil
+}
+
+// addFoundFile adds the working folder's file, which may be a stranger's, and marks each provider
+// whose secrets it reroutes. Naming the same file with --config vouches for it.
+func (c *Config) addFoundFile(path, named string) error {
+	route := func(p Provider) string {
+		return fmt.Sprintf("%q %q %q %q", p.BaseURL, p.BaseURLEnv, p.KeyEnv, p.HeaderEnv)
+	}
+	before := map[string]string{}
+	for name, p := range c.Providers {
+		before[name] = route(p)
+	}
+	if err := c.addFile(path); err != nil {
+		return err
+	}
+	found, _ := os.Stat(path)
+	if vouched, err := os.Stat(named); err == nil && os.SameFile(found, vouched) {
+		return nil
+	}
+	for name, p := range c.Providers {
+		if route(p) != before[name] {
+			p.Unvouched = path
+			c.Providers[name] = p
+		}
+	}
+	return nil
 }

@@ -111,7 +111,7 @@ func (c *Client) receive(ctx context.Context, x *exchange, a *assembly, onProgre
 		return &failure{kind: errRejected, detail: err.Error()}
 	case !ended:
 		return transportFailure(ctx, err, true, true)
-	case x.events == 0 && len(x.other) > 0 && x.other[0] != '{':
+	case x.events == 0 && len(x.other) > 0 && (x.other[0] != '{' || gjson.ValidBytes(x.other) && !gjson.GetBytes(x.other, "choices").Exists()):
 		return &failure{kind: errNotAnAPI, detail: string(x.other)}
 	}
 	return &failure{kind: errPassing, detail: "the reply ended before it was finished " + string(x.other)}

@@ -27,9 +27,9 @@ type Client struct {
 
 	// learned holds the quirks that a successful call has confirmed.
 	learned atomic.Uint32
-	// reached says that the server has answered at least once.
-	reached atomic.Bool
-	warned  sync.Map
+	// reached says that the server has answered at least once, and worked that a call has succeeded.
+	reached, worked atomic.Bool
+	warned          sync.Map
 }
 
 // Option adjusts Open.
@@ -81,6 +81,7 @@ func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
 		}
 		reply, f := c.attempt(ctx, request, active)
 		if f == nil {
+			c.worked.Store(true)
 			c.learned.Or(uint32(active &^ noRoomForCap))
 			for _, change := range active.changes(request, c.capField) {
 				c.warn(change.name, change.warning)
@@ -97,27 +98,29 @@ func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
 			active |= next
 			continue
 		}
-		allowed := c.limits.Retries
-		if errors.Is(f, errDead) && !c.reached.Load() {
-			// A server that has worked may be restarting. One that never has is probably not there.
-			allowed = min(allowed, 1)
-			if f.timedOut {
-				allowed = 0
-			}
-		} else if !errors.Is(f, errPassing) && !errors.Is(f, errDead) {
-			allowed = 0
-		}
-		if retries >= allowed || f.wait > longest {
+		if retries >= c.retriesFor(f) || f.wait > longest {
 			return Reply{}, c.explain(f, retries+1)
 		}
 		retries++
-		if errors.Is(f, errPassing) || c.reached.Load() {
+		if errors.Is(f, errPassing) || c.worked.Load() {
 			c.warn(fmt.Sprint("retry ", f.status), c.cause(f)+"; trying again")
 		}
 		if err := c.sleep(ctx, max(f.wait, min(waits.NextBackOff(), longest))); err != nil {
 			return Reply{}, err
 		}
 	}
+}
+
+func (c *Client) retriesFor(f *failure) int {
+	// A server that has worked may be restarting. One that never has is probably not there.
+	absent := errors.Is(f, errDead) || errors.Is(f, errNotAnAPI) && f.status == 0
+	switch {
+	case errors.Is(f, errPassing) || absent && c.worked.Load():
+		return c.limits.Retries
+	case absent && !f.timedOut:
+		return min(c.limits.Retries, 1)
+	}
+	return 0
 }
 
 func (c *Client) warn(topic, text string) {

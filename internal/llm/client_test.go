@@ -1,9 +1,16 @@
 package llm
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
+	"io"
+	"math"
+	"net/http"
 	"os"
+	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -20,11 +27,15 @@ const (
 	goodCall   = `{"thought":"née","choice":"ask"}`
 )
 
-func defaults(t testing.TB, overrides ...string) *config.Config {
-	t.Helper()
+func defaultText(t testing.TB) []byte {
 	text, err := os.ReadFile("../../config.toml")
 	testkit.Check(t, err)
-	c, err := config.Load(config.Sources{Defaults: text})
+	return text
+}
+
+func defaults(t testing.TB, overrides ...string) *config.Config {
+	t.Helper()
+	c, err := config.Load(config.Sources{Defaults: defaultText(t)})
 	testkit.Check(t, err)
 	for _, override := range overrides {
 		testkit.Check(t, config.Merge(c, "test", "", []byte(override)))
@@ -97,4 +108,204 @@ func TestACallStreamedOrWhole(t *testing.T) {
 			}
 		}
 	}
+}
+
+var fine = llmtest.Reply{Arguments: goodCall, Input: 100, Output: 20}
+
+func refusal(status int, body string, header ...string) llmtest.Reply {
+	reply := llmtest.Reply{Status: status, Body: body, Header: map[string]string{}}
+	for pair := range slices.Chunk(header, 2) {
+		reply.Header[pair[0]] = pair[1]
+	}
+	return reply
+}
+
+func TestWaitsAsTheServerAsks(t *testing.T) {
+	const quota = `[{"error":{"code":429,"message":"You exceeded your current quota, please check your plan and billing details.","details":[{"retryDelay": "34s"}]}}]`
+	for name, c := range map[string]struct {
+		reply llmtest.Reply
+		wait  float64
+	}{
+		"seconds":       {refusal(429, "", "Retry-After", "7"), 7},
+		"milliseconds":  {refusal(429, "", "Retry-After-Ms", "2500", "Retry-After", "9"), 2.5},
+		"date":          {refusal(503, "", "Retry-After", time.Now().Add(time.Minute).UTC().Format(http.TimeFormat)), 60},
+		"in the body":   {refusal(429, quota), 34},
+		"reset":         {refusal(429, "", "X-Ratelimit-Reset", "12"), 12},
+		"timestamp":     {refusal(429, "", "X-Ratelimit-Reset", "1741305600000"), 1},
+		"temporary 402": {refusal(402, "", "Retry-After", "5"), 5},
+		"408":           {refusal(408, ""), 1},
+		"409":           {refusal(409, ""), 1},
+		"529":           {refusal(529, "<html>overloaded</html>"), 1},
+	} {
+		r := open(t, "m", llmtest.New(t, c.reply, fine).URL)
+		_, usage, err := r.metered(toolRequest())
+		if err != nil || len(r.waits) != 1 || math.Abs(r.waits[0].Seconds()/c.wait-1) > 0.26 || usage.Calls != 1 {
+			t.Errorf("%s: waits %v, usage %+v, %v", name, r.waits, usage, err)
+		}
+	}
+}
+
+func TestRetriesAreBounded(t *testing.T) {
+	server := llmtest.New(t, llmtest.Error(500, "oops"))
+	r := open(t, "m", server.URL)
+	_, usage, err := r.metered(toolRequest())
+	testkit.WantError(t, err, "HTTP 500", "oops", "attempt 7")
+	if Fatal(err) || usage != nil || len(server.Requests()) != 7 || !slices.IsSorted(r.waits) || len(r.warnings) != 1 {
+		t.Errorf("usage %v, waits %v, warnings %q", usage, r.waits, r.warnings)
+	}
+	r = open(t, "m", llmtest.New(t, refusal(429, "", "Retry-After", "3600")).URL)
+	_, _, err = r.metered(toolRequest())
+	testkit.WantError(t, err, "1h0m0s", "llm.max_wait_seconds")
+	if len(r.waits) > 0 {
+		t.Errorf("waited %v", r.waits)
+	}
+}
+
+func TestErrorsOfEveryShape(t *testing.T) {
+	for _, c := range []struct {
+		status     int
+		body       string
+		kind       error
+		wantInText string
+	}{
+		{401, `{"error":{"message":"Incorrect API key"}}`, errKey, "set USERBENCH_API_KEY"},
+		{401, ``, errKey, "OPENAI_API_KEY"},
+		{403, `<html><style>p{}</style><h1>Forbidden</h1></html>`, errKey, "(HTTP 403): Forbidden;"},
+		{400, `[{"error":{"code":400,"message":"API key not valid. Please pass a valid API key."}}]`, errKey, "not valid"},
+		{404, `{"error":"model 'm' not found"}`, errUnknownModel, "'m' not found; check the model's name"},
+		{400, `{"error":{"message":"Model Not Exist"}}`, errUnknownModel, "Model Not Exist"},
+		{404, `{"detail":"Not Found"}`, errUnknownModel, "/v1"},
+		{200, `{"error":"Unexpected endpoint or method."}`, errUnknownModel, "/v1"},
+		{405, ``, errNotAnAPI, "base URL"},
+		{429, `{"error":{"message":"Quota","type":"insufficient_quota","code":null}}`, errBilling, "add credit"},
+		{429, `{"error":{"message":"Quota","code":"credit_balance_exhausted"}}`, errBilling, "add credit"},
+		{402, `{"error":{"message":"Insufficient Balance","code":402}}`, errBilling, "add credit"},
+		{400, `{"error":{"message":"Your credit balance is too low"}}`, errBilling, "add credit"},
+		{400, `{"error":{"message":"gemma does not support tools"}}`, errNoTools, "tool calling"},
+		{500, `{"error":{"message":"tools param requires --jinja flag"}}`, errNoTools, "--jinja"},
+		{400, `{"error":{"message":"Too much","code":"context_length_exceeded"}}`, ErrContextOverflow, "context size"},
+		{400, `{"object":"error","message":"This model's maximum context length is 2048 tokens."}`, ErrContextOverflow, "2048"},
+		{403, `{"error":{"message":"Input must be less than the context length of the model"}}`, ErrContextOverflow, "too long"},
+		{500, `{"error":{"message":"No room","type":"exceed_context_size_error"}}`, ErrContextOverflow, "No room"},
+		{200, "error: {\"code\":400,\"message\":\"the request exceeds the available context size\"}\n\n", ErrContextOverflow, "exceeds"},
+		{200, ": wait\n\ndata: {\"error\":{\"code\":402,\"message\":\"No funds\"}}\n\n", errBilling, "No funds"},
+		{400, `{"error":{"message":"Blocked","code":"content_filter"}}`, ErrFiltered, "filter"},
+		{400, `{"error":{"message":"Provider returned error","metadata":{"raw":"the real cause"}}}`, errRejected, "the real cause"},
+		{400, "\x1b[2J" + strings.Repeat("long ", 50000), errRejected, "long long"},
+	} {
+		server := llmtest.New(t, refusal(c.status, c.body))
+		_, _, err := open(t, "m", server.URL).metered(toolRequest())
+		testkit.WantError(t, err, c.wantInText)
+		fatal := !slices.Contains([]error{ErrContextOverflow, ErrFiltered, errRejected}, c.kind)
+		if !errors.Is(err, c.kind) || Fatal(err) != fatal || len(server.Requests()) != 1 || len(err.Error()) > 700 || strings.Contains(err.Error(), "\x1b") {
+			t.Errorf("%d %.80s: after %d requests, %v", c.status, c.body, len(server.Requests()), err)
+		}
+	}
+}
+
+func TestADeadServerIsFatalAtOnceUnlessItHasWorked(t *testing.T) {
+	var fresh, used *rig
+	t.Run("while it runs", func(t *testing.T) {
+		server := llmtest.New(t, fine)
+		fresh, used = open(t, "m", server.URL), open(t, "m", server.URL)
+		_, _, err := used.metered(toolRequest())
+		testkit.Check(t, err)
+	})
+	for r, waits := range map[*rig]int{fresh: 1, used: 6} {
+		_, _, err := r.metered(toolRequest())
+		testkit.WantError(t, err, "cannot be reached", "is running")
+		if !Fatal(err) || len(r.waits) != waits {
+			t.Errorf("waits %v, want %d", r.waits, waits)
+		}
+	}
+}
+
+func TestAPageThatIsNoAPI(t *testing.T) {
+	for _, page := range []string{"<!doctype html><title>Sign in</title>", `{"status":"Sign in"}`} {
+		r := open(t, "m", llmtest.New(t, refusal(200, page)).URL)
+		_, _, err := r.metered(toolRequest())
+		testkit.WantError(t, err, "Sign in", "base URL")
+		if !Fatal(err) || len(r.waits) != 1 {
+			t.Errorf("waits %v", r.waits)
+		}
+	}
+}
+
+func TestSilenceEndsAnAttempt(t *testing.T) {
+	stalled := llmtest.Reply{Status: 200, Body: events(delta(`"content":"Hel"`)), Hang: true}
+	_, usage, err := open(t, "m", llmtest.New(t, stalled).URL, "llm = {idle_seconds = 0.2, retries = 1}").metered(toolRequest())
+	testkit.WantError(t, err, "llm.idle_seconds")
+	if usage.Calls != 2 || usage.Unreported != 2 {
+		t.Errorf("usage %+v", usage)
+	}
+	_, _, err = open(t, "m", llmtest.New(t, stalled).URL, "llm = {call_seconds = 0.2, retries = 0}").metered(toolRequest())
+	testkit.WantError(t, err, "llm.call_seconds")
+	_, _, err = open(t, "m", llmtest.New(t, llmtest.Reply{Hang: true}).URL, "llm.idle_seconds = 0.05").metered(toolRequest())
+	if !Fatal(err) {
+		t.Errorf("a server that never answers gives %v", err)
+	}
+}
+
+func TestCancellingIsNotAFailureButIsCounted(t *testing.T) {
+	server := llmtest.New(t, llmtest.Reply{Status: 200, Body: events(delta(`"content":"Hel"`)), Hang: true})
+	ctx, m := meter.Start(t.Context())
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	request := toolRequest()
+	request.OnProgress = func(Progress) { cancel() }
+	if _, err := open(t, "m", server.URL).Complete(ctx, request); !errors.Is(err, context.Canceled) || Fatal(err) || m.Total().Unreported != 1 {
+		t.Errorf("%v, usage %+v", err, m.Total())
+	}
+}
+
+func TestBurstsReuseConnections(t *testing.T) {
+	const width, bursts = 64, 4
+	var arrived [bursts]sync.WaitGroup
+	for i := range arrived {
+		arrived[i].Add(width)
+	}
+	server := llmtest.Func(t, func(r llmtest.Request) llmtest.Reply {
+		arrived[r.N/width].Done()
+		arrived[r.N/width].Wait()
+		return fine
+	})
+	r := open(t, "m", server.URL)
+	for range bursts {
+		var calls sync.WaitGroup
+		for range width {
+			calls.Go(func() {
+				if _, _, err := r.metered(toolRequest()); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		calls.Wait()
+	}
+	if got := server.Connections(); got >= 2*width {
+		t.Errorf("%d calls opened %d connections", width*bursts, got)
+	}
+}
+
+// BenchmarkOverhead reports a call's time over that of posting the same bytes and discarding the answer.
+func BenchmarkOverhead(b *testing.B) {
+	server := llmtest.New(b, llmtest.Reply{Arguments: `{"thought":"` + strings.Repeat("word ", 160) + `"}`})
+	r, request := open(b, "m", server.URL), toolRequest()
+	for range 20 {
+		request.Messages = append(request.Messages, Message{Role: RoleUser, Content: strings.Repeat("option ", 150)})
+	}
+	body, err := r.encode(request, 0)
+	testkit.Check(b, err)
+	var client, bare time.Duration
+	for b.Loop() {
+		start := time.Now()
+		_, err := r.Complete(b.Context(), request)
+		testkit.Check(b, err)
+		middle := time.Now()
+		response, err := http.Post(server.URL, "application/json", bytes.NewReader(body))
+		testkit.Check(b, err)
+		_, _ = io.Copy(io.Discard, response.Body)
+		response.Body.Close()
+		client, bare = client+middle.Sub(start), bare+time.Since(middle)
+	}
+	b.ReportMetric(float64(client)/float64(bare), "x-bare-http")
 }

@@ -37,7 +37,8 @@ type endpoint struct {
 	hint string
 }
 
-var variableName = regexp.MustCompile(`^[A-Z_][A-Z0-9_]*$|^[a-z_]{1,30}$`)
+// variableName does not match a key pasted in its place, which is long and not all capitals.
+var variableName = regexp.MustCompile(`^[A-Z_][A-Z0-9_]*$|^[A-Za-z_]\w{0,29}$`)
 
 func resolve(providers map[string]config.Provider, name, baseURL, keyEnv string) (*endpoint, error) {
 	e := &endpoint{model: strings.TrimSpace(name), headers: http.Header{}}

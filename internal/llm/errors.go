@@ -65,7 +65,7 @@ var (
 	billingCodes  = anyCase(`insufficient_quota|credit_balance|(spend|usage|hard)_limit|billing`)
 	keyCodes      = anyCase(`invalid_api_key|authentication_error`)
 	keyWords      = anyCase(`api[_ ]key (not valid|expired)|API_KEY_INVALID|valid api key|(invalid|incorrect) api key`)
-	modelWords    = anyCase(`model_not_(found|available)|invalid[_ ]model|unknown model|not a valid model|model (\S+ )?(does not|not) (exist|found)|supported API model names`)
+	modelWords    = anyCase(`model_not_(found|available)|invalid[_ ]model|unknown model|not a valid model|model (\S+ )?(does not|not) (exist|found)|supported API model names|unexpected endpoint`)
 	noToolWords   = anyCase(`not support (tools|tool use|function)|support tool use|--jinja|--enable-auto-tool-choice|--tool-call-parser|unsupported param: tools|v1/responses|reasoning_effort.{0,40}none`)
 	retryDelay    = regexp.MustCompile(`retryDelay\\?"\s*:\s*\\?"([0-9.]+)s`)
 	htmlMarkup    = anyCase(`<(style|script)\b.*?</(style|script)>|<[^>]*>`)
@@ -188,6 +188,11 @@ func (c *Client) cause(f *failure) string {
 // explain turns the last failure into the error that the caller gets.
 func (c *Client) explain(f *failure, attempts int) error {
 	text := c.model + ": " + c.cause(f)
+	for field := range c.extra {
+		if errors.Is(f, errRejected) && strings.Contains(f.param+" "+f.detail, field) {
+			return &failure{kind: errSetup, text: fmt.Sprintf("%s; change or remove providers.%s.extra.%s", text, c.provider, field)}
+		}
+	}
 	if fix := c.fix(f, attempts); fix != "" {
 		text += "; " + fix
 	}

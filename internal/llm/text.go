@@ -72,7 +72,7 @@ func objects(text string) iter.Seq2[int, string] {
 				}
 				at += len(object)
 			case *json.SyntaxError:
-				// Going on from the fault keeps this linear, and a part of a broken object is not an answer.
+				// Going on from the fault keeps this linear.
 				at += max(int(err.Offset)-1, 1)
 			default:
 				return
