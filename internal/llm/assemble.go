@@ -36,6 +36,8 @@ type detail struct {
 	text      strings.Builder
 }
 
+const malformedCall = "malformed_function_call"
+
 var (
 	abortReasons  = []string{"error", "abort", "aborted", "insufficient_system_resource", "network_error"}
 	capReasons    = []string{"length", "max_tokens", "model_length"}
@@ -212,7 +214,7 @@ func (a *assembly) reply(request Request, spentCap bool) Reply {
 		r.Refusal = cmp.Or(r.Refusal, r.Text, "the model declined to answer")
 	}
 	r.Message = Message{Role: RoleAssistant, Content: cmp.Or(r.Text, r.Refusal), Reasoning: reasoning, ReasoningField: a.reasoningField, ReasoningDetails: a.joinedDetails()}
-	usable := !r.Cut && !r.Filtered
+	usable := !r.Cut && !r.Filtered && a.finish != malformedCall
 	if len(a.calls) > 0 {
 		first := a.calls[0]
 		arguments := valid(first.arguments.String())

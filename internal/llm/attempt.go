@@ -16,8 +16,15 @@ import (
 	"userbench/internal/meter"
 )
 
-// firstAnswerNotice is how long a server that has never answered may be silent before the user is told.
-const firstAnswerNotice = 5 * time.Second
+const (
+	// firstAnswerNotice is how long a server that has never answered may be silent before the user is told.
+	firstAnswerNotice = 5 * time.Second
+	// trailerPatience is how long to wait for the usage and the end of a finished reply.
+	trailerPatience = 10 * time.Second
+)
+
+// garbledCallWords match a server that could not parse what its model wrote.
+var garbledCallWords = anyCase(`(failed to parse|error parsing) tool call|failed to parse input at pos|failed to call a function|model produced output that does not match`)
 
 // attempt makes one HTTP request.
 func (c *Client) attempt(ctx context.Context, request Request, active quirks) (Reply, *failure) {
@@ -50,8 +57,13 @@ func (c *Client) attempt(ctx context.Context, request Request, active quirks) (R
 			f.detail = fmt.Sprintf("the reply took over %v; for a slow model, raise llm.call_seconds", seconds(c.limits.CallSeconds))
 		}
 	}
+	// This is the model's own failure. As an error it would go unscored, and flatter the model.
+	garbled := f != nil && f.status != 0 && request.Tool != nil && garbledCallWords.MatchString(f.detail)
+	if garbled {
+		f, a.finish = nil, malformedCall
+	}
 	usage := c.usageOf(a.usage)
-	if x.sent.Load() && x.status < http.StatusMultipleChoices || x.status == http.StatusGatewayTimeout {
+	if garbled || x.sent.Load() && x.status < http.StatusMultipleChoices || x.status == http.StatusGatewayTimeout {
 		for _, change := range active.changes(request, c.capField) {
 			usage.Dropped = append(usage.Dropped, change.name)
 		}
@@ -80,6 +92,9 @@ func (c *Client) receive(ctx context.Context, x *exchange, a *assembly, onProgre
 	defer func() { _ = stream.Close() }()
 	add := func(chunk []byte) *failure {
 		f := a.add(gjson.ParseBytes(chunk))
+		if a.finish != "" {
+			x.patience = min(x.patience, trailerPatience)
+		}
 		if f == nil && onProgress != nil {
 			onProgress(a.progress())
 		}

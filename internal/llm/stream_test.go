@@ -117,6 +117,25 @@ func TestRepliesWithNoUsableCall(t *testing.T) {
 	}
 }
 
+func TestACallThatTheServerCannotParseIsTheModelsFailure(t *testing.T) {
+	for _, answer := range []llmtest.Reply{
+		llmtest.Error(500, "error parsing tool call: raw='{'"),
+		refusal(200, events(content(goodCall), `{"error":{"code":500,"message":"Failed to parse input at pos 12"}}`)),
+	} {
+		r := open(t, "m", llmtest.New(t, answer).URL)
+		if reply, usage, err := r.metered(toolRequest()); err != nil || reply.Call != nil || usage.Unreported != 1 || r.waits != nil {
+			t.Errorf("reply %+v, usage %+v, %v", reply, usage, err)
+		}
+	}
+}
+
+func TestAFinishedReplyIsKeptIfTheStreamThenStalls(t *testing.T) {
+	server := llmtest.New(t, llmtest.Reply{Status: 200, Body: events(content("Hi"), stop), Hang: true})
+	if reply, usage, err := open(t, "m", server.URL, "llm.idle_seconds = 0.3").metered(toolRequest()); err != nil || reply.Text != "Hi" || usage.Calls != 1 {
+		t.Errorf("reply %+v, usage %+v, %v", reply, usage, err)
+	}
+}
+
 func TestOnlyACallThatFitsIsSalvaged(t *testing.T) {
 	for text, want := range map[string]bool{
 		goodCall: true,
