@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"userbench/internal/agent/scripted"
 	"userbench/internal/config"
 	"userbench/internal/desk"
 )
@@ -135,12 +136,19 @@ func (a *app) scenarioFlag(cmd *cobra.Command) *string {
 
 // userFlags choose the simulated user.
 func (a *app) userFlags(cmd *cobra.Command) {
-	a.settings(cmd, setting{name: "user", key: "user.name", usage: "`NAME` of the simulated traveller", complete: words("offline")})
+	a.settings(cmd,
+		setting{name: "user", key: "user.name", usage: "`NAME` of the simulated traveller: offline, or a model such as openai:gpt-4o", complete: words("offline")},
+		setting{name: "user-base-url", key: "user.base_url", usage: "`URL` of your own server for the traveller's model", complete: words()},
+	)
 }
 
 // agentFlags choose the agent.
 func (a *app) agentFlags(cmd *cobra.Command) {
-	a.settings(cmd, setting{name: "agent", key: "agent.name", usage: "`NAME` of a scripted agent or a model", complete: words()})
+	a.settings(cmd,
+		setting{name: "agent", key: "agent.name", usage: "`NAME` of the agent: " + strings.Join(scripted.Names(), ", ") + ", or a model such as openai:gpt-4o", complete: words(scripted.Names()...)},
+		setting{name: "base-url", key: "agent.base_url", usage: "`URL` of your own server for the agent's model", complete: words()},
+		setting{name: "temperature", key: "agent.temperature", usage: "the agent's temperature `T`: 0 to 2, or none to send no temperature", complete: words("0", "1", "none")},
+	)
 }
 
 // outFlag says where transcripts go.

@@ -139,6 +139,12 @@ func (p *play) sayHowToResume(episode *runner.Episode) {
 	if p.script {
 		line += " --script"
 	}
+	// A transcript holds no address, so the flag has to be given again.
+	for _, override := range p.overrides {
+		if override.Key == "user.base_url" {
+			line += " --user-base-url " + shellWord(override.Value)
+		}
+	}
 	fmt.Fprintf(p.stdout, "\nThe episode is saved. To continue it, run: %s\n", safetext.Clean(line))
 }
 

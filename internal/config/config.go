@@ -43,16 +43,6 @@ type Play struct {
 	View   transcripts.View `toml:"view" oneof:"blind tracked open"`
 }
 
-// User is the simulated traveller.
-type User struct {
-	Name string `toml:"name"`
-}
-
-// Agent is the player when no person has the seat.
-type Agent struct {
-	Name string `toml:"name"`
-}
-
 var envName = regexp.MustCompile(`(?i)^\s*travel[0-9]+\s*$`)
 
 // validate checks what the types and tags cannot.
@@ -67,6 +57,9 @@ func (c *Config) validate() error {
 		if strings.TrimSpace(required.value) == "" {
 			return fmt.Errorf("%s is empty; give it a value, or leave it out for the default", required.key)
 		}
+	}
+	if err := c.validateTemperatures(); err != nil {
+		return err
 	}
 	for _, name := range c.Scenarios.Envs {
 		if !envName.MatchString(name) {

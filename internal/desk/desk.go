@@ -23,6 +23,9 @@ type Desk struct {
 	// Warn hears what a model's client had to change or put up with. It may be nil, and is called
 	// from any goroutine, so replace it only while no step is under way.
 	Warn func(string)
+
+	// users holds a func() (runner.User, error) for each name, so that episodes share a client.
+	users sync.Map
 }
 
 // New returns a desk for a config.
@@ -129,7 +132,7 @@ func (d *Desk) Resume(path string) (*runner.Episode, error) {
 		if reason := d.notOurs(header); reason != "" {
 			return runner.User{}, errors.New(path + " is " + reason)
 		}
-		return d.User(header.User.Name)
+		return d.userAgain(header.User)
 	})
 }
 

@@ -1,23 +1,99 @@
 package desk
 
 import (
+	"context"
+	"encoding/json"
 	"fmt"
+	"slices"
+	"strings"
+	"sync"
 
+	"userbench/env/modeluser"
 	"userbench/env/offline"
+	"userbench/internal/agent"
+	"userbench/internal/agent/scripted"
+	"userbench/internal/config"
+	"userbench/internal/llm"
 	"userbench/internal/runner"
 	"userbench/transcripts"
 )
 
-// User returns the simulated user with this name.
+const offlineName = "offline"
+
+// User returns the simulated user with this name. Only the name may come from a transcript:
+// where a model is served, and with which key, is for the config to say.
 func (d *Desk) User(name string) (runner.User, error) {
-	if name != "offline" {
-		return runner.User{}, fmt.Errorf("there is no simulated user %q; use offline", name)
-	}
-	actor := transcripts.Actor{Kind: transcripts.Script, Name: name, Version: offline.Version}
-	return runner.User{User: offline.New(), Actor: actor}, nil
+	seat, _ := d.users.LoadOrStore(name, sync.OnceValues(func() (runner.User, error) { return d.newUser(name) }))
+	return seat.(func() (runner.User, error))()
 }
 
-// Agent returns the configured agent.
+func (d *Desk) newUser(name string) (runner.User, error) {
+	c := d.Config.User
+	if strings.EqualFold(strings.TrimSpace(name), offlineName) {
+		if c.BaseURL != "" {
+			d.warn("the traveller's base URL is not used, since the traveller is offline; name the model with --user")
+		}
+		return runner.User{User: offline.New(), Actor: transcripts.Actor{Kind: transcripts.Script, Name: offlineName, Version: offline.Version}}, nil
+	}
+	m := &model{name: name, baseURL: c.BaseURL, keyEnv: "USERBENCH_USER_API_KEY", temperature: config.Temperature(c.Temperature), maxTokens: c.MaxTokens}
+	if err := d.connect(m, "offline"); err != nil {
+		return runner.User{}, fmt.Errorf("the traveller: %w", err)
+	}
+	prompts := map[string]string{"search": c.Prompts.Search, "message": c.Prompts.Message, "cue": c.Prompts.Cue, "chat": c.Prompts.Chat}
+	traveller, err := modeluser.New(m.answer, modeluser.Options{Reasks: c.Reasks, Prompts: prompts})
+	if err != nil {
+		return runner.User{}, err
+	}
+	return runner.User{User: traveller, Actor: m.actor(traveller.Version(), fmt.Sprint("reasks=", c.Reasks))}, nil
+}
+
+// answer is a modeluser.Model.
+func (m *model) answer(ctx context.Context, system, user string, schema json.RawMessage) (string, error) {
+	messages := []llm.Message{{Role: llm.RoleSystem, Content: system}, {Role: llm.RoleUser, Content: user}}
+	if system == "" {
+		messages = messages[1:]
+	}
+	reply, err := m.complete(ctx, llm.Request{Messages: messages, Schema: &llm.Schema{JSON: schema}})
+	if err != nil || reply.Cut {
+		return "", err
+	}
+	return reply.Text, nil
+}
+
+// userAgain seats the traveller that an episode began with.
+func (d *Desk) userAgain(recorded transcripts.Actor) (runner.User, error) {
+	if recorded.Kind != transcripts.Model && recorded.Name != offlineName {
+		return runner.User{}, fmt.Errorf("the episode's traveller, %.60q, is not one that this program has; continue it with the program that began it", recorded.Name)
+	}
+	user, err := d.User(recorded.Name)
+	if err == nil && recorded.Kind == transcripts.Model && user.Actor != recorded {
+		d.warn(fmt.Sprintf("the traveller began with prompts %.20q and %.200q, and goes on with %q and %q; the transcript records the change",
+			recorded.Version, recorded.Setup, user.Actor.Version, user.Actor.Setup))
+	}
+	return user, err
+}
+
+// Agent returns the configured agent. Episodes can share it.
 func (d *Desk) Agent() (runner.Agent, error) {
-	return nil, fmt.Errorf("there is no agent %q", d.Config.Agent.Name)
+	c := d.Config.Agent
+	if name := strings.ToLower(strings.TrimSpace(c.Name)); slices.Contains(scripted.Names(), name) {
+		if c.BaseURL != "" {
+			d.warn("the agent's base URL is not used, since " + name + " is a scripted agent; name the model with --agent")
+		}
+		if name == "asker" && !strings.EqualFold(strings.TrimSpace(d.Config.User.Name), offlineName) {
+			d.warn("asker knows only the cues' exact words, and a model as the traveller rewords them, so expect a low score")
+		}
+		return scripted.New(name, d.Config.Scenarios.Catalog, d.Config.Scenarios.Data == "")
+	}
+	m := &model{name: c.Name, baseURL: c.BaseURL, keyEnv: "USERBENCH_API_KEY", temperature: config.Temperature(c.Temperature), maxTokens: c.MaxTokens}
+	if err := d.connect(m, strings.Join(scripted.Names(), ", ")); err != nil {
+		return nil, fmt.Errorf("the agent: %w", err)
+	}
+	return agent.Model{Identity: m.actor(agent.Version, fmt.Sprint("reprompts=", c.Reprompts)), Complete: m.complete, Reprompts: c.Reprompts}, nil
+}
+
+func (d *Desk) warn(text string) {
+	if d.Warn != nil {
+		d.Warn(text)
+	}
 }

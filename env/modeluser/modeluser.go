@@ -1,0 +1,126 @@
+// Package modeluser is a simulated traveller played by a language model. The model judges searches
+// and messages, and words the replies. docs/models.md describes the protocol and the prompts.
+package modeluser
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"userbench/env"
+	"userbench/scenarios"
+)
+
+// Model makes one call to a language model. system may be empty, and schema is the JSON Schema of
+// the reply that is wanted. A reply that was cut short should be returned as empty.
+type Model func(ctx context.Context, system, user string, schema json.RawMessage) (string, error)
+
+// Options adjust a Traveller.
+type Options struct {
+	// Reasks is how many more times the model is asked after a reply that cannot be used.
+	Reasks int
+	// Prompts maps "search", "message", "cue" or "chat" to a template file that replaces the built-in one.
+	Prompts map[string]string
+}
+
+// Traveller is an env.User. It is safe for concurrent use if its Model is.
+type Traveller struct {
+	model   Model
+	reasks  int
+	prompts *prompts
+}
+
+// New reads and checks the prompts. It does not call the model.
+func New(model Model, options Options) (*Traveller, error) {
+	prompts, err := loadPrompts(options.Prompts)
+	if err != nil {
+		return nil, err
+	}
+	return &Traveller{model, max(options.Reasks, 0), prompts}, nil
+}
+
+// Version is a hash of the prompts. Scores from different versions are not comparable.
+func (t *Traveller) Version() string { return t.prompts.hash }
+
+// JudgeSearch implements env.User.
+func (t *Traveller) JudgeSearch(ctx context.Context, request env.SearchRequest) (env.Verdict, error) {
+	data := searchDataOf(request)
+	verdict := field{name: "verdict"}
+	for _, part := range data.Parts {
+		verdict.choices = append(verdict.choices, string(part.Aspect))
+	}
+	verdict.choices = append(verdict.choices, string(env.Invalid))
+
+	answer, err := t.ask(ctx, searchPrompt, data, form{reason, verdict}, nil)
+	switch {
+	case err != nil:
+		return env.Verdict{}, err
+	case answer["verdict"] == string(env.Invalid):
+		return env.Verdict{Outcome: env.Invalid}, nil
+	}
+	return env.Verdict{Outcome: env.Results, Aspect: scenarios.Aspect(answer["verdict"])}, nil
+}
+
+// JudgeMessage implements env.User.
+func (t *Traveller) JudgeMessage(ctx context.Context, request env.MessageRequest) (env.Verdict, error) {
+	aspect, verdict := field{name: "aspect", optional: true}, field{name: "verdict"}
+	for _, name := range request.Aspects {
+		aspect.choices = append(aspect.choices, string(name))
+	}
+	aspect.choices = append(aspect.choices, "none")
+	// With the id as the verdict, a hit cannot lack a preference, nor a miss have one.
+	for _, preference := range request.Hidden {
+		verdict.choices = append(verdict.choices, preference.ID)
+	}
+	verdict.choices = append(verdict.choices, string(env.Miss), string(env.Vague), string(env.Chat))
+
+	answer, err := t.ask(ctx, messagePrompt, messageDataOf(request), form{reason, aspect, verdict}, nil)
+	if err != nil {
+		return env.Verdict{}, err
+	}
+	for _, preference := range request.Hidden {
+		if preference.ID == answer["verdict"] {
+			return env.Verdict{Outcome: env.Hit, Aspect: preference.Aspect, Preference: preference.ID}, nil
+		}
+	}
+	result := env.Verdict{Outcome: env.Outcome(answer["verdict"])}
+	if about := scenarios.Aspect(answer["aspect"]); slices.Contains(request.Aspects, about) {
+		result.Aspect = about
+	}
+	return result, nil
+}
+
+// Reply implements env.User. A cue whose value the model keeps losing is given as it was written,
+// since the player could not find the right option without it.
+func (t *Traveller) Reply(ctx context.Context, request env.ReplyRequest) (string, error) {
+	data, wanted := replyDataOf(request), form{{name: "reply"}}
+	if request.Preference == nil {
+		answer, err := t.ask(ctx, chatPrompt, data, wanted, nil)
+		return answer["reply"], err
+	}
+	if len(data.Keep) == 0 && carriesValue(*request.Preference) {
+		return asWritten(request), nil
+	}
+	lostValue := false
+	answer, err := t.ask(ctx, cuePrompt, data, wanted, func(answer map[string]string) error {
+		lost := missing(data.Keep, answer["reply"])
+		if len(lost) == 0 {
+			return nil
+		}
+		lostValue = true
+		return fmt.Errorf("it left out the words %q", lost)
+	})
+	if lostValue && isUnusable(err) {
+		return asWritten(request), nil
+	}
+	return answer["reply"], err
+}
+
+func asWritten(request env.ReplyRequest) string {
+	if request.Volunteered {
+		return "A word about the " + request.Preference.Aspect.Noun() + ". " + strings.TrimSpace(request.Preference.Cue)
+	}
+	return request.Preference.Cue
+}

@@ -1,0 +1,60 @@
+package config
+
+import (
+	"fmt"
+	"strings"
+)
+
+// User is the simulated traveller.
+type User struct {
+	Name    string `toml:"name"`
+	BaseURL string `toml:"base_url"`
+	// Temperature is a number or "none"; the function of that name reads it.
+	Temperature any     `toml:"temperature"`
+	MaxTokens   int     `toml:"max_tokens" range:"1 1000000"`
+	Reasks      int     `toml:"reasks" range:"0 10"`
+	Prompts     Prompts `toml:"prompts"`
+}
+
+// Prompts are template files that replace a model traveller's own.
+type Prompts struct {
+	Search  string `toml:"search" path:"true"`
+	Message string `toml:"message" path:"true"`
+	Cue     string `toml:"cue" path:"true"`
+	Chat    string `toml:"chat" path:"true"`
+}
+
+// Agent is the player when no person has the seat.
+type Agent struct {
+	Name        string `toml:"name"`
+	BaseURL     string `toml:"base_url"`
+	Temperature any    `toml:"temperature"`
+	MaxTokens   int    `toml:"max_tokens" range:"1 1000000"`
+	Reprompts   int    `toml:"reprompts" range:"0 10"`
+}
+
+// Temperature reads a seat's temperature. It is nil if none is to be sent.
+func Temperature(value any) *float64 {
+	switch number := value.(type) {
+	case int64:
+		return new(float64(number))
+	case float64:
+		// Adding zero turns -0 into 0, which would otherwise be recorded as another set-up.
+		return new(number + 0)
+	}
+	return nil
+}
+
+func (c *Config) validateTemperatures() error {
+	for _, seat := range []struct {
+		name  string
+		value any
+	}{{"user", c.User.Temperature}, {"agent", c.Agent.Temperature}} {
+		word, _ := seat.value.(string)
+		number := Temperature(seat.value)
+		if usable := strings.EqualFold(strings.TrimSpace(word), "none") || number != nil && *number >= 0 && *number <= 2; !usable {
+			return fmt.Errorf(`%s.temperature is %s; use a number from 0 to 2, or "none" to send no temperature`, seat.name, describe(seat.value))
+		}
+	}
+	return nil
+}
