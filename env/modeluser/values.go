@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	wordPattern = regexp.MustCompile(`\d+(?:\.\d+)?|\pL+`)
+	wordPattern = regexp.MustCompile(`\d+(?:\.\d+)?|\pL+(?:\.\p{Ll}+)?`)
 	// The data marks a preference whose value is in the cue alone with "(user specifies)" or the like.
 	valueMark    = regexp.MustCompile(`(?i)\(user \w+\)`)
 	alternatives = regexp.MustCompile(`(?i)\pL+(?: or \pL+)+`)
@@ -38,23 +38,27 @@ func valueWords(p scenarios.Preference) []string {
 	var keep []string
 	for _, span := range wordPattern.FindAllStringIndex(p.Cue, -1) {
 		word := p.Cue[span[0]:span[1]]
-		lower := strings.ToLower(word)
-		_, notNumber := strconv.ParseFloat(stem(word), 64)
 		switch {
-		case english.IsStopWord(lower) || slices.Contains(keep, word):
-		// "One" is more often a pronoun than a number.
-		case notNumber == nil && (lower != "one" || carriesValue(p)),
+		case english.IsStopWord(strings.ToLower(word)) || slices.Contains(keep, word):
+		case isNumber(word),
 			capitalised(word) && (carriesValue(p) && !startsContraction(p.Cue[span[1]:]) || !startsSentence(p.Cue[:span[0]])),
 			slices.Contains(stated, stem(word)):
 			keep = append(keep, word)
 		}
 	}
+	// "One" is more often a pronoun than a number, so it gives way to a name.
+	isOne := func(word string) bool { return strings.EqualFold(word, "one") }
+	if !carriesValue(p) || slices.ContainsFunc(keep, func(word string) bool { return capitalised(word) && !isOne(word) && !strings.HasPrefix(p.Cue, word) }) {
+		keep = slices.DeleteFunc(keep, isOne)
+	}
 	// A sentence's first word may be a name, but alone it is no proof that the value was found.
-	if len(keep) == 1 && strings.HasPrefix(p.Cue, keep[0]) && capitalised(keep[0]) && !slices.Contains(stated, stem(keep[0])) && !slices.Contains(numberWords, strings.ToLower(keep[0])) {
+	if len(keep) == 1 && strings.HasPrefix(p.Cue, keep[0]) && capitalised(keep[0]) && !slices.Contains(stated, stem(keep[0])) && !isNumber(keep[0]) {
 		return nil
 	}
 	return keep
 }
+
+func isNumber(word string) bool { return strings.ContainsAny(stem(word), "0123456789") }
 
 func capitalised(word string) bool {
 	first, _ := utf8.DecodeRuneInString(word)
