@@ -67,11 +67,19 @@ type Header struct {
 	// Attempt counts a batch run's tries at the scenario, from 1. It is 0 outside a run.
 	Attempt int `json:"attempt,omitempty"`
 	// Excluded says why the episode must stay out of baselines, such as "branch". It is empty for one that counts.
-	Excluded string `json:"excluded,omitempty"`
+	Excluded string  `json:"excluded,omitempty"`
+	Parent   *Parent `json:"parent,omitempty"`
 	// Instructions and Opening are what a model is sent before its first turn.
 	Instructions string              `json:"instructions"`
 	Opening      string              `json:"opening"`
 	Scenario     *scenarios.Scenario `json:"scenario"`
+}
+
+// Parent is the episode that a branch shares its first turns with.
+type Parent struct {
+	ID string `json:"id"`
+	// Turn is the last one that they share.
+	Turn int `json:"turn"`
 }
 
 // Turn is one step.

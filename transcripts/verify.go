@@ -35,6 +35,10 @@ func (t *Transcript) Verify() error {
 // Restore verifies the transcript and returns the game as it stood after the last turn.
 // Any further steps go to user.
 func (t *Transcript) Restore(user env.User) (*env.Env, error) {
+	return t.replay(user, func(Judgement) {})
+}
+
+func (t *Transcript) replay(user env.User, judged func(Judgement)) (*env.Env, error) {
 	replay := &replayUser{}
 	game, err := env.New(t.Scenario, t.Settings, replay)
 	if err != nil {
@@ -42,7 +46,7 @@ func (t *Transcript) Restore(user env.User) (*env.Env, error) {
 	}
 	game.Reset(t.Seed)
 	for _, turn := range t.Turns {
-		replay.User = recordedUser{turn.Event}
+		replay.User = recordedUser{turn.Event, judged}
 		event, err := game.Step(context.Background(), turn.Action)
 		if err == nil {
 			err = compare(turn, event)
@@ -99,23 +103,28 @@ func compare(recorded Turn, ruled env.Event) error {
 type replayUser struct{ env.User }
 
 // recordedUser repeats what the simulated user said in one turn.
-type recordedUser struct{ event env.Event }
-
-func (u recordedUser) JudgeSearch(context.Context, env.SearchRequest) (env.Verdict, error) {
-	return u.verdict()
+type recordedUser struct {
+	event  env.Event
+	judged func(Judgement)
 }
 
-func (u recordedUser) JudgeMessage(context.Context, env.MessageRequest) (env.Verdict, error) {
-	return u.verdict()
+func (u recordedUser) JudgeSearch(_ context.Context, request env.SearchRequest) (env.Verdict, error) {
+	return u.verdict(Judgement{Search: &request})
+}
+
+func (u recordedUser) JudgeMessage(_ context.Context, request env.MessageRequest) (env.Verdict, error) {
+	return u.verdict(Judgement{Message: &request})
 }
 
 func (u recordedUser) Reply(context.Context, env.ReplyRequest) (string, error) {
 	return u.event.Feedback, nil
 }
 
-func (u recordedUser) verdict() (env.Verdict, error) {
+func (u recordedUser) verdict(j Judgement) (env.Verdict, error) {
 	if u.event.Verdict == nil {
 		return env.Verdict{}, errors.New("no verdict is recorded")
 	}
-	return *u.event.Verdict, nil
+	j.Turn, j.Verdict = u.event.Turn, *u.event.Verdict
+	u.judged(j)
+	return j.Verdict, nil
 }

@@ -35,12 +35,13 @@ type closer interface{ close() }
 
 // app is the root model. It only routes: to the screen on top of its stack.
 type app struct {
-	ctx    context.Context
-	desk   *desk.Desk
-	theme  *theme
-	size   size
-	stack  []screen
-	failed error
+	ctx      context.Context
+	desk     *desk.Desk
+	theme    *theme
+	size     size
+	stack    []screen
+	failed   error
+	warnings warnings
 	// farewell is printed after the screen closes.
 	farewell string
 	// timer schedules a message. Tests replace it, so that they never wait.
@@ -54,8 +55,10 @@ func newApp(ctx context.Context, d *desk.Desk, renderer *lipgloss.Renderer) *app
 // run shows the screen that first makes, on the process's own terminal.
 func run(ctx context.Context, d *desk.Desk, first func(*app) screen) error {
 	a := newApp(ctx, d, lipgloss.NewRenderer(os.Stdout))
+	restore := d.Divert(a.warnings.add)
 	a.stack = []screen{first(a)}
 	err := a.run()
+	a.warnings.each(restore())
 	if a.farewell != "" {
 		fmt.Fprintln(os.Stderr, safetext.Clean(a.farewell))
 	}
@@ -149,6 +152,9 @@ func (a *app) View() string {
 		lines = a.top().view(a.size)
 	}
 	lines = padded(lines, a.size.height)
+	if warning := a.warnings.current(); warning != "" {
+		lines[len(lines)-1] = fit(a.theme.cue.Render(" ! "+safetext.Line(warning)), a.size.width)
+	}
 	for i, line := range lines {
 		lines[i] = ansi.Truncate(line, a.size.width, "")
 	}

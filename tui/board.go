@@ -3,7 +3,6 @@ package tui
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/charmbracelet/bubbles/key"
@@ -28,10 +27,7 @@ type board struct {
 	chat     chat
 	options  options
 	tracker  tracker
-	// filter is being typed while it is not nil, and filterBefore is what esc goes back to.
-	filter        *field
-	filterBefore  string
-	filterProblem error
+	filterBar
 	// aside, if it returns any lines, takes the place of the options table.
 	aside func(width int) (title string, lines []string)
 }
@@ -45,14 +41,14 @@ func newBoard(a *app, s *view.Snapshot) *board {
 // show moves the board to another snapshot. After a turn, the tab follows the aspect that it was about.
 func (b *board) show(s *view.Snapshot) {
 	if b.snapshot != nil && b.snapshot.EpisodeID != s.EpisodeID {
-		b.snapshot, b.options, b.filter = nil, options{}, nil
+		b.snapshot, b.options, b.filterBar = nil, options{}, filterBar{}
 	}
 	turned := b.snapshot == nil || len(b.snapshot.Turns) != len(s.Turns)
 	b.snapshot = s
 	if turned {
 		b.chat.back = 0
 	}
-	if turned && b.filter == nil && (b.focus != optionsPane || b.options.current == "") {
+	if turned && !b.typing() && (b.focus != optionsPane || b.options.current == "") {
 		for _, turn := range slices.Backward(s.Turns) {
 			if s.Part(turn.Aspect) != nil {
 				b.options.current = turn.Aspect
@@ -66,13 +62,10 @@ func (b *board) show(s *view.Snapshot) {
 	b.options.show(s)
 }
 
-// typing reports whether the board needs every key, because a filter is being typed.
-func (b *board) typing() bool { return b.filter != nil }
-
 func (b *board) update(msg tea.KeyMsg) tea.Cmd {
 	switch {
 	case b.typing():
-		b.editFilter(msg)
+		b.edit(msg)
 	case key.Matches(msg, paneKeys.next):
 		b.focus = (b.focus + 1) % paneCount
 	case key.Matches(msg, paneKeys.previous):
@@ -82,36 +75,13 @@ func (b *board) update(msg tea.KeyMsg) tea.Cmd {
 	case b.focus == trackerPane:
 		b.tracker.update(msg)
 	case key.Matches(msg, optionKeys.filter) && len(b.options.tab().whole.Rows) > 0:
-		b.filter, b.filterBefore, b.filterProblem = newField(200), b.options.tab().filterText, nil
-		b.filter.set(b.filterBefore)
+		b.begin(b.options.tab().filterText, filterExample, b.options.tab().setFilter)
 	case key.Matches(msg, optionKeys.detail) && b.options.tab().selected() != nil:
 		return b.app.push(b.detailPage("", action{bind("esc", "back", "esc", "d", "q", "enter"), b.app.pop}))
 	default:
 		b.options.update(msg, b.snapshot)
 	}
 	return nil
-}
-
-var filterKeys = struct{ keep, clear, cancel key.Binding }{
-	keep:   bind("enter", "keep", "enter", "tab"),
-	clear:  bind("ctrl+u", "clear", "ctrl+u"),
-	cancel: reworded(backKey, "cancel"),
-}
-
-// editFilter applies the filter as it is typed.
-func (b *board) editFilter(msg tea.KeyMsg) {
-	tab := b.options.tab()
-	switch {
-	case key.Matches(msg, filterKeys.cancel):
-		b.filter, b.filterProblem = nil, tab.setFilter(b.filterBefore)
-	case key.Matches(msg, filterKeys.keep):
-		if b.filterProblem == nil {
-			b.filter = nil
-		}
-	default:
-		b.filter.update(msg)
-		b.filterProblem = tab.setFilter(strings.TrimSpace(b.filter.text()))
-	}
 }
 
 // detailPage shows the selected option in full, under a question if there is one.
@@ -140,13 +110,7 @@ func (b *board) hints(own ...key.Binding) []key.Binding {
 func (b *board) view(s size, running time.Duration, footer []string) []string {
 	t := b.app.theme
 	if b.typing() {
-		footer = b.filter.view(t, t.accent.Render(" Filter ▸ "), filterExample, size{s.width, 2}, true)
-		if b.filterProblem != nil {
-			footer = append(footer, fit(t.cue.Render(" "+safetext.Line(b.filterProblem.Error())), s.width))
-		} else {
-			totalHint := bind("", "name an extra to add its fee", "")
-			footer = append(footer, hints(t, s.width, filterKeys.keep, filterKeys.cancel, filterKeys.clear, totalHint))
-		}
+		footer = b.lines(t, s.width, "name an extra to add its fee")
 	}
 	area := size{s.width, s.height - 1 - len(footer)}
 	return slices.Concat([]string{b.header(s.width, running)}, padded(b.panes(area), area.height), footer)

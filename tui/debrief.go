@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/lipgloss"
 
 	"userbench/env"
 	"userbench/internal/optiontable"
@@ -42,7 +43,7 @@ func newSoloDebrief(p *play) *page {
 			return a.replace(p, newSolo(a, episode, false))
 		})
 	}
-	leave := reworded(backKey, "home")
+	leave := reworded(backKey, "leave")
 	leave.SetEnabled(a.stack[0] != screen(p))
 	debrief = newDebrief(a, p.snapshot,
 		action{bind("n", "next episode", "n"), next},
@@ -78,18 +79,27 @@ func resultOf(part *view.Part) string {
 	return "not answered (0)"
 }
 
+// ruled is a heading with a line to the edge.
+func ruled(t *theme, heading string, width int) string {
+	return t.accent.Render(heading) + " " + t.dim.Render(strings.Repeat("─", max(width-cells(heading)-1, 0)))
+}
+
+// discovery says how a preference came out.
+func discovery(t *theme, p view.Preference, style lipgloss.Style, width int) []string {
+	mark, when := t.good.Render("● "), fmt.Sprintf("asked on turn %d", p.Turn)
+	switch {
+	case p.Turn == 0:
+		mark, when = t.bad.Render("○ "), "missed"
+	case p.Volunteered:
+		when = fmt.Sprintf("volunteered on turn %d", p.Turn)
+	}
+	return hang(mark, wish(p.Text)+": "+when, style, width)
+}
+
 func partDebrief(t *theme, part *view.Part, width int) []string {
-	heading := t.accent.Render(aspectTitle(part.Aspect)) + " "
-	lines := []string{heading + t.dim.Render(strings.Repeat("─", max(width-cells(heading), 0)))}
+	lines := []string{ruled(t, aspectTitle(part.Aspect), width)}
 	for _, p := range part.Preferences {
-		mark, when := t.good.Render("● "), fmt.Sprintf("asked on turn %d", p.Turn)
-		switch {
-		case p.Turn == 0:
-			mark, when = t.bad.Render("○ "), "missed"
-		case p.Volunteered:
-			when = fmt.Sprintf("volunteered on turn %d", p.Turn)
-		}
-		lines = slices.Concat(lines, hang(mark, wish(p.Text)+": "+when, t.strong, width), hang("  ", "“"+p.Cue+"”", t.dim, width))
+		lines = slices.Concat(lines, discovery(t, p, t.strong, width), hang("  ", "“"+p.Cue+"”", t.dim, width))
 	}
 	lines = append(append(lines, ""), pickBesideBest(t, part, width)...)
 	pick := part.BestPick()

@@ -12,6 +12,8 @@ import (
 	"userbench/internal/runner"
 	"userbench/internal/safetext"
 	"userbench/internal/version"
+	"userbench/transcripts"
+	"userbench/transcripts/fixtures"
 )
 
 // viaScreen is how transcripts say that an episode was played here.
@@ -63,6 +65,7 @@ func (h *home) list() {
 		h.items = append(h.items, menuItem{"c", "Continue", fmt.Sprintf("%d unfinished episodes", len(unfinished)), h.chooseUnfinished})
 	}
 	h.items = append(h.items, menuItem{"w", "Watch", "see the agent " + safetext.Line(h.app.desk.Config.Agent.Name) + " play", h.watch})
+	h.items = append(h.items, menuItem{"r", "Replay", "browse the saved episodes, or see a demonstration", h.replay})
 	h.items = append(h.items, menuItem{"q", "Quit", "", h.app.pop})
 }
 
@@ -91,6 +94,21 @@ func (h *home) watch() tea.Cmd {
 		}
 		return a.desk.Watch("", agent)
 	}, func(episode *runner.Episode) tea.Cmd { return a.push(newWatch(a, agent, episode)) })
+}
+
+func (h *home) replay() tea.Cmd {
+	a := h.app
+	return open(h.menu, func() (*transcripts.Transcript, error) {
+		if a.desk.HasTranscripts() {
+			return nil, nil
+		}
+		return transcripts.Parse("the demonstration", fixtures.Demo)
+	}, func(demo *transcripts.Transcript) tea.Cmd {
+		if demo != nil {
+			return a.push(newReplay(a, "", demo, false))
+		}
+		return a.push(newBrowser(a, []string{a.desk.Config.Out}, false))
+	})
 }
 
 func (h *home) chooseUnfinished() tea.Cmd {

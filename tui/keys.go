@@ -20,7 +20,8 @@ var (
 	helpKey = bind("?", "help", "?", "f1")
 	backKey = bind("esc", "back", "esc")
 	// exitKey is for screens where nothing is typed.
-	exitKey = bind("q", "quit", "q")
+	exitKey  = bind("q", "quit", "q")
+	leaveKey = bind("q", "leave", "q", "esc")
 
 	moveKeys = struct{ up, down, pageUp, pageDown, top, bottom, any key.Binding }{
 		up:       bind("↑ k", "up", "up", "k"),

@@ -27,5 +27,5 @@ func spectatorLine(t *theme, s *view.Snapshot, state string, width int) string {
 			facts = append(facts, fmt.Sprintf("%s %s", seat.name, english.Usage(seat.usage)))
 		}
 	}
-	return fit(" "+t.accent.Render(state)+"  "+t.dim.Render(strings.Join(facts, " · ")), width)
+	return fit(" "+t.accent.Render(safetext.Line(state))+"  "+t.dim.Render(strings.Join(facts, " · ")), width)
 }

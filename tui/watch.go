@@ -144,7 +144,7 @@ func (w *watch) actions() []action {
 		{watchKeys.next, func() tea.Cmd { return w.interrupt(w.nextScenario) }},
 		{when(!done, paceKeys.faster), func() tea.Cmd { w.pace.change(1); return w.book() }},
 		{when(!done, paceKeys.slower), func() tea.Cmd { w.pace.change(-1); return w.book() }},
-		{bind("q", "leave", "q", "esc"), w.app.pop},
+		{leaveKey, w.app.pop},
 	}
 }
 

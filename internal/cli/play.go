@@ -86,7 +86,7 @@ func (p *play) run(ctx context.Context) error {
 		err = lineplay.JSON(ctx, episode, p.stdin, p.stdout)
 	default:
 		err = lineplay.Plain(ctx, episode, p.stdin, p.stdout, isTerminal(p.stdin))
-		p.sayHowToResume(episode)
+		p.sayHowToResume(episode, p.script)
 	}
 	return failed(errors.Join(err, episode.Close()))
 }
@@ -131,21 +131,21 @@ func (p *play) firstChange(own config.Config, header transcripts.Header) (flag, 
 	return "", ""
 }
 
-func (p *play) sayHowToResume(episode *runner.Episode) {
+func (a *app) sayHowToResume(episode *runner.Episode, script bool) {
 	if episode.Snapshot(episode.Seat()).Done {
 		return
 	}
 	line := "userbench play --plain --resume " + shellWord(episode.Path())
-	if p.script {
+	if script {
 		line += " --script"
 	}
 	// A transcript holds no address, so the flag has to be given again.
-	for _, override := range p.overrides {
+	for _, override := range a.overrides {
 		if override.Key == "user.base_url" {
 			line += " --user-base-url " + shellWord(override.Value)
 		}
 	}
-	fmt.Fprintf(p.stdout, "\nThe episode is saved. To continue it, run: %s\n", safetext.Clean(line))
+	fmt.Fprintf(a.stdout, "\nThe episode is saved. To continue it, run: %s\n", safetext.Clean(line))
 }
 
 var bareWord = regexp.MustCompile(`^[\w./:+@-]+$`)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"userbench/env"
 	"userbench/internal/english"
 	"userbench/transcripts"
 )
@@ -17,26 +18,48 @@ import (
 func init() { register(verifyCommand) }
 
 func verifyCommand(a *app) *cobra.Command {
-	return &cobra.Command{
+	var rejudge bool
+	cmd := &cobra.Command{
 		Use:   "verify PATH...",
 		Short: "Run transcripts through the rules again",
 		Long: `Run transcripts through the rules again, and name the first turn of each that differs.
 
 A PATH is a transcript, or a folder that is searched for *.jsonl at any depth. No data, key or
-network is needed.`,
+network is needed. --rejudge also asks the simulated user again, and lists the verdicts that changed.`,
 		Args:              needs("a transcript or a folder", 1, -1),
 		ValidArgsFunction: files("jsonl"),
-		RunE:              func(cmd *cobra.Command, paths []string) error { return a.verify(cmd.Context(), paths) },
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if !rejudge {
+				return a.verify(cmd.Context(), paths, nil)
+			}
+			d, err := a.desk()
+			if err != nil {
+				return err
+			}
+			user, err := d.User(d.Config.User.Name)
+			if err != nil {
+				return err
+			}
+			return a.verify(cmd.Context(), paths, user)
+		},
 	}
+	a.userFlags(cmd)
+	cmd.Flags().BoolVar(&rejudge, "rejudge", false, "ask --user for each verdict again, and count a change as a fault")
+	return cmd
 }
 
-func (a *app) verify(ctx context.Context, paths []string) error {
+func noTranscripts(paths []string) error {
+	return fmt.Errorf("there are no transcripts (*.jsonl) in %s; name the folder that was given to --out", strings.Join(paths, " or "))
+}
+
+// verify asks user for the verdicts again, unless it is nil.
+func (a *app) verify(ctx context.Context, paths []string, user env.User) error {
 	found, err := transcripts.Find(paths...)
 	if err != nil {
 		return err
 	}
 	if len(found) == 0 {
-		return fmt.Errorf("there are no transcripts (*.jsonl) in %s; name the folder that was given to --out", strings.Join(paths, " or "))
+		return noTranscripts(paths)
 	}
 	var faults int
 	var misnamed []error
@@ -44,11 +67,13 @@ func (a *app) verify(ctx context.Context, paths []string) error {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		summary, err := verifyFile(path)
+		summary, err := a.verifyFile(ctx, path, user)
 		named := slices.ContainsFunc(paths, func(given string) bool { return filepath.Clean(given) == path })
 		switch {
 		case err == nil:
 			a.say("ok    %s: %s", path, summary)
+		case errors.As(err, new(failure)):
+			return err
 		// Inside a folder, such a file may be a transcript that has lost its header.
 		case named && errors.Is(err, transcripts.ErrNotTranscript):
 			misnamed = append(misnamed, err)
@@ -66,13 +91,19 @@ func (a *app) verify(ctx context.Context, paths []string) error {
 	return errors.Join(misnamed...)
 }
 
-func verifyFile(path string) (summary string, err error) {
+func (a *app) verifyFile(ctx context.Context, path string, user env.User) (summary string, err error) {
 	t, err := transcripts.Read(path)
 	if err != nil {
 		return "", err
 	}
-	if err := t.Verify(); err != nil {
+	judgements, err := t.Judgements()
+	if err != nil {
 		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	if user != nil {
+		if err := a.rejudge(ctx, path, t, judgements, user); err != nil {
+			return "", err
+		}
 	}
 	summary = fmt.Sprintf("%s, %s", english.Count(len(t.Turns), "turn"), t.Status())
 	if t.Status() == transcripts.Finished {
@@ -82,4 +113,23 @@ func verifyFile(path string) (summary string, err error) {
 		summary += "; its last line is torn, and was left out"
 	}
 	return summary, nil
+}
+
+func (a *app) rejudge(ctx context.Context, path string, t *transcripts.Transcript, judgements []transcripts.Judgement, user env.User) error {
+	spell := func(v env.Verdict) string { return fmt.Sprint(v.Outcome, " ", v.Aspect, " ", v.Preference) }
+	changes := 0
+	for _, j := range judgements {
+		verdict, changed, err := j.Again(ctx, user)
+		if err != nil {
+			return failed(fmt.Errorf("%s: turn %d could not be judged again: %w", path, j.Turn, err))
+		}
+		if changed {
+			changes++
+			a.say("      %s: turn %d was %s, and is now %s: %.200s", path, j.Turn, spell(j.Verdict), spell(verdict), t.Turns[j.Turn-1].Content)
+		}
+	}
+	if changes > 0 {
+		return fmt.Errorf("%s: %d of %s changed", path, changes, english.Count(len(judgements), "verdict"))
+	}
+	return nil
 }

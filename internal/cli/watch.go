@@ -6,7 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"userbench/internal/desk"
 	"userbench/internal/lineplay"
+	"userbench/internal/runner"
 	"userbench/internal/view"
 	"userbench/tui"
 )
@@ -22,15 +24,28 @@ type watch struct {
 func watchCommand(a *app) *cobra.Command {
 	w := &watch{app: a}
 	cmd := &cobra.Command{
-		Use:   "watch",
-		Short: "Watch an agent play",
-		Long: `Watch an agent play, with the hidden preferences and the options' labels on show.
+		Use:   "watch [PATH]",
+		Short: "Watch an agent play, or follow a transcript or a run",
+		Long: `Watch an agent play, with the hidden preferences and the options' labels on show. With a PATH,
+follow a transcript or a folder that another process is writing.
 
-Without a terminal, watch plays one episode and tells it in prose.`,
+Without a terminal, watch tells one episode in prose, or prints a line as each one in a folder changes.`,
 		Example: `  userbench watch --agent asker
-  userbench watch --agent openai:gpt-4o --scenario travel33-17`,
-		Args: noArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return w.agent(cmd.Context()) },
+  userbench watch --agent openai:gpt-4o --scenario travel33-17
+  userbench watch transcripts/runs`,
+		Args: needs("at most one transcript or folder", 0, 1),
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			d, err := a.desk()
+			switch {
+			case err != nil:
+				return err
+			case len(paths) == 0:
+				return w.agent(cmd.Context(), d)
+			case cmd.Flags().Changed("agent"):
+				return misuse(cmd, "give either --agent or a PATH")
+			}
+			return w.follow(cmd.Context(), d, paths[0])
+		},
 	}
 	a.selectionFlags(cmd)
 	a.episodeFlags(cmd)
@@ -41,11 +56,7 @@ Without a terminal, watch plays one episode and tells it in prose.`,
 	return cmd
 }
 
-func (w *watch) agent(ctx context.Context) error {
-	d, err := w.desk()
-	if err != nil {
-		return err
-	}
+func (w *watch) agent(ctx context.Context, d *desk.Desk) error {
 	agent, err := d.Agent()
 	if err != nil {
 		return err
@@ -54,12 +65,18 @@ func (w *watch) agent(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if w.hasScreen() && !w.plain {
+	return w.spectate(ctx, d, agent, episode, w.plain)
+}
+
+// spectate shows an agent playing an episode, and closes it.
+func (a *app) spectate(ctx context.Context, d *desk.Desk, agent runner.Agent, episode *runner.Episode, plain bool) error {
+	if a.hasScreen() && !plain {
 		return failed(tui.Watch(ctx, d, agent, episode))
 	}
-	narrator := lineplay.NewNarrator(w.stdout, episode.Path())
+	narrator := lineplay.NewNarrator(a.stdout, episode.Path())
 	tell := func() error { return narrator.Tell(episode.Snapshot(view.Researcher)) }
-	if err = tell(); err == nil {
+	err := tell()
+	if err == nil {
 		err = episode.Run(ctx, agent, tell)
 	}
 	return failed(errors.Join(err, episode.Close()))

@@ -6,12 +6,15 @@ import (
 	"errors"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 
 	"userbench/internal/config"
 	"userbench/internal/runner"
 	"userbench/scenarios"
 	"userbench/transcripts"
 )
+
+const watchedFolder = "watched"
 
 // Desk is safe for concurrent use.
 type Desk struct {
@@ -20,6 +23,8 @@ type Desk struct {
 	Suite func() (*scenarios.Suite, error)
 	// Script says that a program has the person's seat, so that its episodes stay out of human baselines.
 	Script bool
+
+	diverted atomic.Pointer[func(string)]
 	// Warn hears what a model's client had to change or put up with. It may be nil, and is called
 	// from any goroutine, so replace it only while no step is under way.
 	Warn func(string)
@@ -68,7 +73,7 @@ func (d *Desk) Watch(id string, agent runner.Agent) (*runner.Episode, error) {
 		}
 	}
 	header := transcripts.Header{Player: agent.Actor(), Via: "watch", View: agent.Audience().View}
-	return d.start(filepath.Join(d.Config.Out, "watched"), id, header)
+	return d.start(filepath.Join(d.Config.Out, watchedFolder), id, header)
 }
 
 // After returns the selection's scenario that follows id: the first if id is empty, the last or not among them.

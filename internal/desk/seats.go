@@ -74,8 +74,12 @@ func (d *Desk) userAgain(recorded transcripts.Actor) (runner.User, error) {
 }
 
 // Agent returns the configured agent. Episodes can share it.
-func (d *Desk) Agent() (runner.Agent, error) {
+func (d *Desk) Agent() (runner.Agent, error) { return d.AgentNamed(d.Config.Agent.Name) }
+
+// AgentNamed is Agent under another name than the configured one.
+func (d *Desk) AgentNamed(name string) (runner.Agent, error) {
 	c := d.Config.Agent
+	c.Name = name
 	if name := strings.ToLower(strings.TrimSpace(c.Name)); slices.Contains(scripted.Names(), name) {
 		if c.BaseURL != "" {
 			d.warn("the agent's base URL is not used, since " + name + " is a scripted agent; name the model with --agent")
@@ -92,7 +96,21 @@ func (d *Desk) Agent() (runner.Agent, error) {
 	return agent.Model{Identity: m.actor(agent.Version, fmt.Sprint("reprompts=", c.Reprompts)), Complete: m.complete, Reprompts: c.Reprompts}, nil
 }
 
+// Divert sends warnings elsewhere, even those of calls that are under way, until restore is called.
+// restore returns the usual place for them.
+func (d *Desk) Divert(to func(string)) (restore func() func(string)) {
+	d.diverted.Store(&to)
+	return func() func(string) {
+		d.diverted.Store(nil)
+		return d.warn
+	}
+}
+
 func (d *Desk) warn(text string) {
+	if to := d.diverted.Load(); to != nil {
+		(*to)(text)
+		return
+	}
 	if d.Warn != nil {
 		d.Warn(text)
 	}

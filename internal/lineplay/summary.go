@@ -137,7 +137,9 @@ func (p *prose) end(s *view.Snapshot) {
 		p.debrief(&part)
 	}
 	p.paragraph("That was scenario %s.", s.ScenarioID)
-	p.say("Transcript: %s", p.path)
+	if p.path != "" {
+		p.say("Transcript: %s", p.path)
+	}
 }
 
 func (p *prose) debrief(part *view.Part) {

@@ -3,13 +3,11 @@ package optiontable
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-)
 
-const filterLimit = 300
+	"userbench/internal/query"
+)
 
 // Filter is a list of conditions that a row must all meet. The zero Filter passes every row.
 type Filter struct {
@@ -17,68 +15,42 @@ type Filter struct {
 	table *Table
 }
 
-// term is either words to find, or a comparison.
+// term is a query's term, tied to a table.
 type term struct {
-	negated bool
-	// words are squashed alternatives, such as "king|queen".
+	query.Term
+	// words are its alternatives, squashed.
 	words []string
 	// room is set when the words name room types, and so choose the room to price.
 	room bool
-
-	key, operator string
-	limit         float64
+	// key is the figure that it compares.
+	key string
 }
-
-var (
-	looseOperator = regexp.MustCompile(`\s*(<=|>=|!=|==|<|>|=)\s*`)
-	tokens        = regexp.MustCompile(`(?:"[^"]*"?|[^\s"])+`)
-	comparison    = regexp.MustCompile(`^([^<>=!]*)(<=|>=|!=|==|<|>|=)(.*)$`)
-)
 
 // ParseFilter reads terms such as: wifi -pets cost<900 king|queen "air canada".
 func (t *Table) ParseFilter(text string) (Filter, error) {
-	if len(text) > filterLimit {
-		return Filter{}, fmt.Errorf("the filter is too long; keep it under %d characters", filterLimit)
+	terms, err := query.Parse(text)
+	if err != nil {
+		return Filter{}, err
 	}
 	f := Filter{table: t}
-	text = strings.NewReplacer("≤", "<=", "≥", ">=").Replace(text)
-	for _, token := range tokens.FindAllString(looseOperator.ReplaceAllString(text, "$1"), -1) {
-		parsed, err := t.parseTerm(token)
-		if err != nil {
-			return Filter{}, err
+	for _, typed := range terms {
+		tied := term{Term: typed}
+		if typed.Operator != "" {
+			if tied.key, err = t.numberKey(squash(typed.Name)); err != nil {
+				return Filter{}, err
+			}
 		}
-		if parsed.key != "" || len(parsed.words) > 0 {
-			f.terms = append(f.terms, parsed)
+		for _, word := range typed.Words {
+			if word = squash(word); word != "" {
+				tied.words = append(tied.words, word)
+			}
+		}
+		tied.room = slices.ContainsFunc(t.Columns, func(c Column) bool { return c.Kind == Room && tied.finds([]string{c.Titles[0]}) })
+		if tied.key != "" || len(tied.words) > 0 {
+			f.terms = append(f.terms, tied)
 		}
 	}
 	return f, nil
-}
-
-func (t *Table) parseTerm(token string) (term, error) {
-	parsed := term{negated: token[0] == '-' || token[0] == '!'}
-	if parsed.negated {
-		token = token[1:]
-	}
-	if match := comparison.FindStringSubmatch(token); match != nil {
-		limit, err := strconv.ParseFloat(strings.Trim(strings.ReplaceAll(match[3], ",", ""), "$%h"), 64)
-		switch {
-		case err == nil:
-			parsed.operator, parsed.limit = match[2], limit
-			parsed.key, err = t.numberKey(squash(match[1]))
-			return parsed, err
-		case !strings.HasSuffix(match[2], "=") || strings.ContainsAny(match[2], "<>") || match[3] == "":
-			return term{}, fmt.Errorf("put a number after %s, as in cost<900", match[2])
-		}
-		// "airline=delta" can only mean the word.
-		token, parsed.negated = match[3], parsed.negated != (match[2] == "!=")
-	}
-	for word := range strings.SplitSeq(token, "|") {
-		if word = squash(word); word != "" {
-			parsed.words = append(parsed.words, word)
-		}
-	}
-	parsed.room = slices.ContainsFunc(t.Columns, func(c Column) bool { return c.Kind == Room && parsed.finds([]string{c.Titles[0]}) })
-	return parsed, nil
 }
 
 // numberKey finds the figure that a name stands for: exactly if it can, else by how a column's name starts.
@@ -133,9 +105,9 @@ func (f Filter) passes(row *Row) bool {
 		holds := t.finds(row.words)
 		if t.key != "" {
 			value, present := row.numbers[t.key]
-			holds = present && t.compares(value)
+			holds = present && t.Compares(value)
 		}
-		if holds == t.negated {
+		if holds == t.Negated {
 			return false
 		}
 	}
@@ -145,7 +117,7 @@ func (f Filter) passes(row *Row) bool {
 // allows reports whether a room is of the type and size that the filter asks for.
 func (f Filter) allows(r room) bool {
 	return !slices.ContainsFunc(f.terms, func(t term) bool {
-		return !t.negated && (t.room && !t.finds([]string{r.name}) || t.key == sleepsKey && !t.compares(r.holds))
+		return !t.Negated && (t.room && !t.finds([]string{r.name}) || t.key == sleepsKey && !t.Compares(r.holds))
 	})
 }
 
@@ -156,7 +128,7 @@ func (f Filter) mentions(column Column) bool {
 // requires reports whether every passing row must offer the column's fee.
 func (f Filter) requires(column Column) bool {
 	return slices.ContainsFunc(f.terms, func(t term) bool {
-		if t.negated || len(t.words) > 1 || !t.names(column) {
+		if t.Negated || len(t.words) > 1 || !t.names(column) {
 			return false
 		}
 		// A word that fits several columns must not add a fee that was not meant.
@@ -181,20 +153,4 @@ func (t term) finds(phrases []string) bool {
 		}
 	}
 	return false
-}
-
-func (t term) compares(value float64) bool {
-	switch t.operator {
-	case "<":
-		return value < t.limit
-	case "<=":
-		return value <= t.limit
-	case ">":
-		return value > t.limit
-	case ">=":
-		return value >= t.limit
-	case "!=":
-		return value != t.limit
-	}
-	return value == t.limit
 }

@@ -1,0 +1,186 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"userbench/internal/archive"
+	"userbench/internal/desk"
+	"userbench/internal/lineplay"
+	"userbench/internal/view"
+	"userbench/transcripts"
+	"userbench/transcripts/fixtures"
+	"userbench/tui"
+)
+
+func init() { register(replayCommand) }
+
+type replay struct {
+	*app
+	plain  bool
+	filter *string
+	branch int
+}
+
+func replayCommand(a *app) *cobra.Command {
+	r := &replay{app: a}
+	cmd := &cobra.Command{
+		Use:   "replay [PATH...]",
+		Short: "Step through a transcript, compare two, or browse a folder",
+		Long: `Step through a transcript, show two side by side, or browse folders of them.
+
+With no PATH, replay browses the out folder, or shows a demonstration if that is empty.
+Without a terminal, it prints a transcript's conversation, or a folder's list.`,
+		Example: `  userbench replay transcripts/runs
+  userbench replay mine.jsonl theirs.jsonl
+  userbench replay episode.jsonl --branch 6 --agent asker`,
+		Args:              needs("transcripts or folders", 0, -1),
+		ValidArgsFunction: files("jsonl"),
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			d, err := a.desk()
+			switch {
+			case err != nil:
+				return err
+			case !cmd.Flags().Changed("branch"):
+				return r.show(cmd.Context(), d, paths)
+			case len(paths) != 1:
+				return misuse(cmd, "--branch needs one transcript")
+			}
+			return r.branchOff(cmd.Context(), d, paths[0], cmd.Flags().Changed("agent"))
+		},
+	}
+	a.outFlag(cmd)
+	a.agentFlags(cmd)
+	a.personFlags(cmd)
+	r.filter = textFlag(cmd, "filter", "print only the transcripts that pass this `FILTER`, such as 'gpt-4o score<0.5'", words())
+	cmd.Flags().BoolVar(&r.plain, "plain", false, "print the conversation, or the list, as text")
+	cmd.Flags().IntVar(&r.branch, "branch", 0, "start a new episode after this `TURN`, for you or for --agent")
+	return cmd
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func (r *replay) show(ctx context.Context, d *desk.Desk, paths []string) error {
+	screen := r.hasScreen() && !r.plain && *r.filter == ""
+	if len(paths) == 0 {
+		if !d.HasTranscripts() {
+			return r.demonstrate(ctx, d, screen)
+		}
+		paths = []string{d.Config.Out}
+	}
+	if len(paths) > 2 || slices.ContainsFunc(paths, isFolder) || *r.filter != "" {
+		if screen {
+			return failed(tui.Browse(ctx, d, paths, false))
+		}
+		return r.list(paths)
+	}
+	logs, err := d.Look(paths...)
+	switch {
+	case err != nil:
+		return err
+	case screen && len(logs) == 2:
+		return failed(tui.Compare(ctx, d, logs[0], logs[1]))
+	case screen:
+		return failed(tui.Replay(ctx, d, paths[0], logs[0], false))
+	}
+	for i, t := range logs {
+		if i > 0 {
+			r.say("")
+		}
+		if err := r.tell(paths[i], t); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *replay) demonstrate(ctx context.Context, d *desk.Desk, screen bool) error {
+	demo, err := transcripts.Parse("the demonstration", fixtures.Demo)
+	if err != nil {
+		return err
+	}
+	if screen {
+		return failed(tui.Replay(ctx, d, "", demo, false))
+	}
+	r.warn(d.Config.Out + " has no transcripts yet, so this is a demonstration")
+	return r.tell("", demo)
+}
+
+func (r *replay) tell(path string, t *transcripts.Transcript) error {
+	if err := t.Verify(); err != nil {
+		r.warn(fmt.Sprintf("%s does not verify: %v", path, err))
+	}
+	if err := lineplay.NewNarrator(r.stdout, path).Tell(view.Of(t, view.Researcher)); err != nil {
+		return failed(err)
+	}
+	if t.Status() != transcripts.Finished {
+		r.say("\nThe episode is %s.", t.Status())
+	}
+	return nil
+}
+
+func (r *replay) list(paths []string) error {
+	filter, err := archive.ParseFilter(*r.filter)
+	if err != nil {
+		return fmt.Errorf("--filter: %w", err)
+	}
+	scanner := archive.NewScanner(paths...)
+	if err := scanner.Look(); err != nil {
+		return err
+	}
+	if scanner.Waiting() == 0 {
+		return noTranscripts(paths)
+	}
+	var entries []*archive.Entry
+	for _, entry := range scanner.Next(scanner.Waiting()) {
+		if filter.Matches(&entry) {
+			entries = append(entries, &entry)
+		}
+	}
+	archive.Sort(entries, "date", false)
+	r.say("player\tscenario\tscore\tstatus\tturns\tdate\tpath\tremark")
+	for _, entry := range entries {
+		r.sayEntry(entry)
+	}
+	return nil
+}
+
+func (a *app) sayEntry(e *archive.Entry) {
+	a.say("%s\t%s\t%s\t%s\t%d\t%s\t%s\t%s", e.Player, e.Scenario, e.ScoreText(), e.Status, e.Turns, e.Date(), e.Path, e.Remark)
+}
+
+func (r *replay) branchOff(ctx context.Context, d *desk.Desk, path string, forAgent bool) error {
+	logs, err := d.Look(path)
+	if err != nil {
+		return err
+	}
+	if forAgent {
+		agent, err := d.Agent()
+		if err != nil {
+			return err
+		}
+		episode, err := d.Branch(logs[0], r.branch, agent)
+		if err != nil {
+			return err
+		}
+		return r.spectate(ctx, d, agent, episode, r.plain)
+	}
+	episode, err := d.Branch(logs[0], r.branch, nil)
+	if err != nil {
+		return err
+	}
+	if r.hasScreen() && !r.plain {
+		return failed(tui.Play(ctx, d, episode))
+	}
+	err = lineplay.Plain(ctx, episode, r.stdin, r.stdout, isTerminal(r.stdin))
+	r.sayHowToResume(episode, false)
+	return failed(errors.Join(err, episode.Close()))
+}

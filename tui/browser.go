@@ -1,0 +1,263 @@
+package tui
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/bubbles/key"
+	tea "github.com/charmbracelet/bubbletea"
+
+	"userbench/internal/archive"
+	"userbench/internal/desk"
+	"userbench/internal/english"
+	"userbench/internal/safetext"
+	"userbench/transcripts"
+)
+
+// Browse lists the transcripts in files and folders. With follow, it keeps up with a run that is writing them.
+func Browse(ctx context.Context, d *desk.Desk, paths []string, follow bool) error {
+	return run(ctx, d, func(a *app) screen { return newBrowser(a, paths, follow) })
+}
+
+const (
+	// The first batch fills the window at once; the rest are read behind it.
+	firstBatch, laterBatches = 50, 250
+	rescanInterval           = time.Second
+	browserFilterExample     = "gpt-4o score<0.5 -errored"
+)
+
+var browserKeys = struct{ open, compare key.Binding }{
+	open:    bind("enter", "open", "enter"),
+	compare: bind("c", "compare", "c"),
+}
+
+// browser is the list of transcripts.
+type browser struct {
+	app     *app
+	title   string
+	follow  bool
+	scanner *archive.Scanner
+	reading bool
+	unread  int
+	all     map[string]*archive.Entry
+	shown   []*archive.Entry
+
+	filterBar
+	filter   archive.Filter
+	order    int
+	reversed bool
+	// first is the episode that was chosen for a comparison, while the second is being chosen.
+	first  *archive.Entry
+	cursor int
+	rows   scroller
+	notice string
+}
+
+func newBrowser(a *app, paths []string, follow bool) *browser {
+	return &browser{app: a, title: safetext.Line(strings.Join(paths, ", ")), follow: follow, scanner: archive.NewScanner(paths...), all: map[string]*archive.Entry{}}
+}
+
+// opened looks again, since a branch may just have been played.
+func (b *browser) opened() tea.Cmd { return b.read(true, firstBatch) }
+
+func (b *browser) read(look bool, most int) tea.Cmd {
+	if b.reading || !b.app.showing(b) {
+		return nil
+	}
+	b.reading = true
+	return work(b.app, func() (_ []archive.Entry, err error) {
+		if look {
+			err = b.scanner.Look()
+		}
+		return b.scanner.Next(most), err
+	}, func(entries []archive.Entry, err error) tea.Cmd {
+		if b.reading, b.unread = false, b.scanner.Waiting(); err != nil {
+			b.notice = english.Sentence(err.Error())
+		}
+		for _, entry := range entries {
+			b.all[entry.Path] = &entry
+		}
+		if len(entries) > 0 {
+			b.arrange()
+		}
+		switch {
+		case b.unread > 0:
+			return b.read(false, laterBatches)
+		case b.follow && b.app.showing(b) && b.app.top() == screen(b):
+			return b.app.after(rescanInterval, b.opened)
+		}
+		return nil
+	})
+}
+
+// arrange keeps the cursor on its entry, unless it is at the top.
+func (b *browser) arrange() {
+	var selected string
+	if b.cursor > 0 && b.cursor < len(b.shown) {
+		selected = b.shown[b.cursor].Path
+	}
+	b.shown = b.shown[:0]
+	for _, entry := range b.all {
+		if b.first == nil && b.filter.Matches(entry) || b.first != nil && entry.Scenario == b.first.Scenario && entry.Path != b.first.Path {
+			b.shown = append(b.shown, entry)
+		}
+	}
+	archive.Sort(b.shown, archive.Orders[b.order], b.reversed)
+	b.cursor = max(slices.IndexFunc(b.shown, func(e *archive.Entry) bool { return e.Path == selected }), 0)
+}
+
+func (b *browser) setFilter(text string) error {
+	filter, err := archive.ParseFilter(text)
+	if err == nil {
+		b.filter = filter
+		b.arrange()
+	}
+	return err
+}
+
+func (b *browser) actions() []action {
+	rearranged := func(change func()) func() tea.Cmd {
+		return func() tea.Cmd {
+			change()
+			b.cursor = 0
+			b.arrange()
+			return nil
+		}
+	}
+	if b.first != nil {
+		return []action{{bind("enter", "compare with this one", "enter", "c"), b.openSelected}, {backKey, rearranged(func() { b.first = nil })}}
+	}
+	return []action{
+		{browserKeys.open, b.openSelected},
+		{bind("f", "filter", "f", "/"), func() tea.Cmd { b.begin(b.text, browserFilterExample, b.setFilter); return nil }},
+		{optionKeys.sort, rearranged(func() { b.order, b.reversed = (b.order+1)%len(archive.Orders), false })},
+		{reworded(optionKeys.reverse, "reverse"), rearranged(func() { b.reversed = !b.reversed })},
+		{browserKeys.compare, rearranged(func() {
+			if len(b.shown) > 0 && b.shown[b.cursor].Status != archive.Unreadable {
+				b.first = b.shown[b.cursor]
+			}
+		})},
+		{leaveKey, b.app.pop},
+	}
+}
+
+func (b *browser) update(msg tea.KeyMsg) tea.Cmd {
+	b.notice = ""
+	switch {
+	case b.typing():
+		b.edit(msg)
+		return nil
+	case key.Matches(msg, helpKey):
+		return b.app.push(newHelp(b.app, []string{
+			"A filter takes part of a player's name, a scenario, an env, a tier, a status, a date, human, model or script, and comparisons of " +
+				"score or turns. failed means errored or scoring 0. A minus negates a term: " + browserFilterExample,
+		}, keyGroup{"Transcripts", bindingsOf(b.actions())}))
+	}
+	cmd, found := dispatch(msg, b.actions())
+	if !found {
+		b.cursor = moved(b.cursor, motion(msg, b.rows.height), len(b.shown))
+	}
+	return cmd
+}
+
+func (b *browser) openSelected() tea.Cmd {
+	if len(b.shown) == 0 {
+		return nil
+	}
+	paths := []string{b.shown[b.cursor].Path}
+	if b.first != nil {
+		paths = append([]string{b.first.Path}, paths...)
+	}
+	a := b.app
+	return work(a, func() ([]*transcripts.Transcript, error) { return a.desk.Look(paths...) }, func(logs []*transcripts.Transcript, err error) tea.Cmd {
+		switch {
+		case !a.showing(b) || a.top() != screen(b):
+			return nil
+		case err != nil:
+			b.notice = english.Sentence(err.Error())
+			return nil
+		case len(logs) == 2:
+			return a.push(newComparison(a, logs[0], logs[1]))
+		}
+		return a.push(newReplay(a, paths[0], logs[0], b.follow))
+	})
+}
+
+func (b *browser) view(s size) []string {
+	t := b.app.theme
+	footer := []string{hints(t, s.width, append(bindingsOf(b.actions()), helpKey)...)}
+	switch {
+	case b.typing():
+		footer = b.lines(t, s.width, "")
+	case b.notice != "":
+		footer = noticeLines(t, b.notice, s.width)
+	}
+	s.height -= len(footer)
+	frame := box{title: t.strong.Render("Transcripts") + " " + b.title, status: b.count(), lines: b.table(s.inner())}
+	if b.first != nil {
+		frame.title = t.strong.Render("Compare " + b.first.Player + " on " + b.first.Scenario + " with")
+	} else if b.text != "" {
+		frame.footerStatus = safetext.Line(b.text)
+	}
+	if len(b.shown) > 0 {
+		frame.footer = t.dim.Render(safetext.Line(b.shown[b.cursor].Path))
+	}
+	return append(frame.draw(t, s), footer...)
+}
+
+func (b *browser) count() string {
+	count := fmt.Sprintf("%d of %d", len(b.shown), len(b.all))
+	switch {
+	case b.unread > 0:
+		return fmt.Sprintf("%s, reading %d more", count, b.unread)
+	case b.follow:
+		return count + ", following"
+	}
+	return count
+}
+
+func (b *browser) table(inner size) []string {
+	t := b.app.theme
+	switch {
+	case len(b.shown) > 0:
+	case b.reading && len(b.all) == 0:
+		return []string{t.dim.Render("Reading…")}
+	case b.first != nil:
+		return wrap("No other episode here is on this scenario.", inner.width)
+	default:
+		return wrap("No transcript to show.", inner.width)
+	}
+	const fixed = len("> ") + len(" Score↑ Status     Turns 2006-01-02 15:04")
+	names := min(max(inner.width-fixed, 20), 76)
+	row := func(player, scenario, score, status, turns, date, remark string) string {
+		return fit(player, names/2-1) + " " + fit(scenario, names-names/2) + " " + fitRight(score, 6) + " " + fit(status, 10) + " " +
+			fitRight(turns, 5) + " " + fit(date, 16) + strings.TrimRight(" "+remark, " ")
+	}
+	title := func(name string) string {
+		switch {
+		case strings.ToLower(name) != archive.Orders[b.order]:
+			return name
+		case b.reversed != (name == "Date"):
+			return name + "↓"
+		}
+		return name + "↑"
+	}
+	lines := []string{t.strong.Render("  " + row(title("Player"), title("Scenario"), title("Score"), title("Status"), "Turns", title("Date"), ""))}
+	first, last := b.rows.follow(b.cursor, len(b.shown), inner.height-1)
+	for i, e := range b.shown[first:last] {
+		status, remark := e.Status, e.Remark
+		if status == string(transcripts.Finished) && remark != "" {
+			status, remark = remark, ""
+		}
+		line := row(e.Player, e.Scenario, e.ScoreText(), status, fmt.Sprint(e.Turns), e.Date(), remark)
+		if first+i == b.cursor {
+			lines = append(lines, t.selected.Render(fit("▸ "+line, inner.width)))
+		} else {
+			lines = append(lines, "  "+line)
+		}
+	}
+	return lines
+}
