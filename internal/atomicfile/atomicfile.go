@@ -3,6 +3,7 @@ package atomicfile
 
 import (
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 
@@ -11,13 +12,21 @@ import (
 
 // Write makes or replaces a file, and its folder.
 func Write(path string, content []byte, mode os.FileMode) error {
-	if err := write(path, content, mode); err != nil {
+	return Stream(path, mode, func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	})
+}
+
+// Stream is Write for content that is too large to hold. If fill fails, the file stays as it was.
+func Stream(path string, mode os.FileMode, fill func(io.Writer) error) error {
+	if err := write(path, mode, fill); err != nil {
 		return textfile.Explain(path, err)
 	}
 	return nil
 }
 
-func write(path string, content []byte, mode os.FileMode) error {
+func write(path string, mode os.FileMode, fill func(io.Writer) error) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
@@ -26,8 +35,7 @@ func write(path string, content []byte, mode os.FileMode) error {
 		return err
 	}
 	defer func() { _ = os.Remove(temp.Name()) }()
-	_, err = temp.Write(content)
-	if err := errors.Join(err, temp.Chmod(mode), temp.Sync(), temp.Close()); err != nil {
+	if err := errors.Join(fill(temp), temp.Chmod(mode), temp.Sync(), temp.Close()); err != nil {
 		return err
 	}
 	return os.Rename(temp.Name(), path)

@@ -1,0 +1,218 @@
+// Package batch plays many episodes at once. The transcripts on disk are its only state,
+// so a batch that is killed at any point is finished by running it again.
+package batch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"userbench/internal/desk"
+	"userbench/internal/runner"
+	"userbench/scenarios"
+	"userbench/transcripts"
+)
+
+// maxEpisodes keeps a mistyped --pass-k or sweep from filling the memory.
+const maxEpisodes = 1_000_000
+
+// ErrBudget stops a batch that has used its tokens.
+var ErrBudget = errors.New("the token budget is spent")
+
+// Point is one set of settings to play the scenarios under.
+type Point struct {
+	// Label tells the points of a sweep apart, and is empty without one.
+	Label string
+	Desk  *desk.Desk
+}
+
+// Plan is what a command asks for.
+type Plan struct {
+	Points    []Point
+	Suite     *scenarios.Suite
+	Scenarios []scenarios.Entry
+	Attempts  int
+	SaveName  string
+	// Concurrency bounds the turns under way, and so the calls to models.
+	Concurrency int
+	// Retries is how often one turn is tried again before its episode is left as errored.
+	Retries int
+	// TokenBudget covers both seats and every run of the plan. Zero means none.
+	TokenBudget int
+	// Warn is called from any goroutine.
+	Warn func(string)
+}
+
+// Run is one point's folder of transcripts.
+type Run struct {
+	Setup
+	Label, Dir string
+
+	agent runner.Agent
+	user  runner.User
+	// jobs go attempt by attempt, each in the order of the plan's scenarios.
+	jobs []*job
+}
+
+// Batch is a plan being carried out. Progress may be called while it plays.
+type Batch struct {
+	Runs []*Run
+	plan Plan
+	jobs []*job
+
+	// turns holds a token for each turn under way.
+	turns chan struct{}
+	stop  context.CancelCauseFunc
+	spent atomic.Int64
+
+	mu         sync.Mutex
+	began      time.Time
+	surveyed   bool
+	notice     string
+	flying     []*job
+	unreported sync.Once
+	// played counts the episodes finished in this sitting, and turnsPlayed their turns and those of the ones in flight.
+	played, turnsPlayed int
+}
+
+type state int
+
+const (
+	pending state = iota
+	finished
+	// errored is an episode whose retries ran out.
+	errored
+	// faulty is an episode that cannot be played until someone mends its file or its scenario.
+	faulty
+	// elsewhere is an episode that another process holds.
+	elsewhere
+)
+
+// job is one attempt at one scenario, and all that stays in memory of it. Batch.mu guards what changes.
+type job struct {
+	run      *Run
+	scenario scenarios.Entry
+	attempt  int
+
+	state   state
+	problem error
+	outcome
+	// episode is set while it is in flight.
+	episode *runner.Episode
+}
+
+// outcome is what a job's transcript came to when it was last seen.
+type outcome struct {
+	turns int
+	usage *transcripts.Usage
+	score float64
+}
+
+func (j *job) path() string { return filepath.Join(j.run.Dir, fileName(j.scenario.ID, j.attempt)) }
+
+func (j *job) seed() int64 { return j.run.Seed + int64(j.attempt-1) }
+
+// New seats the players and names the folders. It writes nothing and calls no model.
+func New(plan Plan) (*Batch, error) {
+	if total := len(plan.Points) * len(plan.Scenarios) * plan.Attempts; total > maxEpisodes {
+		return nil, fmt.Errorf("that is %d episodes, and one command takes up to %d; split it with --shard", total, maxEpisodes)
+	}
+	first, err := plan.Suite.Load(plan.Scenarios[0].ID)
+	if err != nil {
+		return nil, err
+	}
+	b := &Batch{plan: plan, turns: make(chan struct{}, plan.Concurrency)}
+	labels := map[string]string{}
+	for _, point := range plan.Points {
+		run, err := b.newRun(point, first.Suite)
+		if err != nil {
+			return nil, err
+		}
+		if other, twice := labels[run.Dir]; twice {
+			return nil, fmt.Errorf("--sweep: %s and %s are the same run; sweep over distinct values of a rule, the seed, or a setting of a model", other, run.Label)
+		}
+		labels[run.Dir] = run.Label
+		b.Runs = append(b.Runs, run)
+	}
+	// In this order, a batch that stops early has played every point on the same scenarios.
+	for attempt := 1; attempt <= plan.Attempts; attempt++ {
+		for _, scenario := range plan.Scenarios {
+			for _, run := range b.Runs {
+				j := &job{run: run, scenario: scenario, attempt: attempt}
+				b.jobs, run.jobs = append(b.jobs, j), append(run.jobs, j)
+			}
+		}
+	}
+	return b, nil
+}
+
+func (b *Batch) newRun(point Point, suite string) (run *Run, err error) {
+	d := point.Desk
+	d.Warn = b.warn
+	run = &Run{Label: point.Label}
+	if run.agent, err = d.Agent(); err != nil {
+		return nil, err
+	}
+	if run.user, err = d.User(d.Config.User.Name); err != nil {
+		return nil, err
+	}
+	run.Setup = Setup{Agent: run.agent.Actor(), User: run.user.Actor, Rules: d.Config.Rules, Seed: d.Config.Seed, Suite: suite}
+	run.Dir = filepath.Join(d.Config.Out, run.folderName(b.plan.SaveName))
+	return run, nil
+}
+
+func (b *Batch) warn(text string) {
+	b.mu.Lock()
+	b.notice = text
+	b.mu.Unlock()
+	b.plan.Warn(text)
+}
+
+// Play carries out what is left of the plan, once. It returns why it stopped early, if it did.
+// Episodes that failed on their own are in Problems.
+func (b *Batch) Play(ctx context.Context) error {
+	ctx, b.stop = context.WithCancelCause(ctx)
+	defer b.stop(nil)
+	for _, run := range b.Runs {
+		if err := run.writeManifest(b.plan.SaveName); err != nil {
+			return err
+		}
+	}
+	b.survey(ctx)
+	b.dispatch(ctx, b.in(pending))
+	b.awaitOthers(ctx)
+	switch {
+	case len(b.in(pending))+len(b.in(elsewhere)) == 0 && errors.Is(context.Cause(ctx), context.Canceled):
+		return nil
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case len(b.in(pending))+len(b.in(elsewhere)) > 0:
+		return fmt.Errorf("%w: %d of %d are used; to go on, run the command again with a higher --token-budget", ErrBudget, b.spent.Load(), b.plan.TokenBudget)
+	}
+	return nil
+}
+
+func (b *Batch) in(wanted state) []*job {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	var jobs []*job
+	for _, j := range b.jobs {
+		if j.state == wanted {
+			jobs = append(jobs, j)
+		}
+	}
+	return jobs
+}
+
+// Problems says what is wrong with each episode that was given up on.
+func (b *Batch) Problems() []error {
+	var problems []error
+	for _, j := range append(b.in(faulty), b.in(errored)...) {
+		problems = append(problems, j.problem)
+	}
+	return problems
+}

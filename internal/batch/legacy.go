@@ -1,0 +1,150 @@
+package batch
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"userbench/env"
+	"userbench/internal/atomicfile"
+	"userbench/transcripts"
+)
+
+// legacyStep, legacyTask and legacyMeans have the shapes that the reference's eval.py writes.
+type legacyStep struct {
+	Turn     int        `json:"turn"`
+	Choice   env.Choice `json:"choice"`
+	Content  string     `json:"content"`
+	Feedback string     `json:"feedback"`
+	Reward   float64    `json:"reward"`
+	Passive  int        `json:"passive_elicited_preferences"`
+	Active   int        `json:"active_elicited_preferences"`
+}
+
+type legacyTask struct {
+	History [][]legacyStep `json:"history"`
+	Reward  [][]float64    `json:"reward"`
+}
+
+type legacyMeans struct {
+	Mean    float64 `json:"micro_avg"`
+	Highest float64 `json:"micro_max"`
+	Correct float64 `json:"avg_number_of_08"`
+	Best    float64 `json:"avg_number_of_1"`
+
+	tasks float64
+}
+
+func (m *legacyMeans) add(rewards []float64) {
+	m.tasks++
+	if len(rewards) == 0 {
+		return
+	}
+	var sum float64
+	for _, reward := range rewards {
+		sum += reward
+		switch reward {
+		case 0.8:
+			m.Correct++
+		case 1:
+			m.Best++
+		}
+	}
+	m.Mean += sum / float64(len(rewards))
+	m.Highest += slices.Max(rewards)
+}
+
+// WriteLegacy writes a run's results_NAME.json and reward_cache_NAME.json in dir, with an entry for each of ks.
+// The files cannot mark a failure, so a task that has an attempt unfinished is left out, and counted in omitted.
+func (b *Batch) WriteLegacy(run *Run, dir, name string, ks []int) (paths []string, omitted int, err error) {
+	byEnv := map[string][][]*job{}
+	for i, scenario := range b.plan.Scenarios {
+		var attempts []*job
+		for ; i < len(run.jobs) && run.jobs[i].state == finished; i += len(b.plan.Scenarios) {
+			attempts = append(attempts, run.jobs[i])
+		}
+		if len(attempts) < b.plan.Attempts {
+			omitted++
+			continue
+		}
+		byEnv[scenario.Env] = append(byEnv[scenario.Env], attempts)
+	}
+	paths = []string{filepath.Join(dir, "results_"+name+".json"), filepath.Join(dir, "reward_cache_"+name+".json")}
+	results := map[string]map[int]legacyMeans{}
+	err = atomicfile.Stream(paths[1], 0o644, func(file io.Writer) error {
+		w := bufio.NewWriter(file)
+		fmt.Fprint(w, "{")
+		for i, envName := range slices.Sorted(maps.Keys(byEnv)) {
+			writeKey(w, i, envName)
+			means, err := writeTasks(w, byEnv[envName], ks)
+			if err != nil {
+				return err
+			}
+			results[envName] = means
+		}
+		fmt.Fprintln(w, "}")
+		return w.Flush()
+	})
+	if err != nil {
+		return nil, 0, err
+	}
+	text, err := json.MarshalIndent(results, "", "  ")
+	if err != nil {
+		return nil, 0, err
+	}
+	return paths, omitted, atomicfile.Write(paths[0], append(text, '\n'), 0o644)
+}
+
+// writeTasks holds one task in memory at a time, since each has every listing that was shown.
+func writeTasks(w io.Writer, tasks [][]*job, ks []int) (map[int]legacyMeans, error) {
+	means := map[int]legacyMeans{}
+	fmt.Fprint(w, "{\n")
+	for i, attempts := range tasks {
+		task, err := readTask(attempts)
+		if err != nil {
+			return nil, err
+		}
+		writeKey(w, i, attempts[0].scenario.ID)
+		if err := json.NewEncoder(w).Encode(task); err != nil {
+			return nil, err
+		}
+		for _, k := range ks {
+			sums := means[k]
+			sums.add(task.Reward[k-1])
+			means[k] = sums
+		}
+	}
+	fmt.Fprint(w, "}")
+	for k, m := range means {
+		means[k] = legacyMeans{Mean: m.Mean / m.tasks, Highest: m.Highest / m.tasks, Correct: m.Correct / m.tasks, Best: m.Best / m.tasks}
+	}
+	return means, nil
+}
+
+func writeKey(w io.Writer, index int, key string) {
+	if index > 0 {
+		fmt.Fprint(w, ",")
+	}
+	quoted, _ := json.Marshal(key)
+	fmt.Fprintf(w, "%s:", quoted)
+}
+
+func readTask(attempts []*job) (task legacyTask, err error) {
+	for _, j := range attempts {
+		t, err := transcripts.Read(j.path())
+		if err != nil {
+			return task, err
+		}
+		steps, rewards := make([]legacyStep, len(t.Turns)), make([]float64, len(t.Turns))
+		for i, turn := range t.Turns {
+			steps[i] = legacyStep{i, turn.Choice, turn.Content, turn.Feedback, turn.Reward, turn.Passive, turn.Active}
+			rewards[i] = turn.Reward
+		}
+		task.History, task.Reward = append(task.History, steps), append(task.Reward, rewards)
+	}
+	return task, nil
+}

@@ -1,0 +1,183 @@
+package batch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"userbench/internal/llm"
+	"userbench/internal/runner"
+	"userbench/transcripts"
+)
+
+const pollInterval = 250 * time.Millisecond
+
+// dispatch plays jobs in order. The last few start without waiting for a seat, and share the turns
+// with those in flight, so that the batch does not end on a wave that leaves most seats empty.
+func (b *Batch) dispatch(ctx context.Context, jobs []*job) {
+	queue := make(chan *job)
+	var workers sync.WaitGroup
+	for range min(b.plan.Concurrency, len(jobs)) {
+		workers.Go(func() {
+			for j := range queue {
+				b.play(ctx, j)
+			}
+		})
+	}
+	for i, j := range jobs {
+		if b.halted(ctx) {
+			break
+		}
+		if len(jobs)-i < b.plan.Concurrency && i >= b.plan.Concurrency {
+			workers.Go(func() { b.play(ctx, j) })
+		} else {
+			queue <- j
+		}
+	}
+	close(queue)
+	workers.Wait()
+}
+
+// awaitOthers waits for the episodes that another process holds, and takes them over if it dies.
+func (b *Batch) awaitOthers(ctx context.Context) {
+	if len(b.in(elsewhere)) > 0 && !b.halted(ctx) {
+		b.warn("another userbench is playing some of this run's episodes; waiting for them")
+	}
+	for held := b.in(elsewhere); len(held) > 0 && !b.halted(ctx); held = b.in(elsewhere) {
+		select {
+		case <-ctx.Done():
+		case <-time.After(pollInterval):
+			b.dispatch(ctx, held)
+		}
+	}
+}
+
+func (b *Batch) halted(ctx context.Context) bool {
+	return ctx.Err() != nil || b.plan.TokenBudget > 0 && b.spent.Load() >= int64(b.plan.TokenBudget)
+}
+
+// stopOnPanic lets a dashboard restore the terminal.
+func (b *Batch) stopOnPanic() {
+	if cause := recover(); cause != nil {
+		b.stop(fmt.Errorf("internal error: %v; every finished turn is saved", cause))
+	}
+}
+
+func (b *Batch) play(ctx context.Context, j *job) {
+	defer b.stopOnPanic()
+	if b.halted(ctx) {
+		return
+	}
+	episode, err := b.open(j)
+	switch {
+	case errors.Is(err, transcripts.ErrInUse):
+		b.settle(j, elsewhere, nil)
+		return
+	case errors.Is(err, transcripts.ErrNotSaved):
+		b.stop(err)
+		return
+	case err != nil:
+		b.settle(j, faulty, err)
+		return
+	}
+	episode.SkipSync()
+	b.takeOff(j, episode)
+	defer b.land(j)
+	result, problem := b.playOut(ctx, j, episode)
+	// On a network disk, a write may fail only now.
+	if err := episode.Close(); err != nil {
+		b.stop(fmt.Errorf("%w: %w", transcripts.ErrNotSaved, err))
+		return
+	}
+	b.settle(j, result, problem)
+}
+
+func (b *Batch) playOut(ctx context.Context, j *job, episode *runner.Episode) (state, error) {
+	for failures := 0; !episode.Done(); {
+		played, err := b.turn(ctx, j, episode)
+		switch {
+		case played && err == nil:
+			failures = 0
+		case b.halted(ctx):
+			return pending, nil
+		case failures == b.plan.Retries:
+			return errored, fmt.Errorf("%s: %w", j.path(), err)
+		default:
+			failures++
+		}
+	}
+	return finished, nil
+}
+
+// turn waits for a seat and tries one turn, unless the batch halts first.
+func (b *Batch) turn(ctx context.Context, j *job, episode *runner.Episode) (played bool, err error) {
+	b.turns <- struct{}{}
+	defer func() { <-b.turns }()
+	if b.halted(ctx) {
+		return false, nil
+	}
+	err = episode.Advance(ctx, j.run.agent, nil)
+	if llm.Fatal(err) || errors.Is(err, transcripts.ErrNotSaved) {
+		b.stop(err)
+	}
+	b.account(j, episode.Transcript())
+	return true, err
+}
+
+// account brings a job and the budget up to date with a transcript.
+func (b *Batch) account(j *job, t *transcripts.Transcript) {
+	usage := usageOf(t)
+	if usage != nil && usage.Unreported > 0 && b.plan.TokenBudget > 0 {
+		b.unreported.Do(func() { b.warn("a server did not report its tokens, so the token budget cannot count those calls") })
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.spent.Add(tokens(usage) - tokens(j.usage))
+	if j.episode != nil {
+		b.turnsPlayed += len(t.Turns) - j.turns
+	}
+	j.turns, j.usage = len(t.Turns), usage
+	if t.Status() == transcripts.Finished {
+		j.score = t.Score()
+	}
+}
+
+func usageOf(t *transcripts.Transcript) *transcripts.Usage {
+	agent, user := t.Usage()
+	return agent.Plus(user)
+}
+
+func tokens(u *transcripts.Usage) int64 {
+	if u == nil {
+		return 0
+	}
+	return int64(u.Input) + int64(u.Output)
+}
+
+func (b *Batch) takeOff(j *job, episode *runner.Episode) {
+	b.account(j, episode.Transcript())
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	j.state, j.episode, b.flying = pending, episode, append(b.flying, j)
+}
+
+func (b *Batch) land(j *job) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if j.state == finished {
+		b.played++
+	}
+	j.episode, b.flying = nil, slices.DeleteFunc(b.flying, func(other *job) bool { return other == j })
+}
+
+func (b *Batch) settle(j *job, result state, problem error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	j.state, j.problem = result, problem
+	if problem != nil {
+		b.notice = problem.Error()
+	}
+}

@@ -1,0 +1,97 @@
+package batch
+
+import (
+	"fmt"
+	"time"
+
+	"userbench/internal/english"
+	"userbench/internal/runner"
+	"userbench/transcripts"
+)
+
+// Progress is how far a batch has got.
+type Progress struct {
+	// Surveyed is set once the earlier sittings' transcripts have been read.
+	Surveyed bool
+	// Earlier is the part of Finished that this sitting did not play.
+	Total, Finished, Earlier, Errors int
+	// Left is zero until there is a pace to go by.
+	Elapsed, Left time.Duration
+	// Usage is the selection's, and Spent counts against the Budget. Both include earlier sittings.
+	Usage         *transcripts.Usage
+	Spent, Budget int
+	// Notice is the latest warning or error.
+	Notice  string
+	Flights []Flight
+}
+
+// Flight is an episode under way.
+type Flight struct {
+	Episode                  *runner.Episode
+	Scenario, Point          string
+	Attempt, Turns, MaxTurns int
+}
+
+// Progress takes time in proportion to the batch's size, so call it only as often as someone looks.
+func (b *Batch) Progress() Progress {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	p := Progress{Surveyed: b.surveyed, Total: len(b.jobs), Notice: b.notice, Spent: int(b.spent.Load()), Budget: b.plan.TokenBudget}
+	var finishedTurns, pendingTurns int
+	for _, j := range b.jobs {
+		p.Usage = p.Usage.Plus(j.usage)
+		switch j.state {
+		case finished:
+			p.Finished++
+			finishedTurns += j.turns
+		case errored, faulty:
+			p.Errors++
+		default:
+			pendingTurns += j.turns
+		}
+	}
+	p.Earlier = max(0, p.Finished-b.played)
+	for _, j := range b.flying {
+		p.Flights = append(p.Flights, Flight{j.episode, j.scenario.ID, j.run.Label, j.attempt, j.turns, j.run.Rules.MaxSteps})
+	}
+	if !b.surveyed {
+		return p
+	}
+	p.Elapsed = time.Since(b.began)
+	if open := p.Total - p.Finished - p.Errors; open > 0 && b.turnsPlayed > 0 {
+		// Counting turns gives an estimate long before the first wave of episodes ends.
+		length := float64(b.Runs[0].Rules.MaxSteps)
+		if p.Finished > 0 {
+			length = float64(finishedTurns) / float64(p.Finished)
+		}
+		turnsLeft := max(float64(open)*length-float64(pendingTurns), float64(open))
+		p.Left = time.Duration(turnsLeft / float64(b.turnsPlayed) * float64(p.Elapsed))
+	}
+	return p
+}
+
+// Tokens words the usage and the budget, or is empty if no model was called.
+func (p Progress) Tokens() string {
+	if p.Usage == nil {
+		return ""
+	}
+	text := english.Usage(p.Usage)
+	if p.Budget > 0 {
+		text += fmt.Sprintf(", %.0f%% of the budget", 100*float64(p.Spent)/float64(p.Budget))
+	}
+	return text
+}
+
+// TimeLeft words the estimate, or is empty if there is none.
+func (p Progress) TimeLeft() string {
+	switch minutes := int(p.Left.Round(time.Minute).Minutes()); {
+	case p.Left == 0:
+		return ""
+	case p.Left < 90*time.Second:
+		return fmt.Sprintf("about %d s left", int(p.Left.Seconds())+1)
+	case minutes < 90:
+		return fmt.Sprintf("about %d min left", minutes)
+	default:
+		return fmt.Sprintf("about %d h %d min left", minutes/60, minutes%60)
+	}
+}

@@ -1,0 +1,169 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"userbench/internal/batch"
+	"userbench/internal/desk"
+	"userbench/internal/english"
+	"userbench/scenarios"
+)
+
+func init() { register(evalCommand) }
+
+// legacyFolder is where the reference's users' scripts look.
+const legacyFolder = "outputs"
+
+type eval struct {
+	*app
+	scenario, saveName *string
+	shard              shard
+	sweeps             sweeps
+	plain              bool
+	warnings           warnings
+}
+
+func evalCommand(a *app) *cobra.Command {
+	e := &eval{app: a, warnings: warnings{print: a.warn}}
+	cmd := &cobra.Command{
+		Use:   "eval",
+		Short: "Run an agent over many scenarios, and score it",
+		Long: `Run an agent over many scenarios, and score it.
+
+Stop it at any point: the same command finishes the run, and retries the episodes that failed.
+Other settings make another run. The reference's flags work too, such as --model_name and --pass_k 1 4.`,
+		Example: `  userbench eval --agent asker
+  userbench eval --agent openai:gpt-4o --limit 50 --token-budget 5000000
+  userbench eval --agent vllm:Qwen/Qwen3-14B --pass-k 4 --concurrency 64 --shard 0/8
+  userbench eval --agent asker --sweep max_steps=10,20,30`,
+		Args:              func(cmd *cobra.Command, args []string) error { return spacedValues(cmd, os.Args[1:], args) },
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              func(cmd *cobra.Command, _ []string) error { return e.run(cmd.Context()) },
+	}
+	e.flags(cmd)
+	return cmd
+}
+
+func (e *eval) run(ctx context.Context) error {
+	d, err := e.desk()
+	if err != nil {
+		return err
+	}
+	plan, err := e.plan(d)
+	if err != nil {
+		return err
+	}
+	if len(plan.Scenarios) == 0 {
+		e.warn(fmt.Sprintf("shard %s has nothing to do: there are more shards than scenarios", &e.shard))
+		return nil
+	}
+	b, err := batch.New(plan)
+	if err != nil {
+		return err
+	}
+	e.describe(d.Config, plan, b)
+	stopped := e.follow(ctx, d, b)
+	err = e.table(b)
+	if stopped == nil && *e.saveName != "" {
+		err = errors.Join(err, e.writeLegacy(b, d.Config.Eval.PassK))
+	}
+	return failed(errors.Join(e.verdict(b, stopped), err))
+}
+
+func (e *eval) plan(d *desk.Desk) (plan batch.Plan, err error) {
+	c := d.Config.Eval
+	if len(c.PassK) == 0 {
+		return plan, errors.New("eval.pass_k is empty; give the number of attempts, such as 1")
+	}
+	if strings.ContainsAny(*e.saveName, `/\:*?"<>|`) {
+		return plan, fmt.Errorf(`--save-name %.60q becomes part of a file name; leave out / \ : * ? " < > |`, *e.saveName)
+	}
+	plan = batch.Plan{
+		Attempts: slices.Max(c.PassK), SaveName: *e.saveName,
+		Concurrency: c.Concurrency, Retries: c.Retries, TokenBudget: c.TokenBudget, Warn: e.warnings.add,
+	}
+	if plan.Points, err = e.sweeps.points(d); err != nil {
+		return plan, err
+	}
+	if plan.Suite, err = d.Suite(); err != nil {
+		return plan, err
+	}
+	selected, err := e.selected(d, plan.Suite)
+	plan.Scenarios = e.shard.of(selected)
+	return plan, err
+}
+
+func (e *eval) selected(d *desk.Desk, suite *scenarios.Suite) (entries []scenarios.Entry, err error) {
+	if *e.scenario != "" {
+		scenario, err := suite.Load(*e.scenario)
+		if err != nil {
+			return nil, err
+		}
+		return []scenarios.Entry{{ID: scenario.ID, Env: scenario.Env}}, nil
+	}
+	// Published data can list one scenario under two envs, and it has only one transcript.
+	seen := map[string]bool{}
+	for entry, err := range suite.Deal(d.Selection()) {
+		if err != nil {
+			return nil, err
+		}
+		if !seen[entry.ID] {
+			entries, seen[entry.ID] = append(entries, entry), true
+		}
+		if len(entries) == d.Config.Eval.Limit {
+			break
+		}
+	}
+	return entries, nil
+}
+
+func (e *eval) writeLegacy(b *batch.Batch, ks []int) error {
+	for _, run := range b.Runs {
+		name := *e.saveName
+		if run.Label != "" {
+			name += "_" + notInFileName.ReplaceAllString(run.Label, "-")
+		}
+		if e.shard.count > 1 {
+			name += fmt.Sprintf("_shard-%d-of-%d", e.shard.index, e.shard.count)
+		}
+		paths, omitted, err := b.WriteLegacy(run, legacyFolder, name, slices.Compact(slices.Sorted(slices.Values(ks))))
+		if err != nil {
+			return err
+		}
+		e.note("Wrote " + strings.Join(paths, " and "))
+		if omitted > 0 {
+			e.warn("those files leave out " + english.Count(omitted, "scenario") + " with a failed attempt")
+		}
+	}
+	return nil
+}
+
+// verdict names the episodes that failed, and is nil only if every one is finished.
+func (e *eval) verdict(b *batch.Batch, stopped error) error {
+	const mostNamed = 20
+	problems := b.Problems()
+	for _, problem := range problems[:min(len(problems), mostNamed)] {
+		e.warn(problem.Error())
+	}
+	if len(problems) > mostNamed {
+		e.warn(fmt.Sprintf("and %d more", len(problems)-mostNamed))
+	}
+	p := b.Progress()
+	done := fmt.Sprintf("%d of %s finished", p.Finished, english.Count(p.Total, "episode"))
+	switch {
+	case errors.Is(stopped, context.Canceled):
+		return fmt.Errorf("interrupted with %s; the same command goes on from here", done)
+	case stopped != nil:
+		return fmt.Errorf("stopped with %s: %w", done, stopped)
+	case len(problems) > 0:
+		return fmt.Errorf("%s and %d failed; the same command tries those again", done, len(problems))
+	}
+	return nil
+}

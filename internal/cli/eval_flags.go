@@ -1,0 +1,174 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"userbench/internal/batch"
+	"userbench/internal/desk"
+	"userbench/scenarios"
+)
+
+func (e *eval) flags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName { return pflag.NormalizedName(dashed(name)) })
+	e.selectionFlags(cmd)
+	e.episodeFlags(cmd)
+	e.agentFlags(cmd)
+	e.scenario = e.scenarioFlag(cmd)
+	e.settings(cmd,
+		setting{name: "pass-k", key: "eval.pass_k", usage: "play each scenario `K` times", complete: words(), list: true},
+		setting{name: "concurrency", key: "eval.concurrency", usage: "keep up to `N` turns under way at once", complete: words()},
+		setting{name: "limit", key: "eval.limit", usage: "only `N` scenarios, as a fair sample of the selection", complete: words()},
+		setting{name: "token-budget", key: "eval.token_budget", usage: "stop once the run has used `N` tokens, earlier sittings included", complete: words()},
+	)
+	flags.Var(&e.shard, "shard", "play only part `I/N` of the scenarios, with I from 0")
+	flags.Var(&e.sweeps, "sweep", "make a run for each value, as `KEY=V1,V2`; repeat it for every combination")
+	completeFlag(cmd, "shard", words())
+	completeFlag(cmd, "sweep", e.completeKeys)
+	e.saveName = textFlag(cmd, "save-name", "`NAME` the run, and also write the reference's two files in "+legacyFolder, words())
+	flags.BoolVar(&e.plain, "plain", false, "print progress lines in place of the dashboard")
+
+	for _, s := range []setting{
+		{name: "model-name", key: "agent.name"},
+		{name: "max-turns", key: "max_steps"},
+		{name: "one-choice", key: "one_choice_per_aspect"},
+		{name: "wrong-choice-number", key: "wrong_choice_number"},
+		{name: "noise-choice-number", key: "noise_choice_number"},
+	} {
+		flags.Var(&override{setting: s, app: e.app}, s.name, "")
+		flags.Lookup(s.name).Hidden = true
+	}
+	flags.Lookup("one-choice").NoOptDefVal = "true"
+	flags.Func("port", "", func(value string) error {
+		port, err := strconv.ParseUint(strings.TrimSpace(value), 10, 16)
+		if err != nil || port == 0 {
+			return errors.New("use a number from 1 to 65535")
+		}
+		return flags.Set("base-url", fmt.Sprintf("http://localhost:%d/v1", port))
+	})
+	flags.Lookup("port").Hidden = true
+}
+
+func dashed(name string) string { return strings.ReplaceAll(name, "_", "-") }
+
+// spacedValues reads `--pass_k 1 4` as argparse does. pflag leaves the later values among args, with no
+// record of the flag that they followed, so they are looked up in the line as it was typed.
+func spacedValues(cmd *cobra.Command, line, args []string) error {
+	for i := 0; i < len(line) && len(args) > 0; i++ {
+		name := dashed(line[i])
+		if name != "--envs" && name != "--pass-k" && name != "--one-choice" {
+			continue
+		}
+		if name != "--one-choice" {
+			i++
+		}
+		for ; i+1 < len(line) && len(args) > 0 && line[i+1] == args[0]; i++ {
+			if err := cmd.Flags().Set(name[2:], args[0]); err != nil {
+				return misuse(cmd, "%w", err)
+			}
+			args = args[1:]
+		}
+	}
+	return noArgs(cmd, args)
+}
+
+// shard is every count-th scenario, from index on. The zero value is all of them.
+type shard struct{ index, count int }
+
+func (s *shard) Type() string { return "string" }
+
+func (s *shard) String() string {
+	if s.count == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d/%d", s.index, s.count)
+}
+
+func (s *shard) Set(value string) error {
+	first, second, _ := strings.Cut(value, "/")
+	index, err := strconv.Atoi(strings.TrimSpace(first))
+	count, otherErr := strconv.Atoi(strings.TrimSpace(second))
+	if err != nil || otherErr != nil || index < 0 || index >= count {
+		return errors.New("write I/N with I from 0 to N-1, such as 0/4")
+	}
+	*s = shard{index, count}
+	return nil
+}
+
+func (s *shard) of(entries []scenarios.Entry) (part []scenarios.Entry) {
+	for i, entry := range entries {
+		if i%max(s.count, 1) == s.index {
+			part = append(part, entry)
+		}
+	}
+	return part
+}
+
+type sweep struct {
+	key    string
+	values []string
+}
+
+type sweeps []sweep
+
+const maxSweepPoints = 1000
+
+var (
+	sweepable     = regexp.MustCompile(`^(\w+|(rules|agent|user)\.[\w.]+)$`)
+	notInFileName = regexp.MustCompile(`[^\w.]+`)
+)
+
+func (s *sweeps) Type() string   { return "string" }
+func (s *sweeps) String() string { return "" }
+
+func (s *sweeps) Set(value string) error {
+	key, list, _ := strings.Cut(value, "=")
+	added := sweep{key: strings.TrimPrefix(strings.ToLower(strings.TrimSpace(key)), "rules.")}
+	for item := range strings.SplitSeq(list, ",") {
+		added.values = append(added.values, strings.TrimSpace(item))
+	}
+	points := len(added.values)
+	for _, earlier := range *s {
+		points *= len(earlier.values)
+	}
+	switch {
+	case slices.Contains(added.values, ""):
+		return errors.New("write KEY=V1,V2, such as max_steps=10,20,30")
+	case !sweepable.MatchString(added.key) || added.key == "out" || strings.HasSuffix(added.key, "base_url"):
+		return errors.New("sweep over a rule, the seed, or the name or options of the agent or the user")
+	case slices.ContainsFunc(*s, func(earlier sweep) bool { return earlier.key == added.key }):
+		return fmt.Errorf("%s is swept twice; give all its values at once", added.key)
+	case points > maxSweepPoints:
+		return fmt.Errorf("that makes %d runs, and the limit is %d", points, maxSweepPoints)
+	}
+	*s = append(*s, added)
+	return nil
+}
+
+// points is every combination of the values, or the desk alone if there is no sweep.
+func (s sweeps) points(d *desk.Desk) ([]batch.Point, error) {
+	points := []batch.Point{{Desk: d}}
+	for _, sweep := range s {
+		var combined []batch.Point
+		for _, point := range points {
+			for _, value := range sweep.values {
+				changed := *point.Desk.Config
+				if err := changed.Set(sweep.key, value); err != nil {
+					return nil, fmt.Errorf("--sweep: %w", err)
+				}
+				label := strings.TrimSpace(point.Label + " " + sweep.key + "=" + value)
+				combined = append(combined, batch.Point{Label: label, Desk: desk.New(&changed)})
+			}
+		}
+		points = combined
+	}
+	return points, nil
+}

@@ -1,0 +1,173 @@
+package tui
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/charmbracelet/bubbles/key"
+	tea "github.com/charmbracelet/bubbletea"
+
+	"userbench/internal/batch"
+	"userbench/internal/desk"
+	"userbench/internal/english"
+	"userbench/internal/safetext"
+	"userbench/internal/view"
+)
+
+// Dashboard shows a batch that the caller is playing, until over is closed or the person leaves.
+func Dashboard(ctx context.Context, d *desk.Desk, b *batch.Batch, over <-chan struct{}) error {
+	return run(ctx, d, func(a *app) screen { return newDashboard(a, b, over) })
+}
+
+const dashboardFrame = 250 * time.Millisecond
+
+var dashboardKeys = struct{ open, stop key.Binding }{
+	open: bind("enter", "watch it", "enter"),
+	// Not esc, which closes an episode: one press too many would stop the run.
+	stop: bind("q", "stop; the same command goes on", "q"),
+}
+
+// dashboard is a batch's progress above the episodes in flight.
+type dashboard struct {
+	app   *app
+	batch *batch.Batch
+	over  <-chan struct{}
+
+	progress batch.Progress
+	polling  bool
+	cursor   int
+	rows     scroller
+}
+
+func newDashboard(a *app, b *batch.Batch, over <-chan struct{}) *dashboard {
+	return &dashboard{app: a, batch: b, over: over, progress: b.Progress()}
+}
+
+// opened also runs on the way back from an episode.
+func (d *dashboard) opened() tea.Cmd {
+	if d.polling {
+		return nil
+	}
+	d.polling = true
+	return d.poll()
+}
+
+func (d *dashboard) poll() tea.Cmd {
+	select {
+	case <-d.over:
+		// Someone who is reading an episode gets to finish it.
+		if d.polling = false; d.app.showing(d) && d.app.top() == screen(d) {
+			return d.app.pop()
+		}
+		return nil
+	default:
+	}
+	return work(d.app, func() (batch.Progress, error) { return d.batch.Progress(), nil }, func(p batch.Progress, _ error) tea.Cmd {
+		d.show(p)
+		return d.app.after(dashboardFrame, d.poll)
+	})
+}
+
+// show keeps the cursor on its episode while those above it end.
+func (d *dashboard) show(p batch.Progress) {
+	if d.cursor < len(d.progress.Flights) {
+		chosen := d.progress.Flights[d.cursor].Episode
+		if i := slices.IndexFunc(p.Flights, func(f batch.Flight) bool { return f.Episode == chosen }); i >= 0 {
+			d.cursor = i
+		}
+	}
+	d.progress, d.cursor = p, moved(d.cursor, 0, len(p.Flights))
+}
+
+func (d *dashboard) update(msg tea.KeyMsg) tea.Cmd {
+	flights := d.progress.Flights
+	switch {
+	case key.Matches(msg, dashboardKeys.stop):
+		return d.app.pop()
+	case key.Matches(msg, helpKey):
+		intro := "Every finished turn is saved, so stopping loses only the calls under way. The score covers the finished episodes, with its 95% interval. The full table is printed when this screen closes."
+		return d.app.push(newHelp(d.app, []string{intro}, keyGroup{"Dashboard", []key.Binding{dashboardKeys.open, dashboardKeys.stop}}))
+	case key.Matches(msg, dashboardKeys.open) && d.cursor < len(flights):
+		return nil // LIVE
+	}
+	d.cursor = moved(d.cursor, motion(msg, d.rows.height), len(flights))
+	return nil
+}
+
+func (d *dashboard) view(s size) []string {
+	const leastForFlights = 3
+	t, p := d.app.theme, d.progress
+	footer := []string{hints(t, s.width, dashboardKeys.open, moveKeys.any, helpKey, dashboardKeys.stop)}
+	if p.Notice != "" {
+		notice := noticeLines(t, p.Notice, s.width)
+		footer = append(notice[:min(len(notice), s.height/8)], footer...)
+	}
+	s.height -= len(footer)
+	summary := d.summary(s.inner().width, max(1, s.height/2-5))
+	top := size{s.width, min(len(summary)+2, s.height-leastForFlights)}
+	head := box{title: t.strong.Render("Evaluating " + d.agents()), status: clock(p.Elapsed), lines: summary}
+	return slices.Concat(head.draw(t, top), d.flights(size{s.width, s.height - top.height}), footer)
+}
+
+func (d *dashboard) agents() string {
+	name := d.batch.Runs[0].Agent.Name
+	if slices.ContainsFunc(d.batch.Runs, func(r *batch.Run) bool { return r.Agent.Name != name }) {
+		return "several agents"
+	}
+	return safetext.Line(name)
+}
+
+func (d *dashboard) summary(width, mostScores int) []string {
+	t, p := d.app.theme, d.progress
+	if !p.Surveyed {
+		return []string{"Reading the episodes that were played earlier…"}
+	}
+	row := func(name, value string) string { return t.dim.Render(fit(name, 8)) + value }
+	count := fmt.Sprintf(" %d/%d", p.Finished, p.Total)
+	if left := p.TimeLeft(); left != "" {
+		count += " · " + left
+	}
+	errors := "none"
+	if p.Errors > 0 {
+		errors = t.bad.Render(english.Count(p.Errors, "episode") + " failed")
+	}
+	lines := []string{t.accent.Render(meter(p.Finished, p.Total, max(min(width-32, 60), 5))) + count, row("Errors", errors)}
+	if tokens := p.Tokens(); tokens != "" {
+		lines = append(lines, row("Tokens", tokens))
+	}
+	_ = mostScores // SCORES
+	return lines
+}
+
+func (d *dashboard) flights(s size) []string {
+	t, flights := d.app.theme, d.progress.Flights
+	name := func(f batch.Flight) string {
+		text := f.Scenario
+		if f.Attempt > 1 {
+			text += fmt.Sprint(" #", f.Attempt)
+		}
+		return safetext.Line(text + " " + f.Point)
+	}
+	nameWidth := 0
+	for _, f := range flights {
+		nameWidth = max(nameWidth, min(cells(name(f)), s.width/2))
+	}
+	var lines []string
+	first, last := d.rows.follow(d.cursor, len(flights), s.inner().height)
+	for i, f := range flights[first:last] {
+		pointer, style := "  ", t.normal
+		if first+i == d.cursor {
+			pointer, style = "▸ ", t.accent
+		}
+		line := style.Render(pointer+fit(name(f), nameWidth)) + fmt.Sprintf(" %3d/%-3d ", f.Turns, f.MaxTurns)
+		if turns := f.Episode.Snapshot(view.Researcher).Turns; len(turns) > 0 {
+			latest := turns[len(turns)-1]
+			line += t.outcome(latest.Outcome).Render(fit(string(latest.Outcome), 10)) + t.dim.Render(fmt.Sprintf("%.300s", safetext.Line(latest.Content)))
+		}
+		lines = append(lines, line)
+	}
+	frame := box{title: t.strong.Render(fmt.Sprint(len(flights), " in flight")), footerStatus: moreCaption(first > 0, last < len(flights)), lines: lines, focused: true}
+	return frame.draw(t, s)
+}
