@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"userbench/internal/report"
+)
+
+func init() { register(reportCommand) }
+
+type reportWriter func(io.Writer, *report.Report) error
+
+// reportFormats lists the values of --format, the default first.
+var reportFormats = []struct {
+	name  string
+	write reportWriter
+}{
+	{"table", report.WriteTable},
+	{"json", report.WriteJSON},
+	{"csv", report.WriteCSV},
+	{"markdown", report.WriteMarkdown},
+	{"latex", report.WriteLaTeX},
+}
+
+func reportCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "report PATH...",
+		Short: "Give metrics, intervals and paired comparisons for transcripts",
+		Long: `Give metrics, 95% intervals and paired comparisons for any mix of transcripts.
+
+A PATH is a transcript, or a folder that is searched for *.jsonl at any depth. Episodes with
+different data, rules, travellers or views are never pooled. A damaged file is named and skipped.`,
+		Example: `  userbench report transcripts/runs
+  userbench report people models --by tier --format markdown
+  userbench report transcripts/runs --format csv --episodes`,
+		Args:              needs("a transcript or a folder", 1, -1),
+		ValidArgsFunction: files("jsonl"),
+	}
+	var names []string
+	writers := map[string]reportWriter{}
+	for _, f := range reportFormats {
+		names, writers[f.name] = append(names, f.name), f.write
+	}
+	format := formatFlag(cmd, names...)
+	by := textFlag(cmd, "by", "break down by `KEY`: tier, env, aspect, player, preference, or a rule such as max_steps", words(report.ByKeys()...))
+	episodes := cmd.Flags().Bool("episodes", false, "write CSV with a row for each episode")
+	var options report.Options
+	cmd.Flags().BoolVar(&options.Paper, "paper", false, "add the paper's figures, which were measured under other conditions")
+	cmd.Flags().Int64Var(&options.Seed, "seed", 0, "seed `N` for the bootstrap")
+	cmd.Flags().IntVar(&options.Resamples, "resamples", report.DefaultResamples, "draw `N` bootstrap resamples")
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		options.By = strings.ToLower(*by)
+		write := writers[*format]
+		switch {
+		case *episodes && *format != "csv" && cmd.Flags().Changed("format"):
+			return misuse(cmd, "--episodes writes CSV, so it cannot go with --format %s", *format)
+		case options.Paper && (*episodes || *format == "csv"):
+			return misuse(cmd, "--paper cannot go in CSV, where its figures would pass for yours; choose another format")
+		case options.Resamples == 0:
+			return misuse(cmd, "--resamples cannot be 0")
+		case *episodes:
+			write = report.WriteEpisodesCSV
+		}
+		return a.report(cmd.Context(), paths, options, write)
+	}
+	return cmd
+}
+
+func (a *app) report(ctx context.Context, paths []string, options report.Options, write reportWriter) error {
+	if err := options.Validate(); err != nil {
+		return err
+	}
+	episodes, damaged, err := report.Load(ctx, paths...)
+	if err != nil {
+		return err
+	}
+	for _, file := range damaged {
+		a.warn("skipped " + strings.ReplaceAll(file.Problem, "\n", " "))
+	}
+	if len(episodes) == 0 {
+		return fmt.Errorf("there are no sound transcripts (*.jsonl) in %s; name the folder that was given to --out", strings.Join(paths, " or "))
+	}
+	r, err := report.Build(episodes, damaged, options)
+	if err != nil {
+		return err
+	}
+	return failed(write(a.stdout, r))
+}

@@ -1,0 +1,180 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"userbench/env"
+	"userbench/transcripts"
+)
+
+// Conditions are the circumstances that are never pooled, by name. One that does not apply is left out.
+type Conditions map[string]string
+
+// role says what a difference in a condition does to a comparison. Any difference splits a group.
+type role int
+
+const (
+	// fixed conditions must match.
+	fixed role = iota
+	// rules must match, except for the one that a sweep varies.
+	rule
+	// noted conditions may differ, and the comparison says so.
+	noted
+	// own conditions are part of who the player is.
+	own
+)
+
+type condition struct {
+	name string
+	role role
+	of   func(*transcripts.Transcript) string
+}
+
+// revision is set by Build, where one scenario id has several contents.
+const revision = "revision"
+
+// conditions lists every condition, in the order shown. A field added to env.Settings joins it unaided.
+var conditions = slices.Concat([]condition{
+	{"suite", fixed, func(t *transcripts.Transcript) string { return t.Scenario.Suite }},
+	{revision, noted, func(*transcripts.Transcript) string { return "" }},
+	{"user", fixed, func(t *transcripts.Transcript) string { return strings.Join(usersOf(t), " then ") }},
+	{"view", noted, func(t *transcripts.Transcript) string { return string(t.View) }},
+	{"instructions", noted, instructionsOf},
+	{"version", own, ofAgent(func(a transcripts.Actor) string { return a.Version })},
+	{"setup", own, ofAgent(func(a transcripts.Actor) string { return a.Setup })},
+}, ruleConditions())
+
+func ruleConditions() []condition {
+	var rules []condition
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[env.Settings]()) {
+		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
+		rules = append(rules, condition{name, rule, func(t *transcripts.Transcript) string {
+			value := reflect.ValueOf(t.Settings).FieldByIndex(field.Index)
+			if value.IsZero() && strings.Contains(options, "omit") {
+				return ""
+			}
+			return fmt.Sprint(value)
+		}})
+	}
+	return rules
+}
+
+func conditionsOf(t *transcripts.Transcript) Conditions {
+	all := make(Conditions, len(conditions))
+	for _, c := range conditions {
+		if value := c.of(t); value != "" {
+			all[c.name] = value
+		}
+	}
+	return all
+}
+
+// usersOf lists the simulated users that were in place for at least one turn.
+func usersOf(t *transcripts.Transcript) []string {
+	var users []string
+	user, from := t.User, 0
+	for _, resume := range t.Resumes {
+		if resume.After > from {
+			users = append(users, describe(user))
+		}
+		if from = resume.After; resume.User.Name != "" {
+			user = resume.User
+		}
+	}
+	if len(t.Turns) > from || len(users) == 0 {
+		users = append(users, describe(user))
+	}
+	return slices.Compact(users)
+}
+
+func describe(actor transcripts.Actor) string {
+	text := actor.Name
+	if actor.Version != "" {
+		text += "/" + actor.Version
+	}
+	if actor.Setup != "" {
+		text += " (" + actor.Setup + ")"
+	}
+	return text
+}
+
+// ofAgent reads an agent's detail, with any change that it went through during the episode.
+func ofAgent(detail func(transcripts.Actor) string) func(*transcripts.Transcript) string {
+	return func(t *transcripts.Transcript) string {
+		if t.Player.Kind == transcripts.Human {
+			return ""
+		}
+		values := []string{detail(t.Player)}
+		for _, turn := range t.Turns {
+			if turn.By.Kind == t.Player.Kind && turn.By.Name == t.Player.Name && detail(turn.By) != "" {
+				values = append(values, detail(turn.By))
+			}
+		}
+		return strings.Join(slices.Compact(values), " then ")
+	}
+}
+
+func instructionsOf(t *transcripts.Transcript) string {
+	bare := *t.Scenario
+	bare.Paper = nil
+	switch t.Instructions {
+	case env.Instructions(&bare, t.Settings):
+		return "userbench"
+	case env.Instructions(t.Scenario, t.Settings):
+		return "paper"
+	}
+	// The turn limit is a rule, so a sweep over it must not look like a change of wording.
+	return "other-" + shortDigest(strings.ReplaceAll(t.Instructions, strconv.Itoa(t.Settings.MaxSteps)+" turns", ""))
+}
+
+func (c Conditions) key() string {
+	var key []byte
+	for _, each := range conditions {
+		key = append(strconv.AppendQuote(key, c[each.name]), ' ')
+	}
+	return string(key)
+}
+
+// differences lists the conditions of these roles that are not the same in both.
+func (c Conditions) differences(other Conditions, roles ...role) []string {
+	var names []string
+	for _, each := range conditions {
+		if c[each.name] != other[each.name] && slices.Contains(roles, each.role) {
+			names = append(names, each.name)
+		}
+	}
+	return names
+}
+
+// String lists the conditions as name=value, in a fixed order.
+func (c Conditions) String() string {
+	var parts []string
+	for _, each := range conditions {
+		if value, ok := c[each.name]; ok {
+			parts = append(parts, each.name+"="+value)
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
+
+// withoutDefaults words conditions briefly. The turn limit and the choice mode are always spelled out.
+func withoutDefaults(c Conditions) string {
+	defaults := &transcripts.Transcript{Header: transcripts.Header{Settings: env.DefaultSettings()}}
+	brief := maps.Clone(c)
+	for _, each := range conditions {
+		if each.role == rule && each.name != "max_steps" && each.name != "one_choice_per_aspect" && c[each.name] == each.of(defaults) {
+			delete(brief, each.name)
+		}
+	}
+	if len(brief) < len(c) {
+		return strings.TrimPrefix(brief.String()+"; other rules at their defaults", "; ")
+	}
+	return brief.String()
+}

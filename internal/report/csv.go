@@ -1,0 +1,163 @@
+package report
+
+import (
+	"encoding/csv"
+	"fmt"
+	"io"
+	"reflect"
+	"strconv"
+	"strings"
+	"time"
+
+	"userbench/internal/safetext"
+	"userbench/scenarios"
+)
+
+// csvRow builds a row together with its header, so that the two cannot drift apart.
+type csvRow struct{ head, cells []string }
+
+func (r *csvRow) add(name, cell string) {
+	r.head, r.cells = append(r.head, name), append(r.cells, cell)
+}
+
+// text keeps a spreadsheet from running outside text as a formula.
+func (r *csvRow) text(name, text string) {
+	if text = safetext.Line(text); strings.IndexAny(text, "=+-@＝＋－＠") == 0 {
+		text = "'" + text
+	}
+	r.add(name, text)
+}
+
+// number takes an integer, a float or a pointer to one. A nil pointer leaves the cell empty.
+func (r *csvRow) number(name string, number any) {
+	switch value := reflect.Indirect(reflect.ValueOf(number)); {
+	case !value.IsValid():
+		r.add(name, "")
+	case value.CanFloat():
+		r.add(name, strconv.FormatFloat(value.Float(), 'f', -1, 64))
+	default:
+		r.add(name, fmt.Sprint(value))
+	}
+}
+
+// numbers adds a struct's numeric fields under their JSON names.
+func (r *csvRow) numbers(fields any) {
+	for field, value := range reflect.ValueOf(fields).Fields() {
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); value.Kind() != reflect.Map {
+			r.number(name, value.Interface())
+		}
+	}
+}
+
+func (r *csvRow) interval(name string, i *Interval) {
+	var low, high *float64
+	if i != nil {
+		low, high = &i[0], &i[1]
+	}
+	r.number(name+"_low", low)
+	r.number(name+"_high", high)
+}
+
+func (r *csvRow) spend(seat string, s *Spend) {
+	var calls, unreported *int
+	if s == nil {
+		s = &Spend{}
+	} else {
+		calls, unreported = &s.Calls, &s.Unreported
+	}
+	r.number(seat+"_calls", calls)
+	r.number(seat+"_unreported_calls", unreported)
+	r.number(seat+"_input_tokens", s.Input)
+	r.number(seat+"_output_tokens", s.Output)
+	r.number(seat+"_cost", s.Cost)
+}
+
+func (r *csvRow) conditions(c Conditions) {
+	for _, each := range conditions {
+		if _, err := strconv.ParseFloat(c[each.name], 64); err == nil && each.role == rule {
+			r.add(each.name, c[each.name])
+		} else {
+			r.text(each.name, c[each.name])
+		}
+	}
+}
+
+// WriteCSV writes a row for each group.
+func WriteCSV(w io.Writer, r *Report) error {
+	return writeRows(w, r.Groups, func(g *Group) (row csvRow) {
+		row.text("player", g.Player)
+		row.text("kind", string(g.Kind))
+		row.text("label", g.Label)
+		row.text("slice", g.Slice)
+		row.numbers(g.Counts)
+		row.number("people", positive(g.People))
+		row.number("scenarios", g.Scenarios)
+		row.numbers(g.Metrics)
+		row.interval("score_ci", g.ScoreCI)
+		row.number("score_with_failures", g.ScoreWithFailures)
+		row.interval("score_with_failures_ci", g.ScoreWithFailuresCI)
+		row.number("k", positive(g.K))
+		row.number("most_attempts", positive(g.MostAttempts))
+		row.number("mean_of_k", g.MeanOfK)
+		row.number("best_of_k", g.BestOfK)
+		row.spend("agent", g.AgentSpend)
+		row.spend("user", g.UserSpend)
+		row.conditions(g.Conditions)
+		return row
+	})
+}
+
+// WriteEpisodesCSV writes a row for each episode, or for each part of one in a breakdown by aspect or preference.
+// Only scored episodes have metrics, so that a column's mean cannot take in one that the report left out.
+func WriteEpisodesCSV(w io.Writer, r *Report) error {
+	type member struct {
+		group *Group
+		*Episode
+	}
+	var members []member
+	for _, g := range r.Groups {
+		for _, e := range g.Records {
+			members = append(members, member{g, e})
+		}
+	}
+	whole := !cutsEpisodes(r.By)
+	return writeRows(w, members, func(e member) (row csvRow) {
+		for _, field := range [][2]string{
+			{"player", e.Player.Name}, {"kind", string(e.Player.Kind)}, {"label", e.group.Label}, {"slice", e.group.Slice},
+			{"id", e.ID}, {"path", e.Path}, {"started", e.Started.UTC().Format(time.RFC3339)}, {"via", e.Via},
+			{"scenario", e.Scenario}, {"env", e.Env}, {"tier", scenarios.Tier(e.Env)},
+			{"standing", string(e.Standing)}, {"status", string(e.Status)}, {"excluded", e.Excluded},
+			{"forfeit", strconv.FormatBool(e.Forfeit)}, {"user_changed", strconv.FormatBool(e.UserChanged)},
+		} {
+			row.text(field[0], field[1])
+		}
+		row.number("seed", e.Seed)
+		row.number("attempt", positive(e.Attempt))
+		row.numbers(measure([]*Episode{e.Episode}[:oneIf(e.Standing == Scored)], whole))
+		agent, user := spend([]*Episode{e.Episode}[:oneIf(whole)])
+		row.spend("agent", agent)
+		row.spend("user", user)
+		row.conditions(e.Conditions)
+		return row
+	})
+}
+
+func positive(n int) *int {
+	if n <= 0 {
+		return nil
+	}
+	return &n
+}
+
+func writeRows[T any](w io.Writer, items []T, rowOf func(T) csvRow) error {
+	out := csv.NewWriter(w)
+	for i, item := range items {
+		row := rowOf(item)
+		if i == 0 {
+			_ = out.Write(row.head) // Error reports a failed write.
+		}
+		_ = out.Write(row.cells)
+	}
+	out.Flush()
+	return out.Error()
+}

@@ -1,0 +1,215 @@
+// Package report turns transcripts into metrics, intervals and paired comparisons, and writes them out.
+// docs/reports.md defines every figure.
+package report
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"hash"
+	"io"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"userbench/env"
+	"userbench/scenarios"
+	"userbench/transcripts"
+)
+
+// Episode is what a report keeps of one transcript. It holds none of the conversation.
+type Episode struct {
+	Path, ID string
+	Started  time.Time
+	Player   transcripts.Actor
+	Via      string
+	// Conditions are what the episode shares with the rest of its group.
+	Conditions Conditions
+	// Scenario is the id, and Content a digest that tells apart two scenarios with one id.
+	Scenario, Content, Env string
+	Seed                   int64
+	Attempt                int
+
+	Status         transcripts.Status
+	Excluded       string
+	Mixed, Forfeit bool
+	// UserChanged is set if more than one version of the simulated user judged its turns.
+	UserChanged bool
+	// Standing says how the episode counts. Build sets it on the report's own copy.
+	Standing Standing
+
+	Turns                 []Turn
+	Aspects               []AspectResult
+	Preferences           []PreferenceResult
+	Elapsed               time.Duration
+	AgentUsage, UserUsage *transcripts.Usage
+
+	// untouched is set if it was opened and left with no turn or note.
+	untouched bool
+}
+
+// Turn is how one step went. Reveal is empty unless the reply carried a cue.
+type Turn struct {
+	Choice  env.Choice
+	Outcome env.Outcome
+	Reveal  Reveal
+}
+
+// Reveal is how a preference came out.
+type Reveal string
+
+// Active was asked for, and Passive volunteered.
+const (
+	Active  Reveal = "active"
+	Passive Reveal = "passive"
+)
+
+// AspectResult is how one part of the trip was answered.
+type AspectResult struct {
+	Aspect scenarios.Aspect
+	// Chance is the expected score of one blind guess among the options that a search lists.
+	Score, Weighted, Chance float64
+}
+
+// PreferenceResult says whether a preference came out, and on which turn.
+type PreferenceResult struct {
+	Aspect scenarios.Aspect
+	Text   string
+	Reveal Reveal
+	Turn   int
+}
+
+// Summarize reduces a transcript, which it does not verify, to its record.
+func Summarize(path string, t *transcripts.Transcript) Episode {
+	e := Episode{
+		Path: path, ID: t.ID, Started: t.Started, Player: t.Player, Via: t.Via, Conditions: conditionsOf(t),
+		Scenario: t.Scenario.ID, Content: contentOf(t.Scenario), Env: t.Scenario.Env, Seed: t.Seed, Attempt: t.Attempt,
+		Status: t.Status(), Excluded: t.Excluded, Mixed: t.Mixed(), Forfeit: t.End != nil && t.End.Forfeit != "",
+		UserChanged: len(usersOf(t)) > 1, Elapsed: t.Elapsed(), Turns: make([]Turn, len(t.Turns)),
+		untouched: len(t.Turns)+len(t.Notes) == 0 && t.End == nil,
+	}
+	e.AgentUsage, e.UserUsage = t.Usage()
+	events := make([]env.Event, len(t.Turns))
+	for i, turn := range t.Turns {
+		events[i], e.Turns[i] = turn.Event, Turn{turn.Choice, turn.Outcome, revealOf(turn.Event)}
+	}
+	for _, part := range t.Scenario.Parts {
+		e.Aspects = append(e.Aspects, AspectResult{
+			Aspect:   part.Aspect,
+			Score:    env.Score(&scenarios.Scenario{Parts: []scenarios.Part{part}}, events),
+			Weighted: weighted(part.Aspect, events),
+			Chance:   chance(part, t.Settings),
+		})
+		for _, preference := range part.Preferences {
+			result := PreferenceResult{Aspect: part.Aspect, Text: preference.Text}
+			if i := slices.IndexFunc(events, func(event env.Event) bool { return event.Revealed == preference.ID }); i >= 0 {
+				result.Reveal, result.Turn = e.Turns[i].Reveal, i+1
+			}
+			e.Preferences = append(e.Preferences, result)
+		}
+	}
+	return e
+}
+
+// Score is the mean over the episode's aspects. It is final only if the episode is finished.
+func (e *Episode) Score() float64 {
+	return e.overAspects(func(a AspectResult) float64 { return a.Score })
+}
+
+func (e *Episode) overAspects(value func(AspectResult) float64) float64 {
+	var sum float64
+	for _, aspect := range e.Aspects {
+		sum += value(aspect)
+	}
+	return sum / float64(max(len(e.Aspects), 1))
+}
+
+// person is empty for an agent.
+func (e *Episode) person() string {
+	if e.Player.Kind != transcripts.Human {
+		return ""
+	}
+	return "person " + e.Player.Name
+}
+
+func revealOf(event env.Event) Reveal {
+	switch {
+	case event.Revealed == "":
+		return ""
+	case event.Outcome == env.Hit:
+		return Active
+	}
+	return Passive
+}
+
+func weighted(aspect scenarios.Aspect, events []env.Event) float64 {
+	for i, event := range events {
+		if event.Aspect == aspect && event.Outcome.Score() > 0 {
+			return event.Outcome.Score() / float64(i+1)
+		}
+	}
+	return 0
+}
+
+func chance(part scenarios.Part, settings env.Settings) float64 {
+	count := map[scenarios.Label]int{}
+	for _, option := range part.Options {
+		count[option.Label]++
+	}
+	best, correct := count[scenarios.Best], count[scenarios.Correct]
+	listed := best + correct + min(count[scenarios.Wrong], settings.WrongChoiceNumber) + min(count[scenarios.Noise], settings.NoiseChoiceNumber)
+	return (float64(best)*env.Best.Score() + float64(correct)*env.Correct.Score()) / float64(max(listed, 1))
+}
+
+// contentOf digests what bears on play. Options go in by value, so a file that jq rewrote holds the same scenario.
+func contentOf(s *scenarios.Scenario) string {
+	sum := sha256.New()
+	digest(sum, s.ID, s.Description)
+	for _, part := range s.Parts {
+		digest(sum, string(part.Aspect))
+		for _, name := range sortedKeys(part.Arguments) {
+			digest(sum, name, part.Arguments[name])
+		}
+		for _, preference := range part.Preferences {
+			digest(sum, preference.ID, preference.Category, preference.Text, preference.Cue)
+		}
+		for _, option := range part.Options {
+			digest(sum, option.ID, string(option.Label))
+			_, _ = sum.Write(appendValue(nil, gjson.ParseBytes(option.Fields)))
+		}
+	}
+	return hex.EncodeToString(sum.Sum(nil)[:8])
+}
+
+func digest(sum hash.Hash, texts ...string) {
+	for _, text := range texts {
+		_, _ = io.WriteString(sum, text+"\x00")
+	}
+}
+
+// appendValue spells a JSON value in one way, whatever its spacing, escapes and key order.
+func appendValue(out []byte, value gjson.Result) []byte {
+	switch {
+	case value.IsObject():
+		fields := value.Map()
+		for _, name := range sortedKeys(fields) {
+			out = appendValue(append(append(out, name...), ':'), fields[name])
+		}
+	case value.IsArray():
+		for _, item := range value.Array() {
+			out = appendValue(out, item)
+		}
+	case value.Type == gjson.Number:
+		out = strconv.AppendFloat(out, value.Num, 'g', -1, 64)
+	default:
+		out = append(out, value.String()...)
+	}
+	return append(out, 0)
+}
+
+func shortDigest(texts ...string) string {
+	sum := sha256.New()
+	digest(sum, texts...)
+	return hex.EncodeToString(sum.Sum(nil)[:4])
+}

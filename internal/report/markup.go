@@ -1,0 +1,110 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+
+	"userbench/internal/safetext"
+)
+
+// markdownSpecials also holds what GitHub turns into links, mentions, emoji and mathematics.
+var markdownSpecials = regexp.MustCompile("[\\\\`*_\\[\\]<>|~&#!$@]|:[/\\w]|^[-+=]|^\\d+[.)]|(?i:www\\.)")
+
+func markdown(text string) string {
+	return markdownSpecials.ReplaceAllStringFunc(safetext.Line(text), func(special string) string {
+		if special[0] == ':' {
+			return `\` + strings.Replace(special, "_", `\_`, 1)
+		}
+		return special[:len(special)-1] + `\` + special[len(special)-1:]
+	})
+}
+
+// WriteMarkdown writes the report as GitHub-flavoured Markdown.
+func WriteMarkdown(w io.Writer, r *Report) error {
+	var page strings.Builder
+	list := func(texts []string) {
+		for _, text := range texts {
+			fmt.Fprintf(&page, "- %s\n", markdown(text))
+		}
+	}
+	list(r.Preamble())
+	for _, t := range r.Tables() {
+		row := func(cells []string) {
+			for i, cell := range cells {
+				// Figures are our own text, and read better unescaped. Only a dollar sign among them means anything.
+				if i < t.TextColumns || strings.Contains(cell, "$") {
+					cell = markdown(cell)
+				}
+				fmt.Fprintf(&page, "| %s ", cell)
+			}
+			page.WriteString("|\n")
+		}
+		fmt.Fprintf(&page, "\n### %s\n\n", markdown(t.Title))
+		row(t.Head)
+		page.WriteString(strings.Repeat("| --- ", t.TextColumns) + strings.Repeat("| ---: ", len(t.Head)-t.TextColumns) + "|\n")
+		for _, cells := range t.Rows {
+			row(cells)
+		}
+		if len(t.Notes) > 0 {
+			page.WriteString("\n")
+			list(t.Notes)
+		}
+	}
+	if len(r.Notes) > 0 {
+		page.WriteString("\n### Notes\n\n")
+		list(r.Notes)
+	}
+	_, err := io.WriteString(w, page.String())
+	return err
+}
+
+// latexSpecials braces [ and *, which a line break before them would take as its argument, and parts ligatures.
+var latexSpecials = strings.NewReplacer(
+	`\`, `\textbackslash{}`, `{`, `\{`, `}`, `\}`, `$`, `\$`, `&`, `\&`, `#`, `\#`, `%`, `\%`, `_`, `\_`,
+	`^`, `\textasciicircum{}`, `~`, `\textasciitilde{}`, `<`, `\textless{}`, `>`, `\textgreater{}`, `|`, `\textbar{}`,
+	`[`, `{[}`, `]`, `{]}`, `*`, `{*}`, "`", `\textasciigrave{}`, `"`, `{''}`, `--`, `-{}-{}`,
+)
+
+func latex(text string) string { return latexSpecials.Replace(safetext.Line(text)) }
+
+var minusSign = regexp.MustCompile(`-(\d)`)
+
+// WriteLaTeX writes the report as a fragment for \input. It needs no package.
+func WriteLaTeX(w io.Writer, r *Report) error {
+	var page strings.Builder
+	prose := func(texts []string) {
+		for _, text := range texts {
+			fmt.Fprintf(&page, "\\noindent %s\\par\n", latex(text))
+		}
+	}
+	prose(r.Preamble())
+	for _, t := range r.Tables() {
+		row := func(cells []string) {
+			var escaped []string
+			for i, cell := range cells {
+				if cell = latex(cell); i >= t.TextColumns {
+					cell = minusSign.ReplaceAllString(cell, `$$-$$$1`)
+				}
+				escaped = append(escaped, cell)
+			}
+			page.WriteString(strings.Join(escaped, " & ") + " \\\\\n")
+		}
+		fmt.Fprintf(&page, "\n\\medskip\\noindent\\textbf{%s}\\par\\nopagebreak\n\\noindent\\begin{tabular}{%s%s}\n\\hline\n",
+			latex(t.Title), strings.Repeat("l", t.TextColumns), strings.Repeat("r", len(t.Head)-t.TextColumns))
+		row(t.Head)
+		page.WriteString("\\hline\n")
+		for _, cells := range t.Rows {
+			row(cells)
+		}
+		page.WriteString("\\hline\n\\end{tabular}\\par\n")
+		prose(t.Notes)
+	}
+	if len(r.Notes) > 0 {
+		page.WriteString("\n\\medskip\n")
+		prose(r.Notes)
+	}
+	_, err := io.WriteString(w, page.String())
+	return err
+}

@@ -1,0 +1,66 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"userbench/internal/english"
+	"userbench/transcripts"
+)
+
+// notes words what a reader must know before quoting a figure.
+func (r *Report) notes(contested int) []string {
+	notes := []string{}
+	said := map[string]bool{}
+	note := func(when bool, format string, args ...any) {
+		if text := fmt.Sprintf(format, args...); when && !said[text] {
+			notes, said[text] = append(notes, text), true
+		}
+	}
+	var sets []string
+	for _, g := range r.Groups {
+		if g.Score != nil && !splitsGroups(r.By) {
+			sets = append(sets, shortDigest(sortedKeys(byScenario(g.scored))...))
+		}
+		note(g.Score != nil && g.ScoreCI == nil, "A score on fewer than %d scenarios has no interval.", minClusters)
+	}
+	note(len(slices.Compact(sets)) > 1, "The groups did not all finish the same scenarios, so their scores are not like for like. Only paired differences are.")
+	for _, g := range r.Groups {
+		note(g.ScoreCI != nil && g.People == 1,
+			"An interval for one person covers the choice of scenarios only. It says nothing about other people.")
+		note(g.ScoreCI != nil && g.People > 1 && g.People < minClusters,
+			"An interval for fewer than %d people covers these people on other scenarios. They are too few for it to hold for people in general.", minClusters)
+		note(g.MostAttempts > g.K, "%s has %d to %d finished attempts a scenario. Its score weighs episodes equally; mean and best of k weigh scenarios equally, with k = %[2]d.",
+			g.Name(), g.K, g.MostAttempts)
+		for _, s := range []*Spend{g.AgentSpend, g.UserSpend} {
+			if s != nil {
+				note(len(s.Dropped) > 0, "For %s, a server refused these parameters, which were left out or swapped: %s.", g.Label, strings.Join(s.Dropped, ", "))
+			}
+		}
+	}
+	for _, c := range r.Comparisons {
+		note(c.DifferenceCI == nil, "A difference on fewer than %d shared scenarios has no interval.", minClusters)
+		note(c.DifferenceCI != nil && c.People > 0 && c.People < minClusters,
+			"A difference that rests on fewer than %d people holds for those people only.", minClusters)
+	}
+	note(len(r.Comparisons) == 0 && len(slices.Compact(labels(r.Groups))) > 1 && r.By != "preference",
+		"No groups are compared. That needs a scenario that both finished, with the same data, rules and traveller.")
+
+	people := 0
+	for _, e := range r.Records {
+		people += oneIf(e.Standing == Scored && e.Player.Kind == transcripts.Human)
+	}
+	note(people > 0, "%d of %s came in through play --json, which a program can drive.", r.Totals.ViaJSON, english.Count(people, "scored human episode"))
+	note(r.Totals.UserChanged > 0, "The traveller changed version during %s, grouped apart.", english.Count(r.Totals.UserChanged, "scored episode"))
+	note(contested > 0, "The data differs: %s came with more than one content. These are told apart by revision, and never pooled or paired.", english.Count(contested, "scenario id"))
+	return notes
+}
+
+func labels(groups []*Group) []string {
+	var all []string
+	for _, g := range groups {
+		all = append(all, g.Label)
+	}
+	return all
+}

@@ -1,0 +1,214 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"userbench/transcripts"
+)
+
+// Options shape a report. The zero value is the default report.
+type Options struct {
+	// By is one of ByKeys, or empty.
+	By string
+	// Seed and Resamples drive the bootstrap. No Resamples means DefaultResamples.
+	Seed      int64
+	Resamples int
+	// Paper adds the paper's figures.
+	Paper bool
+}
+
+// DefaultResamples is the bootstrap's size.
+const DefaultResamples = 4000
+
+const minResamples, maxResamples = 200, 1_000_000
+
+// Validate names an option that Build would refuse.
+func (o Options) Validate() error {
+	if o.By != "" && !slices.Contains(ByKeys(), o.By) {
+		return fmt.Errorf("a report cannot be broken down by %.60q; use one of %s", o.By, strings.Join(ByKeys(), ", "))
+	}
+	if o.Resamples != 0 && (o.Resamples < minResamples || o.Resamples > maxResamples) {
+		return fmt.Errorf("the number of resamples is %d; set it between %d and %d", o.Resamples, minResamples, maxResamples)
+	}
+	return nil
+}
+
+// Report is the data behind every format. Its texts come from outside, so each writer must escape them.
+type Report struct {
+	Groups      []*Group     `json:"groups"`
+	Comparisons []Comparison `json:"comparisons"`
+	By          string       `json:"by,omitempty"`
+	// Shared holds the conditions that all groups have in common.
+	Shared  Conditions `json:"shared_conditions"`
+	Totals  Counts     `json:"totals"`
+	Damaged []Damaged  `json:"damaged"`
+	// Notes are the cautions that must be shown with the figures.
+	Notes     []string `json:"notes"`
+	Seed      int64    `json:"seed"`
+	Resamples int      `json:"resamples"`
+	Paper     *Paper   `json:"paper,omitempty"`
+	// Records holds every episode once, counted or not.
+	Records []*Episode `json:"-"`
+}
+
+// Group is a player under one set of conditions, or one slice of that in a breakdown.
+type Group struct {
+	// Player is "human" for several people.
+	Player string           `json:"player"`
+	Kind   transcripts.Kind `json:"kind"`
+	// Label is the player, with the conditions that set the group apart. Slices of one group share it.
+	Label string `json:"label"`
+	// Slice is the group's value of the report's By key.
+	Slice      string     `json:"slice,omitempty"`
+	Conditions Conditions `json:"conditions"`
+	Counts
+	// People and Scenarios count those of the scored episodes.
+	People    int `json:"people,omitempty"`
+	Scenarios int `json:"scenarios"`
+	Metrics
+	ScoreCI *Interval `json:"score_ci"`
+	// ScoreWithFailures counts errored and unfinished episodes as zero.
+	ScoreWithFailures   *float64  `json:"score_with_failures"`
+	ScoreWithFailuresCI *Interval `json:"score_with_failures_ci"`
+	Attempts
+	// AgentSpend and UserSpend are totals over the scored, errored and unfinished episodes.
+	AgentSpend *Spend `json:"agent_usage"`
+	UserSpend  *Spend `json:"user_usage"`
+	// Records holds the group's episodes, counted or not. In a slice by aspect or preference, they are cut down to it.
+	Records []*Episode `json:"-"`
+
+	scored, counted []*Episode
+}
+
+// Name is the label, with the slice unless the label already shows it.
+func (g *Group) Name() string {
+	if g.Slice == "" || g.Slice == g.Player || strings.Contains(g.Label, "="+g.Slice) {
+		return g.Label
+	}
+	return g.Label + " / " + g.Slice
+}
+
+// Build makes a report. The order of the episodes makes no difference, and they are left as they are.
+func Build(episodes []Episode, damaged []Damaged, options Options) (*Report, error) {
+	if err := options.Validate(); err != nil {
+		return nil, err
+	}
+	options.Resamples = cmp.Or(options.Resamples, DefaultResamples)
+	r := &Report{Groups: []*Group{}, By: options.By, Damaged: append([]Damaged{}, damaged...), Seed: options.Seed, Resamples: options.Resamples}
+	slices.SortFunc(r.Damaged, func(a, b Damaged) int { return cmp.Compare(a.Path, b.Path) })
+	for _, e := range episodes {
+		r.Records = append(r.Records, &e)
+	}
+	slices.SortFunc(r.Records, func(a, b *Episode) int {
+		return cmp.Or(naturally(a.Scenario, b.Scenario), cmp.Compare(a.Content, b.Content), cmp.Compare(a.Player.Name, b.Player.Name),
+			cmp.Compare(a.Attempt, b.Attempt), cmp.Compare(a.Seed, b.Seed), earlier(a, b))
+	})
+	judge(r.Records)
+	contested := markRevisions(r.Records)
+	r.Totals = count(r.Records)
+
+	wholes := groupsOf(r.Records, options.By == "player")
+	r.Shared = label(wholes)
+	for _, whole := range wholes {
+		r.Groups = append(r.Groups, slice(whole, options.By)...)
+	}
+	for _, g := range r.Groups {
+		g.measure(options)
+	}
+	r.Comparisons = compareAll(r.Groups, options)
+	r.Notes = r.notes(contested)
+	if options.Paper {
+		r.Paper = &paper
+	}
+	return r, nil
+}
+
+// groupsOf puts people first, then models, then scripts.
+func groupsOf(episodes []*Episode, byPerson bool) []*Group {
+	var groups []*Group
+	for _, same := range collect(episodes, func(e *Episode) string { return groupKey(e, byPerson) }) {
+		named := where(same, Standing.counted)
+		if len(named) == 0 {
+			named = same
+		}
+		g := &Group{Player: named[0].Player.Name, Kind: same[0].Player.Kind, Conditions: same[0].Conditions, Records: same}
+		if len(collect(named, (*Episode).person)) > 1 {
+			g.Player = "human"
+		}
+		groups = append(groups, g)
+	}
+	slices.SortFunc(groups, func(a, b *Group) int {
+		order := cmp.Or(cmp.Compare(a.Kind, b.Kind), naturally(a.Player, b.Player))
+		for _, c := range conditions {
+			order = cmp.Or(order, naturally(a.Conditions[c.name], b.Conditions[c.name]))
+		}
+		return order
+	})
+	return groups
+}
+
+func where(episodes []*Episode, keep func(Standing) bool) []*Episode {
+	return slices.DeleteFunc(slices.Clone(episodes), func(e *Episode) bool { return !keep(e.Standing) })
+}
+
+// label names each group by what sets it apart, and returns the conditions that all share.
+func label(groups []*Group) Conditions {
+	shared := Conditions{}
+	for _, g := range groups {
+		apart := Conditions{}
+		for _, c := range conditions {
+			value := g.Conditions[c.name]
+			switch {
+			case slices.ContainsFunc(groups, func(other *Group) bool {
+				return other.Conditions[c.name] != value && (c.role != own || other.Player == g.Player && other.Kind == g.Kind)
+			}):
+				apart[c.name] = cmp.Or(value, "none")
+			case value != "" && c.role != own:
+				shared[c.name] = value
+			}
+		}
+		g.Label = g.Player
+		if slices.ContainsFunc(groups, func(other *Group) bool { return other.Player == g.Player && other.Kind != g.Kind }) {
+			g.Label += " [" + string(g.Kind) + "]"
+		}
+		if len(apart) > 0 {
+			g.Label += " (" + apart.String() + ")"
+		}
+	}
+	return shared
+}
+
+func (g *Group) measure(options Options) {
+	g.scored, g.counted = where(g.Records, func(s Standing) bool { return s == Scored }), where(g.Records, Standing.counted)
+	g.Counts = count(g.Records)
+	g.People, g.Scenarios = len(collect(g.scored, (*Episode).person)), len(byScenario(g.scored))
+	whole := !cutsEpisodes(options.By)
+	g.Metrics = measure(g.scored, whole)
+	if whole {
+		g.AgentSpend, g.UserSpend = spend(g.counted)
+	}
+	if g.Score == nil {
+		return
+	}
+	g.ScoreCI = scores(g.scored).interval(options)
+	g.ScoreWithFailures, g.ScoreWithFailuresCI = g.Score, g.ScoreCI
+	if len(g.counted) > len(g.scored) {
+		all := scores(g.counted)
+		g.ScoreWithFailures, g.ScoreWithFailuresCI = all.mean(), all.interval(options)
+	}
+	if whole && g.Kind != transcripts.Human {
+		g.Attempts = measureAttempts(g.scored)
+	}
+}
+
+// scores counts a failed episode as zero, whatever it had answered.
+func scores(episodes []*Episode) *sample {
+	s := newSample(0)
+	for _, e := range episodes {
+		s.add(e.Content, e.person(), "", e.Score()*float64(oneIf(e.Standing == Scored)), 1)
+	}
+	return s
+}

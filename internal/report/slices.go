@@ -1,0 +1,106 @@
+package report
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"userbench/scenarios"
+)
+
+// ByKeys lists what a report can be broken down by.
+func ByKeys() []string {
+	keys := []string{"tier", "env", "aspect", "player", "preference"}
+	for _, c := range conditions {
+		if c.role == rule {
+			keys = append(keys, c.name)
+		}
+	}
+	return keys
+}
+
+// cutsEpisodes reports whether a key's slices hold parts of episodes.
+func cutsEpisodes(by string) bool { return by == "aspect" || by == "preference" }
+
+// splitsGroups reports whether a key makes several slices of a group. The others only name the group's value.
+func splitsGroups(by string) bool { return by == "tier" || by == "env" || cutsEpisodes(by) }
+
+func slice(whole *Group, by string) []*Group {
+	parts := map[string][]*Episode{}
+	for _, e := range whole.Records {
+		for name, part := range partsOf(e, whole, by) {
+			parts[name] = append(parts[name], part)
+		}
+	}
+	order := naturally
+	if by == "tier" {
+		tiers := []string{"easy", "medium", "hard", "other"}
+		order = func(a, b string) int { return slices.Index(tiers, a) - slices.Index(tiers, b) }
+	}
+	var groups []*Group
+	for _, name := range slices.SortedFunc(maps.Keys(parts), order) {
+		g := *whole
+		g.Slice, g.Records = name, parts[name]
+		groups = append(groups, &g)
+	}
+	return groups
+}
+
+// partsOf gives the slices that an episode belongs to, each with the part of the episode that belongs there.
+func partsOf(e *Episode, whole *Group, by string) map[string]*Episode {
+	parts := map[string]*Episode{}
+	part := func(name string) *Episode {
+		if parts[name] == nil {
+			bare := *e
+			bare.Turns, bare.Aspects, bare.Preferences = nil, nil, nil
+			parts[name] = &bare
+		}
+		return parts[name]
+	}
+	switch by {
+	case "":
+		parts[""] = e
+	case "tier":
+		parts[scenarios.Tier(e.Env)] = e
+	case "env":
+		parts[e.Env] = e
+	case "player":
+		parts[whole.Player] = e
+	case "aspect":
+		for _, aspect := range e.Aspects {
+			part(string(aspect.Aspect)).Aspects = []AspectResult{aspect}
+		}
+		for _, preference := range e.Preferences {
+			p := part(string(preference.Aspect))
+			p.Preferences = append(p.Preferences, preference)
+		}
+	case "preference":
+		for _, preference := range e.Preferences {
+			p := part(string(preference.Aspect) + ": " + preference.Text)
+			p.Preferences = append(p.Preferences, preference)
+		}
+	default:
+		parts[cmp.Or(e.Conditions[by], "none")] = e
+	}
+	return parts
+}
+
+// naturally orders numbers by value, and names by their stem and then the number that ends them.
+func naturally(a, b string) int {
+	split := func(text string) (string, float64) {
+		if value, err := strconv.ParseFloat(text, 64); err == nil {
+			return "", value
+		}
+		stem := strings.TrimRight(text, "0123456789")
+		value, _ := strconv.Atoi(text[len(stem):])
+		return stem, float64(value)
+	}
+	if a == b {
+		return 0
+	}
+	stemA, valueA := split(a)
+	stemB, valueB := split(b)
+	return cmp.Or(cmp.Compare(stemA, stemB), cmp.Compare(valueA, valueB), cmp.Compare(a, b))
+}

@@ -1,0 +1,270 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"userbench/internal/english"
+	"userbench/transcripts"
+)
+
+// Table is one small table of a report, as unescaped text. Every format for people shows the same ones.
+type Table struct {
+	Title string
+	Head  []string
+	Rows  [][]string
+	// TextColumns is the number of leading columns that hold words. The rest hold figures.
+	TextColumns int
+	Notes       []string
+}
+
+// absent stands for a figure that has no value.
+const absent = "-"
+
+type column struct {
+	head string
+	cell func(*Group) string
+}
+
+// Tables lays the report out. Show Preamble before them, and Notes after.
+func (r *Report) Tables() []Table {
+	tables := []Table{r.groupTable("Score",
+		column{"Episodes", func(g *Group) string { return strconv.Itoa(g.Episodes) }},
+		column{"People", func(g *Group) string { return unlessZero(g.People) }},
+		column{"Score", func(g *Group) string { return decimal(g.Score) }},
+		column{"95% interval", func(g *Group) string { return span(g.ScoreCI, "%.3f") }},
+		column{"Chance", func(g *Group) string { return decimal(g.Chance) }},
+	)}
+	if r.By == "preference" {
+		tables = nil
+	}
+	if r.Totals.Errors+r.Totals.Unfinished > 0 && r.By != "preference" {
+		tables = append(tables, r.groupTable("Score with failures as zero",
+			column{"Errored", func(g *Group) string { return strconv.Itoa(g.Errors) }},
+			column{"Unfinished", func(g *Group) string { return strconv.Itoa(g.Unfinished) }},
+			column{"Score", func(g *Group) string { return decimal(g.ScoreWithFailures) }},
+			column{"95% interval", func(g *Group) string { return span(g.ScoreWithFailuresCI, "%.3f") }},
+		))
+	}
+	tables = append(tables, r.comparisonTables()...)
+	if slices.ContainsFunc(r.Groups, func(g *Group) bool { return g.MostAttempts > 1 }) {
+		tables = append(tables, r.groupTable("Several attempts",
+			column{"k", func(g *Group) string { return unlessZero(g.K) }},
+			column{"Mean of k", func(g *Group) string { return decimal(g.MeanOfK) }},
+			column{"Best of k", func(g *Group) string { return decimal(g.BestOfK) }},
+		))
+	}
+	tables = append(tables, r.metricTables()...)
+	if r.Paper != nil {
+		tables = append(tables, r.Paper.table())
+	}
+	return slices.DeleteFunc(tables, func(t Table) bool { return len(t.Rows) == 0 })
+}
+
+func (r *Report) metricTables() []Table {
+	return []Table{
+		r.groupTable("Answers",
+			column{"Best", func(g *Group) string { return percent(g.BestExist) }},
+			column{"Correct", func(g *Group) string { return percent(g.CorrectExist) }},
+			column{"All best", func(g *Group) string { return percent(g.AllBest) }},
+			column{"Weighted", func(g *Group) string { return decimal(g.Weighted) }},
+		),
+		r.groupTable("Searches and questions",
+			column{"Valid search", func(g *Group) string { return percent(g.ValidSearch) }},
+			column{"Valid action", func(g *Group) string { return percent(g.ValidAction) }},
+			column{"Miss", func(g *Group) string { return percent(g.Miss) }},
+			column{"Vague", func(g *Group) string { return percent(g.Vague) }},
+			column{"Chat", func(g *Group) string { return percent(g.Chat) }},
+		),
+		r.groupTable("Preferences elicited",
+			column{"Episodes", func(g *Group) string { return unlessZero(g.Episodes * oneIf(r.By == "preference")) }},
+			column{"Active", func(g *Group) string { return percent(g.ElicitedActive) }},
+			column{"Passive", func(g *Group) string { return percent(g.ElicitedPassive) }},
+		),
+		r.groupTable("Length of an episode",
+			column{"Turns", func(g *Group) string { return figure("%.1f", g.Turns) }},
+			column{"Seconds", func(g *Group) string { return figure("%.1f", g.Seconds) }},
+		),
+		r.spendTable("Agent's usage in total", func(g *Group) *Spend { return g.AgentSpend }),
+		r.spendTable("Traveller's usage in total", func(g *Group) *Spend { return g.UserSpend }),
+		r.groupTable("Set aside, and forfeits",
+			column{"Mixed", func(g *Group) string { return unlessZero(g.Mixed) }},
+			column{"Excluded", func(g *Group) string { return unlessZero(g.Excluded) }},
+			column{"Duplicate", func(g *Group) string { return unlessZero(g.Duplicates) }},
+			column{"Repeat", func(g *Group) string { return unlessZero(g.Repeats) }},
+			column{"Forfeit (scored)", func(g *Group) string { return unlessZero(g.Forfeits) }},
+		),
+	}
+}
+
+// groupTable leaves out the columns and the rows that have no figure.
+func (r *Report) groupTable(title string, columns ...column) Table {
+	t := Table{Title: title, Head: []string{"Player"}}
+	// A rule that varies is in the labels already, and one that does not is in the preamble.
+	if splitsGroups(r.By) {
+		t.Head = append(t.Head, english.Capital(r.By))
+	}
+	t.TextColumns = len(t.Head)
+	columns = slices.DeleteFunc(columns, func(c column) bool {
+		return !slices.ContainsFunc(r.Groups, func(g *Group) bool { return c.cell(g) != absent })
+	})
+	for _, c := range columns {
+		t.Head = append(t.Head, c.head)
+	}
+	for _, g := range r.Groups {
+		row := []string{g.Label, g.Slice}[:t.TextColumns]
+		for _, c := range columns {
+			row = append(row, c.cell(g))
+		}
+		if slices.ContainsFunc(row[t.TextColumns:], func(cell string) bool { return cell != absent }) {
+			t.Rows = append(t.Rows, row)
+		}
+	}
+	return t
+}
+
+func (r *Report) spendTable(title string, seat func(*Group) *Spend) Table {
+	of := func(head string, cell func(*Spend) string) column {
+		return column{head, func(g *Group) string {
+			if seat(g) == nil {
+				return absent
+			}
+			return cell(seat(g))
+		}}
+	}
+	tokens := func(s *Spend, n *int) string {
+		switch {
+		case n == nil:
+			return "unknown"
+		case s.Unreported > 0:
+			return strconv.Itoa(*n) + "+"
+		}
+		return strconv.Itoa(*n)
+	}
+	return r.groupTable(title,
+		of("Calls", func(s *Spend) string { return strconv.Itoa(s.Calls) }),
+		of("Tokens in", func(s *Spend) string { return tokens(s, s.Input) }),
+		of("Tokens out", func(s *Spend) string { return tokens(s, s.Output) }),
+		of("Cost", func(s *Spend) string {
+			if s.Cost == nil {
+				return "unknown"
+			}
+			return figure("$%.4f", s.Cost)
+		}),
+	)
+}
+
+func (r *Report) comparisonTables() []Table {
+	titles := map[string]string{
+		HumanGap: "Gap to the humans", BetweenAgents: "Agent against agent", BetweenPeople: "People against people", Sweep: "One player across a swept setting",
+	}
+	var tables []Table
+	for _, kind := range comparisonKinds {
+		t := Table{Title: titles[kind] + ", paired by scenario", Head: []string{"A", "B", "Scenarios", "A - B", "95% interval"}, TextColumns: 2}
+		mark := func(note string) string {
+			i := slices.IndexFunc(t.Notes, func(known string) bool { return strings.HasSuffix(known, "] "+note) })
+			if i < 0 {
+				i, t.Notes = len(t.Notes), append(t.Notes, fmt.Sprintf("[%d] %s", len(t.Notes)+1, note))
+			}
+			return fmt.Sprintf(" [%d]", i+1)
+		}
+		for _, c := range r.Comparisons {
+			if c.Kind != kind {
+				continue
+			}
+			a, b := c.A, c.B
+			if c.Slice != "" {
+				a += " / " + c.Slice
+			}
+			for _, name := range sortedKeys(c.Differs) {
+				b += mark(fmt.Sprintf("Not the same %s: A had %s, and B had %s.", name, c.Differs[name][0], c.Differs[name][1]))
+			}
+			if c.Failed > 0 {
+				b += mark(fmt.Sprintf("Leaves out %s that one side began but did not finish.", english.Count(c.Failed, "scenario")))
+			}
+			t.Rows = append(t.Rows, []string{a, b, strconv.Itoa(c.Scenarios), fmt.Sprintf("%+.3f", c.Difference), span(c.DifferenceCI, "%+.3f")})
+		}
+		tables = append(tables, t)
+	}
+	return tables
+}
+
+func (p *Paper) table() Table {
+	t := Table{
+		Title: "The paper's figures, measured under other conditions", TextColumns: 1,
+		Head:  []string{"Model", "Score", "Best", "Correct", "Search", "Action", "Active", "Passive", "Multi"},
+		Notes: []string{fmt.Sprintf("From %s; %s. Multi is the score in multi choice.", p.Source, p.Caution)},
+	}
+	for _, m := range p.Models {
+		t.Rows = append(t.Rows, []string{
+			m.Model, decimal(&m.Score), percent(&m.BestExist), percent(&m.CorrectExist), percent(&m.ValidSearch),
+			percent(&m.ValidAction), percent(&m.ElicitedActive), percent(&m.ElicitedPassive), decimal(&m.MultiChoiceScore),
+		})
+	}
+	return t
+}
+
+// Preamble accounts for every file, and states the conditions that the labels leave out.
+func (r *Report) Preamble() []string {
+	c := r.Totals
+	scored, excluded := fmt.Sprintf("%d scored", c.Episodes), fmt.Sprintf("%d excluded", c.Excluded)
+	if c.Forfeits > 0 {
+		scored += " (" + english.Count(c.Forfeits, "forfeit") + ")"
+	}
+	var reasons []string
+	for _, reason := range sortedKeys(c.ExcludedBy) {
+		reasons = append(reasons, fmt.Sprintf("%s: %d", reason, c.ExcludedBy[reason]))
+	}
+	if len(reasons) > 0 {
+		excluded += " (" + strings.Join(reasons, ", ") + ")"
+	}
+	lines := []string{fmt.Sprintf("%s: %s, %d errored, %d unfinished, %d mixed, %s, %d duplicate, %d repeated, %d damaged.",
+		english.Count(len(r.Records)+len(r.Damaged), "file"), scored, c.Errors, c.Unfinished, c.Mixed, excluded, c.Duplicates, c.Repeats, len(r.Damaged))}
+	if shared := withoutDefaults(r.Shared); shared != "" {
+		lines = append(lines, "Conditions: "+shared+".")
+	}
+	for _, g := range r.Groups {
+		details := Conditions{}
+		for _, each := range conditions {
+			if value := g.Conditions[each.name]; each.role == own && value != "" && !strings.Contains(g.Label, each.name+"="+value) {
+				details[each.name] = value
+			}
+		}
+		if line := g.Player + ": " + details.String() + "."; len(details) > 0 && g.Kind != transcripts.Human && !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+func figure(format string, value *float64) string {
+	if value == nil {
+		return absent
+	}
+	return fmt.Sprintf(format, *value)
+}
+
+func decimal(value *float64) string { return figure("%.3f", value) }
+
+func percent(value *float64) string {
+	if value == nil {
+		return absent
+	}
+	return fmt.Sprintf("%.1f%%", 100**value)
+}
+
+func span(i *Interval, format string) string {
+	if i == nil {
+		return absent
+	}
+	return fmt.Sprintf("["+format+", "+format+"]", i[0], i[1])
+}
+
+func unlessZero(n int) string {
+	if n == 0 {
+		return absent
+	}
+	return strconv.Itoa(n)
+}
