@@ -32,7 +32,7 @@ func deskWith(t *testing.T, settings ...string) *Desk {
 }
 
 func watching(t *testing.T, url string, settings ...string) (*runner.Episode, runner.Agent) {
-	d := deskWith(t, append(settings, "agent.name=tiny", "agent.base_url="+url)...)
+	d := deskWith(t, append([]string{"agent.name=tiny", "agent.base_url=" + url}, settings...)...)
 	agent, err := d.Agent()
 	testkit.Check(t, err)
 	episode, err := d.Watch("", agent)
