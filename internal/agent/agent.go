@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"userbench/internal/llm"
 	"userbench/internal/runner"
@@ -63,10 +64,18 @@ func (m Model) Next(ctx context.Context, prompt runner.Prompt) (runner.Move, err
 		if reprompts >= m.Reprompts {
 			return runner.Move{}, runner.Forfeit{Reason: fmt.Sprintf("no usable call (attempts: %d); as for the last reply, %v", reprompts+1, fault)}
 		}
-		request.Messages = append(request.Messages,
-			llm.Message{Role: llm.RoleAssistant, Content: fmt.Sprintf(echoFormat, reply.Message.Content)},
-			llm.Message{Role: llm.RoleUser, Content: fmt.Sprintf(repromptNote, fault, tool.Name)})
+		request.Messages = reprompted(request.Messages, reply.Message.Content, fmt.Sprintf(repromptNote, fault, tool.Name))
 	}
+}
+
+// reprompted adds what the model said, and the note on it. If it said nothing, the note joins the
+// last message: roles must alternate, and a model will imitate a placeholder in its own turn.
+func reprompted(messages []llm.Message, said, note string) []llm.Message {
+	if strings.TrimSpace(said) == "" {
+		messages[len(messages)-1].Content += "\n\n" + note
+		return messages
+	}
+	return append(messages, llm.Message{Role: llm.RoleAssistant, Content: fmt.Sprintf(echoFormat, said)}, llm.Message{Role: llm.RoleUser, Content: note})
 }
 
 // conversation rebuilds what the model has been sent and has said.

@@ -36,7 +36,7 @@ func choiceNamed(name string) env.Choice {
 // moveIn reads a reply's call. Its errors are worded for the model, and for the record of a forfeit.
 func moveIn(reply llm.Reply) (runner.Move, error) {
 	switch {
-	case reply.Cut:
+	case reply.Call == nil && reply.Cut:
 		return runner.Move{}, errors.New("it was cut off by the output cap")
 	case reply.Call == nil && reply.BrokenArguments != "":
 		return runner.Move{}, errors.New("its arguments were not a JSON object")

@@ -56,7 +56,7 @@ func realServer(t *testing.T) (baseURL, model string) {
 
 func TestRealAgent(t *testing.T) {
 	baseURL, model := realServer(t)
-	episode, agent := watching(t, baseURL, "agent.name="+model, "max_steps=2", "agent.max_tokens=300")
+	episode, agent := watching(t, baseURL, "agent.name="+model, "max_steps=2", "agent.max_tokens=150")
 	drafts := 0
 	for !episode.Done() {
 		testkit.Check(t, episode.Advance(t.Context(), agent, func(move runner.Move) {

@@ -121,6 +121,7 @@ func TestUnusableReplyIsRepromptedThenForfeits(t *testing.T) {
 		}
 		testkit.WantText(t, log.End.Forfeit, fault)
 		testkit.WantText(t, requests[1].Body, fault)
+		testkit.WantNoText(t, requests[1].Body, "(empty)")
 		testkit.WantNoText(t, requests[2].Body, fault)
 	}
 }

@@ -214,7 +214,8 @@ func (a *assembly) reply(request Request, spentCap bool) Reply {
 		r.Refusal = cmp.Or(r.Refusal, r.Text, "the model declined to answer")
 	}
 	r.Message = Message{Role: RoleAssistant, Content: cmp.Or(r.Text, r.Refusal), Reasoning: reasoning, ReasoningField: a.reasoningField, ReasoningDetails: a.joinedDetails()}
-	usable := !r.Cut && !r.Filtered && a.finish != malformedCall
+	// If a second call has begun, the cap did not touch the first.
+	usable := (!r.Cut || len(a.calls) > 1) && !r.Filtered && a.finish != malformedCall
 	if len(a.calls) > 0 {
 		first := a.calls[0]
 		arguments := valid(first.arguments.String())

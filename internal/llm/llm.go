@@ -76,7 +76,7 @@ type Reply struct {
 	// Text has no think tags; what they held is in Reasoning.
 	Text, Reasoning string
 	// Call is the first tool call, and the same as Message.Call. It is nil if there was none, if
-	// its arguments are not a JSON object, or if the reply was cut or filtered. Its name and
+	// its arguments are not a JSON object, or if it was cut or the reply filtered. Its name and
 	// values are the caller's to check.
 	Call *ToolCall
 	// BrokenArguments holds the arguments of a call that was left out for one of those reasons.
