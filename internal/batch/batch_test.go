@@ -1,0 +1,330 @@
+package batch
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"userbench/internal/config"
+	"userbench/internal/desk"
+	"userbench/internal/llm/llmtest"
+	kit "userbench/internal/testkit"
+	"userbench/scenarios"
+	"userbench/transcripts"
+)
+
+const turnsEach = 3
+
+var question = llmtest.Reply{Arguments: `{"thought":"t","choice":"action","content":"Hello"}`, Input: 90, Output: 10}
+
+// bench is a model on a mock server, and a folder for its runs.
+type bench struct {
+	*testing.T
+	out    string
+	server *llmtest.Server
+}
+
+func newBench(t *testing.T, answer func(llmtest.Request) llmtest.Reply) bench {
+	t.Parallel()
+	if answer == nil {
+		answer = func(llmtest.Request) llmtest.Reply { return question }
+	}
+	return bench{t, t.TempDir(), llmtest.Func(t, answer)}
+}
+
+// batch takes settings as KEY=VALUE.
+func (b bench) batch(count int, settings ...string) *Batch {
+	defaults, err := os.ReadFile("../../config.toml")
+	kit.Check(b, err)
+	c, err := config.Load(config.Sources{Defaults: defaults})
+	kit.Check(b, err)
+	c.Out, c.Agent.Name, c.Agent.BaseURL, c.Rules.MaxSteps, c.LLM.Retries = b.out, "mock", b.server.URL, turnsEach, 0
+	for _, setting := range settings {
+		key, value, _ := strings.Cut(setting, "=")
+		kit.Check(b, c.Set(key, value))
+	}
+	d := desk.New(c)
+	suite, err := d.Suite()
+	kit.Check(b, err)
+	entries, err := suite.List(scenarios.Selection{})
+	kit.Check(b, err)
+	made, err := New(Plan{
+		Points: []Point{{Desk: d}}, Suite: suite, Scenarios: entries[:count], Attempts: c.Eval.PassK[0],
+		Concurrency: c.Eval.Concurrency, Retries: c.Eval.Retries, TokenBudget: c.Eval.TokenBudget, Warn: func(string) {},
+	})
+	kit.Check(b, err)
+	return made
+}
+
+func (b bench) play(count int, settings ...string) *Batch {
+	b.Helper()
+	made := b.batch(count, settings...)
+	kit.Check(b, made.Play(b.Context()))
+	return made
+}
+
+func (b bench) want(made *Batch, finished, failed, calls int) {
+	b.Helper()
+	p := made.Progress()
+	if got, want := [3]int{p.Finished, p.Errors, len(b.server.Requests())}, [3]int{finished, failed, calls}; got != want {
+		b.Errorf("finished, failed, calls = %v; want %v: %v", got, want, made.Problems())
+	}
+}
+
+func read(t testing.TB, path string) string {
+	content, err := os.ReadFile(path)
+	kit.Check(t, err)
+	return string(content)
+}
+
+func TestEachAttemptHasItsOwnSeed(t *testing.T) {
+	b := newBench(t, nil)
+	made := b.play(1, "eval.pass_k=2", "seed=7")
+	for i, j := range made.jobs {
+		log, err := transcripts.Read(j.path())
+		kit.Check(t, err)
+		if log.Attempt != i+1 || log.Seed != int64(7+i) || log.Via != "eval" {
+			t.Errorf("attempt %d, seed %d, via %s", log.Attempt, log.Seed, log.Via)
+		}
+	}
+	kit.WantNoText(t, read(t, filepath.Join(made.Runs[0].Dir, manifestName)), "127.0.0.1")
+}
+
+func TestOnlyWhatChangesAResultChangesTheFolder(t *testing.T) {
+	b := newBench(t, nil)
+	dir := b.batch(1).Runs[0].Dir
+	for setting, differs := range map[string]bool{
+		"seed=1": true, "step_penalty=0.1": true, "agent.temperature=1": true, "agent.max_tokens=9": true, "agent.name=Mock": true,
+		"eval.concurrency=1": false, "eval.pass_k=3": false, "eval.token_budget=5": false, "llm.retries=3": false,
+	} {
+		if got := b.batch(2, setting).Runs[0].Dir; (got != dir) != differs {
+			t.Errorf("%s gives %s, beside %s", setting, got, dir)
+		}
+	}
+}
+
+func TestFileNamesAreSafeAndDistinct(t *testing.T) {
+	safe, seen := regexp.MustCompile(`^[a-z0-9_][a-z0-9_-]{0,90}-a1\.jsonl$`), map[string]bool{}
+	long := strings.Repeat("x", 300)
+	for _, id := range []string{"a:1|b:2", "a|1:b|2", "a-1-b-2", "A-1-B-2", "../x", "x", "", "nul.txt", "旅", "行", long, long + "y"} {
+		name := fileName(id, 1)
+		if !safe.MatchString(name) || seen[name] {
+			t.Errorf("%q gives %q", id, name)
+		}
+		seen[name] = true
+	}
+}
+
+// A kill leaves some prefix of the file.
+func TestEveryPrefixOfATranscriptIsFinished(t *testing.T) {
+	b := newBench(t, nil)
+	path := b.play(1).jobs[0].path()
+	whole := read(t, path)
+	cuts, end := []int{0, 1, 30}, 0
+	for line := range strings.Lines(whole) {
+		end += len(line)
+		cuts = append(cuts, end-len(line)/2, end-2, end-1, end)
+	}
+	for _, cut := range cuts {
+		kit.Check(t, os.WriteFile(path, []byte(whole[:cut]), 0o644))
+		calls := len(b.server.Requests()) + turnsEach
+		if kept, err := transcripts.Read(path); err == nil {
+			calls -= len(kept.Turns)
+		}
+		b.want(b.play(1), 1, 0, calls)
+		log, err := transcripts.Read(path)
+		kit.Check(t, err)
+		if log.End == nil || log.Verify() != nil {
+			t.Errorf("cut at %d: end %v, %v", cut, log.End, log.Verify())
+		}
+	}
+}
+
+func TestADamagedTranscriptIsNamedAndKept(t *testing.T) {
+	b := newBench(t, nil)
+	first := b.play(2)
+	path := first.jobs[0].path()
+	whole := read(t, path)
+	for name, content := range map[string]string{
+		"other text":       "my notes",
+		"a broken line":    strings.Replace(whole, `{"type":"turn"`, `"type":"turn"`, 1),
+		"a broken header":  whole[:200] + whole[strings.Index(whole, "\n"):],
+		"an edited turn":   strings.Replace(whole, `"content":"Hello"`, `"content":"Hi"`, 1),
+		"another seed":     strings.Replace(whole, `"seed":0`, `"seed":5`, 1),
+		"another scenario": read(t, first.jobs[1].path()),
+	} {
+		kit.Check(t, os.WriteFile(path, []byte(content), 0o644))
+		made := b.play(2)
+		b.want(made, 1, 1, 2*turnsEach)
+		kit.WantError(t, errors.Join(made.Problems()...), path, "left as it is")
+		if read(t, path) != content {
+			t.Errorf("%s: the file was changed", name)
+		}
+	}
+}
+
+func TestAFailedTurnIsRetriedABoundedNumberOfTimes(t *testing.T) {
+	var mended atomic.Bool
+	b := newBench(t, func(r llmtest.Request) llmtest.Reply {
+		if r.N == 0 || r.N == 2 || mended.Load() {
+			return question
+		}
+		return llmtest.Error(500, "overloaded")
+	})
+	made := b.play(1)
+	b.want(made, 0, 1, 3+3)
+	kit.WantError(t, made.Problems()[0], "overloaded")
+	mended.Store(true)
+	b.want(b.play(1), 1, 0, 7)
+}
+
+func TestAFatalErrorStopsEverything(t *testing.T) {
+	b := newBench(t, func(r llmtest.Request) llmtest.Reply {
+		if r.N < 3 {
+			return llmtest.Reply{Hang: true}
+		}
+		return llmtest.Error(401, "Incorrect API key provided")
+	})
+	made := b.batch(40, "eval.concurrency=4")
+	kit.WantError(t, made.Play(t.Context()), "key")
+	b.want(made, 0, 0, 4)
+}
+
+func TestAFailureToSaveStopsEverything(t *testing.T) {
+	var made *Batch
+	b := newBench(t, func(llmtest.Request) llmtest.Reply {
+		_ = os.RemoveAll(made.Runs[0].Dir)
+		return question
+	})
+	made = b.batch(5, "eval.concurrency=1")
+	if err := made.Play(t.Context()); !errors.Is(err, transcripts.ErrNotSaved) {
+		t.Errorf("got %v", err)
+	}
+	b.want(made, 0, 0, 1)
+}
+
+func TestTheBudgetCountsEarlierSittings(t *testing.T) {
+	b := newBench(t, nil)
+	for _, sitting := range []struct {
+		count           int
+		budget          string
+		finished, calls int
+	}{{3, "450", 1, 5}, {3, "450", 1, 5}, {3, "700", 2, 7}} {
+		made := b.batch(sitting.count, "eval.concurrency=1", "eval.token_budget="+sitting.budget)
+		if err := made.Play(t.Context()); !errors.Is(err, ErrBudget) {
+			t.Errorf("got %v", err)
+		}
+		b.want(made, sitting.finished, 0, sitting.calls)
+	}
+	// The third scenario's tokens count though it is no longer selected.
+	narrower := b.batch(1, "eval.pass_k=2", "eval.token_budget=700")
+	kit.WantError(t, narrower.Play(t.Context()), "700 of 700")
+	b.want(b.play(3, "eval.token_budget=900"), 3, 0, 9)
+}
+
+func TestConcurrencyIsReachedAndNeverPassed(t *testing.T) {
+	const seats = 4
+	var active, most atomic.Int64
+	full := make(chan struct{})
+	b := newBench(t, func(r llmtest.Request) llmtest.Reply {
+		defer active.Add(-1)
+		if active.Add(1) > seats {
+			most.Add(1)
+		}
+		if r.N == seats-1 {
+			close(full)
+		}
+		<-full
+		return question
+	})
+	b.want(b.play(11, "eval.concurrency=4"), 11, 0, 11*turnsEach)
+	if most.Load() > 0 {
+		t.Errorf("%d calls went past the limit", most.Load())
+	}
+}
+
+func TestBatchesOnOneFolderDoubleNothing(t *testing.T) {
+	b := newBench(t, nil)
+	batches := []*Batch{b.batch(20), b.batch(20), b.batch(20)}
+	kit.Write(t, batches[0].Runs[0].Dir, fileName("travel22-1", 1), "")
+	var all sync.WaitGroup
+	for _, made := range batches {
+		all.Go(func() {
+			if err := made.Play(t.Context()); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	all.Wait()
+	for _, made := range batches {
+		b.want(made, 20, 0, 20*turnsEach)
+	}
+}
+
+func TestAnInterruptIsNoError(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	b := newBench(t, func(r llmtest.Request) llmtest.Reply {
+		if r.N == 4 {
+			cancel()
+			return llmtest.Reply{Hang: true}
+		}
+		return question
+	})
+	made := b.batch(3, "eval.concurrency=1")
+	if err := made.Play(ctx); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+	b.want(made, 1, 0, 5)
+	b.want(b.play(3), 3, 0, 3*turnsEach+1)
+}
+
+func TestLegacyMeans(t *testing.T) {
+	var got legacyMeans
+	got.add([]float64{0.2, 0.8, 1, 0})
+	got.add(nil)
+	got.add([]float64{1, 1})
+	if want := (legacyMeans{Mean: 1.5, Highest: 2, Correct: 1, Best: 3, tasks: 3}); got != want {
+		t.Errorf("got %+v; want %+v", got, want)
+	}
+}
+
+func TestLegacyFilesTakeTheKthAttemptAndLeaveOutFailures(t *testing.T) {
+	answer := llmtest.Reply{Arguments: `{"thought":"t","choice":"answer","content":"F1"}`}
+	b := newBench(t, func(r llmtest.Request) llmtest.Reply {
+		return []llmtest.Reply{question, question, answer, llmtest.Error(500, "overloaded")}[r.N]
+	})
+	data := kit.Write(t, t.TempDir(), "trip.json", kit.TripJSON)
+	made := b.play(1, "scenarios.data="+data, "max_steps=1", "eval.pass_k=3", "eval.concurrency=1")
+	paths, omitted, err := made.WriteLegacy(made.Runs[0], b.out, "x", []int{1, 3})
+	kit.Check(t, err)
+	var results map[string]map[string]map[string]float64
+	kit.Check(t, json.Unmarshal([]byte(read(t, paths[0])), &results))
+	envName := kit.Trip(t).Env
+	if diff := cmp.Diff(map[string]map[string]float64{
+		"1": {"micro_avg": 0, "micro_max": 0, "avg_number_of_08": 0, "avg_number_of_1": 0},
+		"3": {"micro_avg": 1, "micro_max": 1, "avg_number_of_08": 0, "avg_number_of_1": 1},
+	}, results[envName]); diff != "" || omitted != 0 {
+		t.Errorf("%d omitted\n%s", omitted, diff)
+	}
+	var cache map[string]map[string]legacyTask
+	kit.Check(t, json.Unmarshal([]byte(read(t, paths[1])), &cache))
+	if diff := cmp.Diff([][]float64{{0}, {0}, {1}}, cache[envName]["trip"].Reward); diff != "" {
+		t.Error(diff)
+	}
+
+	made = b.play(1, "scenarios.data="+data, "max_steps=1", "eval.pass_k=4", "eval.retries=0")
+	_, omitted, err = made.WriteLegacy(made.Runs[0], b.out, "x", []int{4})
+	kit.Check(t, err)
+	if omitted != 1 || read(t, paths[1]) != "{}\n" {
+		t.Errorf("%d omitted, and the cache is %s", omitted, read(t, paths[1]))
+	}
+}
