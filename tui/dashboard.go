@@ -90,7 +90,7 @@ func (d *dashboard) update(msg tea.KeyMsg) tea.Cmd {
 		intro := "Every finished turn is saved, so stopping loses only the calls under way. The score covers the finished episodes, with its 95% interval. The full table is printed when this screen closes."
 		return d.app.push(newHelp(d.app, []string{intro}, keyGroup{"Dashboard", []key.Binding{dashboardKeys.open, dashboardKeys.stop}}))
 	case key.Matches(msg, dashboardKeys.open) && d.cursor < len(flights):
-		return nil // LIVE
+		return d.app.push(newLive(d.app, flights[d.cursor].Episode))
 	}
 	d.cursor = moved(d.cursor, motion(msg, d.rows.height), len(flights))
 	return nil
@@ -137,7 +137,16 @@ func (d *dashboard) summary(width, mostScores int) []string {
 	if tokens := p.Tokens(); tokens != "" {
 		lines = append(lines, row("Tokens", tokens))
 	}
-	_ = mostScores // SCORES
+	scoreWidth := 0
+	for _, score := range p.Scores {
+		scoreWidth = max(scoreWidth, cells(score.String()))
+	}
+	for i, score := range p.Scores {
+		if i == mostScores && len(p.Scores) > i+1 {
+			return append(lines, row("", t.dim.Render(fmt.Sprintf("and %d more runs", len(p.Scores)-i))))
+		}
+		lines = append(lines, row("Score", t.strong.Render(fit(score.String(), scoreWidth))+"  "+safetext.Line(score.Point)))
+	}
 	return lines
 }
 

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"userbench/internal/desk"
+	"userbench/internal/report"
 	"userbench/internal/runner"
 	"userbench/scenarios"
 	"userbench/transcripts"
@@ -56,6 +57,8 @@ type Run struct {
 	user  runner.User
 	// jobs go attempt by attempt, each in the order of the plan's scenarios.
 	jobs []*job
+	// score is guarded by Batch.mu.
+	score report.Running
 }
 
 // Batch is a plan being carried out. Progress may be called while it plays.
@@ -100,16 +103,12 @@ type job struct {
 
 	state   state
 	problem error
-	outcome
+	turns   int
+	usage   *transcripts.Usage
+	// record is the transcript as it was when last read or closed, or nil if there is none.
+	record *report.Episode
 	// episode is set while it is in flight.
 	episode *runner.Episode
-}
-
-// outcome is what a job's transcript came to when it was last seen.
-type outcome struct {
-	turns int
-	usage *transcripts.Usage
-	score float64
 }
 
 func (j *job) path() string { return filepath.Join(j.run.Dir, fileName(j.scenario.ID, j.attempt)) }
@@ -206,6 +205,21 @@ func (b *Batch) in(wanted state) []*job {
 		}
 	}
 	return jobs
+}
+
+// Report covers the plan's episodes that have been begun, and no others in the folders. Call it after Play.
+func (b *Batch) Report() (*report.Report, error) {
+	var episodes []report.Episode
+	var damaged []report.Damaged
+	for _, j := range b.jobs {
+		switch {
+		case j.state == faulty:
+			damaged = append(damaged, report.Damaged{Path: j.path(), Problem: j.problem.Error()})
+		case j.record != nil:
+			episodes = append(episodes, *j.record)
+		}
+	}
+	return report.Build(episodes, damaged, report.Options{})
 }
 
 // Problems says what is wrong with each episode that was given up on.

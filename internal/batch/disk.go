@@ -55,6 +55,7 @@ func (b *Batch) look(j *job) {
 		b.settle(j, faulty, err)
 	default:
 		b.account(j, t)
+		b.keep(j, t)
 		// One that was killed just before its last record is reopened to get it.
 		if t.End != nil {
 			b.settle(j, finished, nil)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"userbench/internal/llm"
+	"userbench/internal/report"
 	"userbench/internal/runner"
 	"userbench/transcripts"
 )
@@ -92,6 +93,7 @@ func (b *Batch) play(ctx context.Context, j *job) {
 		b.stop(fmt.Errorf("%w: %w", transcripts.ErrNotSaved, err))
 		return
 	}
+	b.keep(j, episode.Transcript())
 	b.settle(j, result, problem)
 }
 
@@ -140,9 +142,6 @@ func (b *Batch) account(j *job, t *transcripts.Transcript) {
 		b.turnsPlayed += len(t.Turns) - j.turns
 	}
 	j.turns, j.usage = len(t.Turns), usage
-	if t.Status() == transcripts.Finished {
-		j.score = t.Score()
-	}
 }
 
 func usageOf(t *transcripts.Transcript) *transcripts.Usage {
@@ -173,10 +172,21 @@ func (b *Batch) land(j *job) {
 	j.episode, b.flying = nil, slices.DeleteFunc(b.flying, func(other *job) bool { return other == j })
 }
 
+// keep saves the report from reading the transcript again.
+func (b *Batch) keep(j *job, t *transcripts.Transcript) {
+	record := report.Summarize(j.path(), t)
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	j.record = &record
+}
+
 func (b *Batch) settle(j *job, result state, problem error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	j.state, j.problem = result, problem
+	if result == finished {
+		j.run.score.Add(*j.record)
+	}
 	if problem != nil {
 		b.notice = problem.Error()
 	}

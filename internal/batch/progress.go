@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"userbench/internal/english"
+	"userbench/internal/report"
 	"userbench/internal/runner"
 	"userbench/transcripts"
 )
@@ -23,6 +24,25 @@ type Progress struct {
 	// Notice is the latest warning or error.
 	Notice  string
 	Flights []Flight
+	// Scores has one for each run, since they are never pooled.
+	Scores []Score
+}
+
+// Score is the mean over a run's finished episodes. Mean and Interval are nil while there are too few.
+type Score struct {
+	Point    string
+	Mean     *float64
+	Interval *report.Interval
+}
+
+func (s Score) String() string {
+	switch {
+	case s.Mean == nil:
+		return "none yet"
+	case s.Interval == nil:
+		return fmt.Sprintf("%.3f", *s.Mean)
+	}
+	return fmt.Sprintf("%.3f [%.3f, %.3f]", *s.Mean, s.Interval[0], s.Interval[1])
 }
 
 // Flight is an episode under way.
@@ -53,6 +73,10 @@ func (b *Batch) Progress() Progress {
 	p.Earlier = max(0, p.Finished-b.played)
 	for _, j := range b.flying {
 		p.Flights = append(p.Flights, Flight{j.episode, j.scenario.ID, j.run.Label, j.attempt, j.turns, j.run.Rules.MaxSteps})
+	}
+	for _, run := range b.Runs {
+		mean, interval := run.score.Score()
+		p.Scores = append(p.Scores, Score{run.Label, mean, interval})
 	}
 	if !b.surveyed {
 		return p

@@ -13,6 +13,7 @@ import (
 	"userbench/internal/batch"
 	"userbench/internal/desk"
 	"userbench/internal/english"
+	"userbench/internal/report"
 	"userbench/scenarios"
 )
 
@@ -143,6 +144,14 @@ func (e *eval) writeLegacy(b *batch.Batch, ks []int) error {
 		}
 	}
 	return nil
+}
+
+func (e *eval) table(b *batch.Batch) error {
+	r, err := b.Report()
+	if err != nil || len(r.Records) == 0 {
+		return err
+	}
+	return report.WriteTable(e.stdout, r)
 }
 
 // verdict names the episodes that failed, and is nil only if every one is finished.

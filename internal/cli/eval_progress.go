@@ -130,6 +130,11 @@ func progressLine(b *batch.Batch) string {
 	}
 	parts := []string{done, english.Count(p.Errors, "error"), p.Tokens()}
 	if len(p.Flights) > 0 {
+		for _, score := range p.Scores {
+			if score.Mean != nil {
+				parts = append(parts, strings.TrimSpace(score.Point+" score "+score.String()))
+			}
+		}
 		parts = append(parts, fmt.Sprint(len(p.Flights), " in flight"), p.TimeLeft())
 	}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")
