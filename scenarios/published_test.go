@@ -3,12 +3,10 @@ package scenarios_test
 import (
 	"bytes"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/parquet-go/parquet-go"
@@ -207,14 +205,7 @@ func FuzzScenarioFile(f *testing.F) {
 
 // BenchmarkOpenOneScenario needs USERBENCH_FULL_DATA to name a clone with the full-size data.
 func BenchmarkOpenOneScenario(b *testing.B) {
-	clone := os.Getenv("USERBENCH_FULL_DATA")
-	if clone == "" {
-		b.Skip("set USERBENCH_FULL_DATA to a clone of UserBench")
-	}
-	const load = "import glob, json, sys\ndata = [json.load(open(f)) for f in glob.glob(sys.argv[1] + '/travelgym/data/travelgym_data_*.json')]"
-	started := time.Now()
-	kit.Check(b, exec.Command("python3", "-c", load, clone).Run())
-	python := time.Since(started)
+	python, clone := kit.PythonLoad(b), os.Getenv("USERBENCH_FULL_DATA")
 	for b.Loop() {
 		suite, err := scenarios.Open(clone)
 		kit.Check(b, err)

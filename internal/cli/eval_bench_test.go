@@ -1,0 +1,75 @@
+//go:build unix
+
+package cli
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"userbench/internal/llm/llmtest"
+	"userbench/internal/testkit"
+)
+
+// measure runs the binary in dir, and returns its wall time in seconds and its peak memory in MB.
+func measure(b *testing.B, dir, line string) (seconds, megabytes float64) {
+	cmd := exec.Command(binary, strings.Fields(line)...)
+	cmd.Dir, cmd.Env = dir, isolated(b, dir)
+	started := time.Now()
+	if output, err := cmd.CombinedOutput(); err != nil {
+		b.Fatalf("%v\n%s", err, output)
+	}
+	peak := float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
+	if runtime.GOOS != "darwin" {
+		peak *= 1024
+	}
+	return time.Since(started).Seconds(), peak / 1e6
+}
+
+func BenchmarkEvalAgainstJSONLoad(b *testing.B) {
+	python := testkit.PythonLoad(b)
+	var seconds float64
+	for b.Loop() {
+		took, _ := measure(b, b.TempDir(), "eval --agent asker")
+		seconds += took
+	}
+	b.ReportMetric(python.Seconds(), "s-json.load")
+	b.ReportMetric(seconds/float64(b.N)/python.Seconds(), "x-json.load")
+}
+
+func BenchmarkEvalTenTimesTheEpisodes(b *testing.B) {
+	for b.Loop() {
+		small, large := b.TempDir(), b.TempDir()
+		for _, line := range []struct{ name, small, large string }{
+			{"eval", "eval --agent asker", "eval --agent asker --pass-k 10"},
+			{"rerun", "eval --agent asker", "eval --agent asker --pass-k 10"},
+			{"report", "report transcripts", "report transcripts"},
+		} {
+			once, _ := measure(b, small, line.small)
+			tenfold, megabytes := measure(b, large, line.large)
+			b.ReportMetric(tenfold/once, "x-"+line.name)
+			b.ReportMetric(megabytes, "MB-"+line.name)
+		}
+		testkit.Check(b, os.RemoveAll(filepath.Join(large, "transcripts")))
+	}
+}
+
+// It comes last because the mock keeps every request, and Linux starts a child's peak memory at its parent's.
+func BenchmarkEvalWithLatency(b *testing.B) {
+	const latency, concurrency = 200 * time.Millisecond, 64
+	server := llmtest.Func(b, func(llmtest.Request) llmtest.Reply {
+		time.Sleep(latency)
+		return smallTalk
+	})
+	var seconds float64
+	for b.Loop() {
+		took, _ := measure(b, b.TempDir(), "eval --agent mock --concurrency 64 --base-url "+server.URL)
+		seconds += took
+	}
+	b.ReportMetric(seconds/(float64(len(server.Requests()))*latency.Seconds()/concurrency), "x-the-calls-alone")
+}
