@@ -47,6 +47,8 @@ type Episode struct {
 
 	// untouched is set if it was opened and left with no turn or note.
 	untouched bool
+	// guests are the people, other than the player, who took a turn.
+	guests []string
 }
 
 // Turn is how one step went. Reveal is empty unless the reply carried a cue.
@@ -93,6 +95,9 @@ func Summarize(path string, t *transcripts.Transcript) Episode {
 	events := make([]env.Event, len(t.Turns))
 	for i, turn := range t.Turns {
 		events[i], e.Turns[i] = turn.Event, Turn{turn.Choice, turn.Outcome, revealOf(turn.Event)}
+		if guest := personOf(turn.By); guest != "" && guest != e.person() && !slices.Contains(e.guests, guest) {
+			e.guests = append(e.guests, guest)
+		}
 	}
 	for _, part := range t.Scenario.Parts {
 		e.Aspects = append(e.Aspects, AspectResult{
@@ -125,12 +130,14 @@ func (e *Episode) overAspects(value func(AspectResult) float64) float64 {
 	return sum / float64(max(len(e.Aspects), 1))
 }
 
-// person is empty for an agent.
-func (e *Episode) person() string {
-	if e.Player.Kind != transcripts.Human {
+func (e *Episode) person() string { return personOf(e.Player) }
+
+// personOf is empty for an agent, and never for a person, even one with no name.
+func personOf(actor transcripts.Actor) string {
+	if actor.Kind != transcripts.Human {
 		return ""
 	}
-	return "person " + e.Player.Name
+	return "person " + actor.Name
 }
 
 func revealOf(event env.Event) Reveal {

@@ -18,14 +18,19 @@ func (r *Report) notes(contested int) []string {
 			notes, said[text] = append(notes, text), true
 		}
 	}
-	var sets []string
+	played := map[string]string{}
 	for _, g := range r.Groups {
-		if g.Score != nil && !splitsGroups(r.By) {
-			sets = append(sets, shortDigest(sortedKeys(byScenario(g.scored))...))
+		if g.Score != nil {
+			slice, set := "", shortDigest(sortedKeys(byScenario(g.scored))...)
+			if splitsGroups(r.By) {
+				slice = g.Slice
+			}
+			note(played[slice] != "" && played[slice] != set,
+				"The groups did not all finish the same scenarios, so their scores are not like for like. Only paired differences are.")
+			played[slice] = set
 		}
 		note(g.Score != nil && g.ScoreCI == nil, "A score on fewer than %d scenarios has no interval.", minClusters)
 	}
-	note(len(slices.Compact(sets)) > 1, "The groups did not all finish the same scenarios, so their scores are not like for like. Only paired differences are.")
 	for _, g := range r.Groups {
 		note(g.ScoreCI != nil && g.People == 1,
 			"An interval for one person covers the choice of scenarios only. It says nothing about other people.")

@@ -119,19 +119,21 @@ func judge(episodes []*Episode) {
 		}
 	}
 
-	// A person remembers a scenario whatever the conditions were, and whether or not that episode counts.
-	meetings := collect(episodes, func(e *Episode) string {
-		if e.person() == "" || e.Standing == Duplicate {
-			return ""
+	markRepeats(episodes)
+}
+
+// markRepeats takes it that a person remembers a scenario under any conditions, whether or not that episode
+// counts, and even if they only took a turn in somebody else's.
+func markRepeats(episodes []*Episode) {
+	inOrder := where(episodes, func(s Standing) bool { return s != Duplicate })
+	slices.SortFunc(inOrder, func(a, b *Episode) int { return cmp.Or(prefer(!a.untouched, !b.untouched), earlier(a, b)) })
+	met := map[[2]string]bool{}
+	for _, e := range inOrder {
+		if e.person() != "" && e.Standing.counted() && met[[2]string{e.Content, e.person()}] {
+			e.Standing = Repeat
 		}
-		return e.Content + e.person()
-	})
-	for _, same := range meetings {
-		slices.SortFunc(same, func(a, b *Episode) int { return cmp.Or(prefer(!a.untouched, !b.untouched), earlier(a, b)) })
-		for _, e := range same[1:] {
-			if e.Standing.counted() {
-				e.Standing = Repeat
-			}
+		for _, person := range append([]string{e.person()}, e.guests...) {
+			met[[2]string{e.Content, person}] = true
 		}
 	}
 }

@@ -37,11 +37,12 @@ func (r *Report) Tables() []Table {
 		column{"95% interval", func(g *Group) string { return span(g.ScoreCI, "%.3f") }},
 		column{"Chance", func(g *Group) string { return decimal(g.Chance) }},
 	)}
+	failures := "Score with failures as zero"
 	if r.By == "preference" {
-		tables = nil
+		tables, failures = nil, "Failures, which are left out"
 	}
-	if r.Totals.Errors+r.Totals.Unfinished > 0 && r.By != "preference" {
-		tables = append(tables, r.groupTable("Score with failures as zero",
+	if r.Totals.Errors+r.Totals.Unfinished > 0 {
+		tables = append(tables, r.groupTable(failures,
 			column{"Errored", func(g *Group) string { return strconv.Itoa(g.Errors) }},
 			column{"Unfinished", func(g *Group) string { return strconv.Itoa(g.Unfinished) }},
 			column{"Score", func(g *Group) string { return decimal(g.ScoreWithFailures) }},
