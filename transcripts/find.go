@@ -26,22 +26,22 @@ type finder struct {
 }
 
 func (f *finder) visit(path string, named bool) error {
-	// macOS puts a "._" file of metadata beside each file that it copies to another system.
-	wanted := named || strings.EqualFold(filepath.Ext(path), ".jsonl") && !strings.HasPrefix(filepath.Base(path), "._")
+	wanted := named || isTranscriptName(filepath.Base(path))
 	info, err := os.Stat(path)
 	switch {
 	case err != nil && wanted:
 		return textfile.Explain(path, err)
 	case err == nil && info.IsDir():
 		return f.visitFolder(path)
-	case wanted && (named || info.Mode().IsRegular()) && f.isNew(path):
+	case wanted && (named || info.Mode().IsRegular()) && f.isNew(resolve(path)):
 		f.files = append(f.files, path)
 	}
 	return nil
 }
 
 func (f *finder) visitFolder(path string) error {
-	if !f.isNew(path) {
+	resolved := resolve(path)
+	if !f.isNew(resolved) {
 		return nil
 	}
 	entries, err := os.ReadDir(path)
@@ -49,20 +49,34 @@ func (f *finder) visitFolder(path string) error {
 		return textfile.Explain(path, err)
 	}
 	for _, entry := range entries {
-		if err := f.visit(filepath.Join(path, entry.Name()), false); err != nil {
+		// A plain file needs no system call of its own, which tells in a folder of thousands.
+		if entry.Type().IsRegular() {
+			if isTranscriptName(entry.Name()) && f.isNew(filepath.Join(resolved, entry.Name())) {
+				f.files = append(f.files, filepath.Join(path, entry.Name()))
+			}
+		} else if err := f.visit(filepath.Join(path, entry.Name()), false); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (f *finder) isNew(path string) bool {
+// isTranscriptName passes over the "._" files of metadata that macOS puts beside what it copies.
+func isTranscriptName(name string) bool {
+	return strings.EqualFold(filepath.Ext(name), ".jsonl") && !strings.HasPrefix(name, "._")
+}
+
+func resolve(path string) string {
 	if absolute, err := filepath.Abs(path); err == nil {
 		path = absolute
 	}
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		path = resolved
 	}
+	return path
+}
+
+func (f *finder) isNew(path string) bool {
 	seen := f.seen[path]
 	f.seen[path] = true
 	return !seen

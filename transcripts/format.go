@@ -128,6 +128,12 @@ type Resume struct {
 	User Actor `json:"user"`
 }
 
+// Exclusion takes an episode out of baselines after it has begun.
+type Exclusion struct {
+	After  int    `json:"after"`
+	Reason string `json:"reason"`
+}
+
 // Failure is a step that could not be taken through no fault of the player's. It used no turn.
 type Failure struct {
 	After      int       `json:"after"`
@@ -146,10 +152,11 @@ type End struct {
 	AgentUsage *Usage `json:"agent_usage,omitempty"`
 }
 
-func (Header) recordType() string  { return "header" }
-func (Turn) recordType() string    { return "turn" }
-func (Note) recordType() string    { return "note" }
-func (Mark) recordType() string    { return "mark" }
-func (Resume) recordType() string  { return "resume" }
-func (Failure) recordType() string { return "error" }
-func (End) recordType() string     { return "end" }
+func (Header) recordType() string    { return "header" }
+func (Turn) recordType() string      { return "turn" }
+func (Note) recordType() string      { return "note" }
+func (Mark) recordType() string      { return "mark" }
+func (Resume) recordType() string    { return "resume" }
+func (Failure) recordType() string   { return "error" }
+func (Exclusion) recordType() string { return "exclude" }
+func (End) recordType() string       { return "end" }

@@ -121,13 +121,14 @@ func (h *Header) validate() error {
 }
 
 var decoders = map[string]func([]byte) (Record, error){
-	Header{}.recordType():  decode[Header],
-	Turn{}.recordType():    decode[Turn],
-	Note{}.recordType():    decode[Note],
-	Mark{}.recordType():    decode[Mark],
-	Resume{}.recordType():  decode[Resume],
-	Failure{}.recordType(): decode[Failure],
-	End{}.recordType():     decode[End],
+	Header{}.recordType():    decode[Header],
+	Turn{}.recordType():      decode[Turn],
+	Note{}.recordType():      decode[Note],
+	Mark{}.recordType():      decode[Mark],
+	Resume{}.recordType():    decode[Resume],
+	Failure{}.recordType():   decode[Failure],
+	Exclusion{}.recordType(): decode[Exclusion],
+	End{}.recordType():       decode[End],
 }
 
 func decode[R Record](line []byte) (Record, error) {

@@ -1,6 +1,7 @@
 package transcripts
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -101,6 +102,8 @@ func (t *Transcript) Add(record Record) error {
 		t.Marks = append(t.Marks, r)
 	case Resume:
 		t.Resumes = append(t.Resumes, r)
+	case Exclusion:
+		t.Excluded = cmp.Or(t.Excluded, r.Reason)
 	case Failure:
 		t.Failures = append(t.Failures, r)
 	case End:

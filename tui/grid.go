@@ -55,6 +55,9 @@ func pagesAt(table *optiontable.Table, sortKey, arrow string, width, level int) 
 		if column.Key == "name" || column.Key == "model" {
 			limit = max(limit, nameCap)
 		}
+		if column.Key == "legs" {
+			limit = max(limit, len("10.5 (0.5) 10.5"))
+		}
 		g.width = min(g.wanted, limit, max(width-1, 1))
 		if used > 0 && used+1+g.width > width {
 			if column.Spare() {

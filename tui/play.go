@@ -63,7 +63,7 @@ type seating struct {
 
 func newPlay(a *app, s seating) *play {
 	p := &play{board: newBoard(a, s.episode.Snapshot(s.audience)), seating: s, prompt: newPrompt(), prompted: time.Now()}
-	p.aside = p.guidance
+	p.aside, p.notice = p.guidance, command.Caveat(p.snapshot)
 	for _, turn := range p.snapshot.Turns {
 		p.prompt.remember(command.Typed(turn.Action))
 	}
@@ -81,7 +81,7 @@ func newSolo(a *app, episode *runner.Episode, newcomer bool) *play {
 		guided:   newcomer,
 		ended:    func(p *play) tea.Cmd { return a.push(newSoloDebrief(p)) },
 		closed: func(p *play) {
-			a.farewell = "Saved. To continue: userbench play --resume " + episode.Path()
+			a.farewell = "Saved. To continue: " + a.desk.ResumeCommand(episode, false)
 			if s := episode.Snapshot(p.audience); s.Done {
 				a.farewell = fmt.Sprintf("Score %.2f. Transcript: %s", s.Score, episode.Path())
 			}

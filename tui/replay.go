@@ -87,14 +87,15 @@ func newLive(a *app, episode *runner.Episode) screen {
 }
 
 func (r *replay) opened() tea.Cmd {
-	if r.started || r.path == "" {
+	if r.started {
 		return nil
 	}
 	r.started = true
 	log := r.log
 	return tea.Batch(r.poll(), work(r.app, func() (*review.Review, error) {
-		if err := log.Verify(); err != nil {
-			return nil, err
+		r.app.desk.Spoil(log.Scenario)
+		if err := log.Verify(); err != nil || r.path == "" {
+			return &review.Review{}, err
 		}
 		return review.Load(r.path, log)
 	}, r.reviewed))

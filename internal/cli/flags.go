@@ -185,6 +185,6 @@ func (a *app) desk() (*desk.Desk, error) {
 		return nil, err
 	}
 	d := desk.New(c)
-	d.Warn = a.warn
+	d.Warn, d.StateDir = a.warn, config.UserDir()
 	return d, nil
 }

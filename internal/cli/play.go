@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -15,7 +13,6 @@ import (
 	"userbench/internal/desk"
 	"userbench/internal/lineplay"
 	"userbench/internal/runner"
-	"userbench/internal/safetext"
 	"userbench/transcripts"
 	"userbench/tui"
 )
@@ -86,7 +83,7 @@ func (p *play) run(ctx context.Context) error {
 		err = lineplay.JSON(ctx, episode, p.stdin, p.stdout)
 	default:
 		err = lineplay.Plain(ctx, episode, p.stdin, p.stdout, isTerminal(p.stdin))
-		p.sayHowToResume(episode, p.script)
+		p.sayHowToResume(d, episode)
 	}
 	return failed(errors.Join(err, episode.Close()))
 }
@@ -131,32 +128,8 @@ func (p *play) firstChange(own config.Config, header transcripts.Header) (flag, 
 	return "", ""
 }
 
-func (a *app) sayHowToResume(episode *runner.Episode, script bool) {
-	if episode.Snapshot(episode.Seat()).Done {
-		return
+func (a *app) sayHowToResume(d *desk.Desk, episode *runner.Episode) {
+	if !episode.Done() {
+		a.say("\nThe episode is saved. To continue it, run: %s", d.ResumeCommand(episode, true))
 	}
-	line := "userbench play --plain --resume " + shellWord(episode.Path())
-	if script {
-		line += " --script"
-	}
-	// A transcript holds no address, so the flag has to be given again.
-	for _, override := range a.overrides {
-		if override.Key == "user.base_url" {
-			line += " --user-base-url " + shellWord(override.Value)
-		}
-	}
-	fmt.Fprintf(a.stdout, "\nThe episode is saved. To continue it, run: %s\n", safetext.Clean(line))
-}
-
-var bareWord = regexp.MustCompile(`^[\w./:+@-]+$`)
-
-// shellWord quotes a path so that it can be pasted into a shell.
-func shellWord(path string) string {
-	switch {
-	case bareWord.MatchString(path):
-		return path
-	case runtime.GOOS == "windows":
-		return `"` + path + `"`
-	}
-	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
 }

@@ -107,6 +107,7 @@ func (r *replay) demonstrate(ctx context.Context, d *desk.Desk, screen bool) err
 	if err != nil {
 		return err
 	}
+	d.Spoil(demo.Scenario)
 	if screen {
 		return failed(tui.Replay(ctx, d, "", demo, false))
 	}
@@ -181,6 +182,6 @@ func (r *replay) branchOff(ctx context.Context, d *desk.Desk, path string, forAg
 		return failed(tui.Play(ctx, d, episode))
 	}
 	err = lineplay.Plain(ctx, episode, r.stdin, r.stdout, isTerminal(r.stdin))
-	r.sayHowToResume(episode, false)
+	r.sayHowToResume(d, episode)
 	return failed(errors.Join(err, episode.Close()))
 }

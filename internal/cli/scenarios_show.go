@@ -58,6 +58,7 @@ func (a *app) show(id string, spoilers bool) error {
 		a.say("\nAdd --spoilers for the preferences and the options.")
 		return nil
 	}
+	d.Spoil(s)
 	a.say("Story:    %s", cmp.Or(s.Story, "none"))
 	for _, part := range s.Parts {
 		a.spoil(part)

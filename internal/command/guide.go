@@ -41,3 +41,14 @@ var sampleQuestions = map[scenarios.Aspect]string{
 	scenarios.RentalCar:  "Do you want a sunroof on the car?",
 	scenarios.Restaurant: "Do you want a buffet at the restaurant?",
 }
+
+// Caveat tells the player that the episode will not count, or is empty if it will.
+func Caveat(s *view.Snapshot) string {
+	switch s.Excluded {
+	case "":
+		return ""
+	case "seen":
+		return "This scenario has been played, watched or shown on this computer, so no baseline will count this episode."
+	}
+	return fmt.Sprintf("No baseline will count this episode (%s).", s.Excluded)
+}

@@ -23,12 +23,13 @@ type Desk struct {
 	Suite func() (*scenarios.Suite, error)
 	// Script says that a program has the person's seat, so that its episodes stay out of human baselines.
 	Script bool
-
-	diverted atomic.Pointer[func(string)]
+	// StateDir is where the scenarios met on this computer are remembered, or empty for nowhere.
+	StateDir string
 	// Warn hears what a model's client had to change or put up with. It may be nil, and is called
-	// from any goroutine, so replace it only while no step is under way.
+	// from any goroutine, so use Divert to change it.
 	Warn func(string)
 
+	diverted atomic.Pointer[func(string)]
 	// users holds a func() (runner.User, error) for each name, so that episodes share a client.
 	users sync.Map
 }
@@ -54,13 +55,25 @@ func (d *Desk) Play(id, via string) (*runner.Episode, error) {
 	if err != nil {
 		return nil, err
 	}
+	met := d.historyOf(d.Config.Play.Player)
 	if id == "" {
-		if id, err = d.leastPlayed(suite); err != nil {
+		if id, err = d.leastMet(suite, met); err != nil {
 			return nil, err
 		}
 	}
 	player := transcripts.Actor{Kind: d.kind(), Name: d.Config.Play.Player}
-	return d.start(d.Config.Out, id, transcripts.Header{Player: player, Via: via, View: d.Config.Play.View})
+	header, user, err := d.prepare(id, transcripts.Header{Player: player, Via: via, View: d.Config.Play.View})
+	if err != nil {
+		return nil, err
+	}
+	if !d.Script && met.spoils(header) {
+		header.Excluded = seen
+	}
+	episode, err := runner.Start(filepath.Join(d.Config.Out, header.ID+".jsonl"), header, user)
+	if err == nil && !d.Script {
+		d.remember(sightingOf(header, episode.Path()))
+	}
+	return episode, err
 }
 
 // Watch starts an episode for an agent. It lies below the out folder, apart from people's own.
@@ -72,8 +85,12 @@ func (d *Desk) Watch(id string, agent runner.Agent) (*runner.Episode, error) {
 			return nil, err
 		}
 	}
-	header := transcripts.Header{Player: agent.Actor(), Via: "watch", View: agent.Audience().View}
-	return d.start(filepath.Join(d.Config.Out, watchedFolder), id, header)
+	header, user, err := d.prepare(id, transcripts.Header{Player: agent.Actor(), Via: "watch", View: agent.Audience().View})
+	if err != nil {
+		return nil, err
+	}
+	d.Spoil(header.Scenario)
+	return runner.Start(filepath.Join(d.Config.Out, watchedFolder, header.ID+".jsonl"), header, user)
 }
 
 // After returns the selection's scenario that follows id: the first if id is empty, the last or not among them.
@@ -92,40 +109,31 @@ func (d *Desk) After(id string) (string, error) {
 	return first, nil
 }
 
-// start completes a header from the config, and records the episode in dir.
-func (d *Desk) start(dir, scenarioID string, header transcripts.Header) (*runner.Episode, error) {
-	suite, err := d.Suite()
-	if err != nil {
-		return nil, err
-	}
-	if header.Scenario, err = suite.Load(scenarioID); err != nil {
-		return nil, err
-	}
-	user, err := d.User(d.Config.User.Name)
-	if err != nil {
-		return nil, err
-	}
+// prepare completes a header from the config, and seats the traveller.
+func (d *Desk) prepare(scenarioID string, header transcripts.Header) (_ transcripts.Header, user runner.User, err error) {
 	header.ID, header.Seed, header.Settings = runner.NewID(), d.Config.Seed, d.Config.Rules
-	return runner.Start(filepath.Join(dir, header.ID+".jsonl"), header, user)
+	suite, err := d.Suite()
+	if err == nil {
+		header.Scenario, err = suite.Load(scenarioID)
+	}
+	if err == nil {
+		user, err = d.User(d.Config.User.Name)
+	}
+	return header, user, err
 }
 
-func (d *Desk) leastPlayed(suite *scenarios.Suite) (string, error) {
-	played := map[string]int{}
-	for _, saved := range d.Saved() {
-		if saved.Player == d.Config.Play.Player {
-			played[saved.scenario]++
-		}
-	}
-	least := ""
+func (d *Desk) leastMet(suite *scenarios.Suite, met history) (string, error) {
+	least, fewest := "", 0
 	for entry, err := range suite.Deal(d.Selection()) {
 		if err != nil {
 			return "", err
 		}
-		if played[entry.ID] == 0 {
+		times := met.times(entry.ID)
+		if times == 0 {
 			return entry.ID, nil
 		}
-		if least == "" || played[entry.ID] < played[least] {
-			least = entry.ID
+		if least == "" || times < fewest {
+			least, fewest = entry.ID, times
 		}
 	}
 	return least, nil
@@ -133,12 +141,22 @@ func (d *Desk) leastPlayed(suite *scenarios.Suite) (string, error) {
 
 // Resume continues a person's episode with its own settings and simulated user, whatever the config says now.
 func (d *Desk) Resume(path string) (*runner.Episode, error) {
-	return runner.Resume(path, func(header transcripts.Header) (runner.User, error) {
+	episode, err := runner.Resume(path, func(header transcripts.Header) (runner.User, error) {
 		if reason := d.notOurs(header); reason != "" {
 			return runner.User{}, errors.New(path + " is " + reason)
 		}
 		return d.userAgain(header.User)
 	})
+	if err != nil || d.Script || episode.Done() {
+		return episode, err
+	}
+	// The player may have looked the answers up while they were away.
+	if header := episode.Transcript().Header; header.Excluded == "" && d.historyOf(header.Player.Name).spoils(header) {
+		if err := episode.Exclude(seen); err != nil {
+			return nil, errors.Join(err, episode.Close())
+		}
+	}
+	return episode, nil
 }
 
 func (d *Desk) kind() transcripts.Kind {

@@ -11,7 +11,7 @@ import (
 	"userbench/transcripts"
 )
 
-// Look reads transcripts to show them to someone. Several must all be on one scenario.
+// Look reads transcripts to show them to someone, which spoils their scenario. Several must all be on one scenario.
 func (d *Desk) Look(paths ...string) ([]*transcripts.Transcript, error) {
 	logs := make([]*transcripts.Transcript, len(paths))
 	for i, path := range paths {
@@ -24,6 +24,7 @@ func (d *Desk) Look(paths ...string) ([]*transcripts.Transcript, error) {
 				paths[0], first.ID, first.Suite, path, logs[i].Scenario.ID, logs[i].Scenario.Suite)
 		}
 	}
+	d.Spoil(logs[0].Scenario)
 	return logs, nil
 }
 

@@ -21,7 +21,7 @@ type Saved struct {
 	Finished        bool
 	Score           float64
 
-	scenario string
+	sighting sighting
 }
 
 // Saved lists the seat's episodes at the top of the out folder, latest first. Agents' runs lie in
@@ -55,7 +55,7 @@ func (d *Desk) Saved() []Saved {
 			MaxTurns: t.Settings.MaxSteps,
 			Finished: t.Status() == transcripts.Finished,
 			Score:    t.Score(),
-			scenario: t.Scenario.ID,
+			sighting: sightingOf(t.Header, path),
 		})
 	}
 	slices.SortStableFunc(all, func(a, b Saved) int { return b.Touched.Compare(a.Touched) })

@@ -28,6 +28,7 @@ type firstLine struct {
 	Scenario    string       `json:"scenario,omitempty"`
 	Feedback    string       `json:"feedback"`
 	Transcript  string       `json:"transcript"`
+	Excluded    string       `json:"excluded,omitempty"`
 	Preferences []preference `json:"preferences,omitempty"`
 	History     []turnLine   `json:"history,omitempty"`
 }
@@ -66,7 +67,7 @@ type jsonPrinter struct {
 func (p jsonPrinter) print(line any) { _ = safetext.WriteJSON(p.out, line) }
 
 func (p jsonPrinter) begin(s *view.Snapshot) {
-	line := firstLine{Turn: len(s.Turns), Scenario: s.ScenarioID, Feedback: s.Opening, Transcript: p.path}
+	line := firstLine{Excluded: s.Excluded, Turn: len(s.Turns), Scenario: s.ScenarioID, Feedback: s.Opening, Transcript: p.path}
 	for _, part := range s.Parts {
 		for _, shown := range part.Preferences {
 			if shown.Text != "" {

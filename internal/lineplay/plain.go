@@ -49,6 +49,9 @@ func (p *prose) begin(s *view.Snapshot) {
 	}
 	p.rules(s)
 	p.say("Plain text is a question. /help lists the commands.")
+	if caveat := command.Caveat(s); caveat != "" {
+		p.say("%s", caveat)
+	}
 	p.paragraph("Traveller: %s", s.Opening)
 	if len(s.Turns) > 0 {
 		p.paragraph("Continuing after turn %d of %d. So far:", len(s.Turns), s.MaxTurns)

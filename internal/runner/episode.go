@@ -187,6 +187,13 @@ func (e *Episode) Note(aspect scenarios.Aspect, text string) error {
 	return e.record(transcripts.Note{After: len(e.log.Turns), Aspect: aspect, Text: text})
 }
 
+// Exclude keeps the episode out of baselines.
+func (e *Episode) Exclude(reason string) error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.record(transcripts.Exclusion{After: len(e.log.Turns), Reason: reason})
+}
+
 // ToggleMark gives an option a mark, or clears it if the option has that mark already.
 func (e *Episode) ToggleMark(option, mark string) error {
 	e.mu.Lock()

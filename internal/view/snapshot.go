@@ -41,6 +41,8 @@ type Snapshot struct {
 	Done         bool
 	// Forfeit is why the agent could not go on, if that ended the episode.
 	Forfeit string
+	// Excluded is why no baseline will count the episode, if none will.
+	Excluded string
 	// Mixed is set when someone other than Player has taken a turn.
 	Mixed                 bool
 	AgentUsage, UserUsage *transcripts.Usage

@@ -29,6 +29,7 @@ func At(whole *transcripts.Transcript, turns int, audience Audience) *Snapshot {
 		SingleChoice: t.Settings.OneChoicePerAspect,
 		MaxTurns:     t.Settings.MaxSteps,
 		Instructions: t.Instructions,
+		Excluded:     t.Excluded,
 		Mixed:        t.Mixed(),
 		Opening:      t.Opening,
 		Elapsed:      t.Elapsed(),

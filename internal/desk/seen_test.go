@@ -1,0 +1,76 @@
+package desk
+
+import (
+	"os"
+	"testing"
+
+	"userbench/env"
+	"userbench/internal/agent/scripted"
+	"userbench/internal/config"
+	"userbench/internal/runner"
+	kit "userbench/internal/testkit"
+	"userbench/transcripts"
+)
+
+// deskAt gives a player a new out folder on the computer that state stands for.
+func deskAt(t *testing.T, state, player string) *Desk {
+	defaults, err := os.ReadFile("../../config.toml")
+	kit.Check(t, err)
+	c, err := config.Load(config.Sources{Defaults: defaults})
+	kit.Check(t, err)
+	c.Out, c.Play.Player, c.Scenarios.Envs = t.TempDir(), player, []string{"travel22"}
+	d := New(c)
+	d.StateDir = state
+	return d
+}
+
+func begin(t *testing.T, d *Desk, id string, turns int) *runner.Episode {
+	episode, err := d.Play(id, "plain")
+	kit.Check(t, err)
+	for range turns {
+		kit.Check(t, episode.Step(t.Context(), runner.Move{Action: env.Action{Choice: env.Ask, Content: "Hello"}}))
+	}
+	kit.Check(t, episode.Close())
+	return episode
+}
+
+func TestAScenarioThatWasMetIsAvoidedAndThenFlagged(t *testing.T) {
+	state := t.TempDir()
+	check := func(player, id string, turns int, want string) *runner.Episode {
+		t.Helper()
+		episode := begin(t, deskAt(t, state, player), id, turns)
+		if header := episode.Transcript().Header; header.Scenario.ID+" "+header.Excluded != want {
+			t.Errorf("%s got %s %q, want %q", player, header.Scenario.ID, header.Excluded, want)
+		}
+		return episode
+	}
+	check("ada", "", 0, "travel22-1 ")
+	kit.Check(t, os.Remove(check("ada", "", 1, "travel22-1 ").Path()))
+	check("ada", "travel22-1", 0, "travel22-1 seen")
+	check("bob", "", 1, "travel22-1 ")
+
+	agent, err := scripted.New("random", nil, true)
+	kit.Check(t, err)
+	watched, err := deskAt(t, state, "ada").Watch("travel22-2", agent)
+	kit.Check(t, err)
+	kit.Check(t, watched.Close())
+	check("bob", "", 0, "travel22-3 ")
+	check("bob", "travel22-2", 0, "travel22-2 seen")
+}
+
+func TestReplayingYourOwnUnfinishedEpisodeExcludesIt(t *testing.T) {
+	d := deskAt(t, t.TempDir(), "ada")
+	path := begin(t, d, "", 1).Path()
+	for _, want := range []string{"", "seen"} {
+		episode, err := d.Resume(path)
+		kit.Check(t, err)
+		kit.Check(t, episode.Close())
+		saved, err := transcripts.Read(path)
+		kit.Check(t, err)
+		if saved.Excluded != want {
+			t.Errorf("excluded = %q, want %q", saved.Excluded, want)
+		}
+		_, err = d.Look(path)
+		kit.Check(t, err)
+	}
+}
