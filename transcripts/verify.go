@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math"
 	"strings"
+	"unicode/utf8"
 
 	"userbench/env"
 )
@@ -21,7 +22,10 @@ func (t Turn) Sealed() Turn {
 	}
 	words := strings.Join(parts, "\x00")
 	// JSON replaces each invalid byte, so the digest must see the text as it will be read back.
-	sum := sha256.Sum256([]byte(string([]rune(words))))
+	if !utf8.ValidString(words) {
+		words = string([]rune(words))
+	}
+	sum := sha256.Sum256([]byte(words))
 	t.Check = hex.EncodeToString(sum[:6])
 	return t
 }
