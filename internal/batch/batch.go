@@ -222,11 +222,24 @@ func (b *Batch) Report() (*report.Report, error) {
 	return report.Build(episodes, damaged, report.Options{})
 }
 
-// Problems says what is wrong with each episode that was given up on.
+// Problems says what is wrong with the episodes that were given up on. Those that failed alike share an entry.
 func (b *Batch) Problems() []error {
 	var problems []error
-	for _, j := range append(b.in(faulty), b.in(errored)...) {
+	for _, j := range b.in(faulty) {
 		problems = append(problems, j.problem)
+	}
+	failed, alike := b.in(errored), map[string]int{}
+	for _, j := range failed {
+		alike[j.problem.Error()]++
+	}
+	for _, j := range failed {
+		switch count := alike[j.problem.Error()]; {
+		case count == 1:
+			problems = append(problems, fmt.Errorf("%s: %w", j.path(), j.problem))
+		case count > 1:
+			problems = append(problems, fmt.Errorf("%s and %d more: %w", j.path(), count-1, j.problem))
+		}
+		delete(alike, j.problem.Error())
 	}
 	return problems
 }

@@ -187,6 +187,25 @@ func TestAFailedTurnIsRetriedABoundedNumberOfTimes(t *testing.T) {
 	b.want(b.play(1), 1, 0, 7)
 }
 
+func TestEpisodesThatFailAlikeAreNamedOnce(t *testing.T) {
+	b := newBench(t, func(llmtest.Request) llmtest.Reply { return llmtest.Error(500, "overloaded") })
+	made := b.play(3, "eval.retries=0")
+	b.want(made, 0, 3, 3)
+	if problems := made.Problems(); len(problems) != 1 || !strings.Contains(problems[0].Error(), "travel22-1-a1.jsonl and 2 more: ") {
+		t.Errorf("got %v", problems)
+	}
+}
+
+func TestTheReportCoversTheSelectionAlone(t *testing.T) {
+	b := newBench(t, nil)
+	b.play(4, "eval.pass_k=2")
+	r, err := b.play(3).Report()
+	kit.Check(t, err)
+	if r.Totals.Episodes != 3 || len(r.Records) != 3 {
+		t.Errorf("got %+v", r.Totals)
+	}
+}
+
 func TestAFatalErrorStopsEverything(t *testing.T) {
 	b := newBench(t, func(r llmtest.Request) llmtest.Reply {
 		if r.N < 3 {

@@ -106,7 +106,7 @@ func (b *Batch) playOut(ctx context.Context, j *job, episode *runner.Episode) (s
 		case b.halted(ctx):
 			return pending, nil
 		case failures == b.plan.Retries:
-			return errored, fmt.Errorf("%s: %w", j.path(), err)
+			return errored, err
 		default:
 			failures++
 		}
@@ -188,6 +188,6 @@ func (b *Batch) settle(j *job, result state, problem error) {
 		j.run.score.Add(*j.record)
 	}
 	if problem != nil {
-		b.notice = problem.Error()
+		b.notice = j.scenario.ID + ": " + problem.Error()
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -19,8 +20,11 @@ import (
 
 func init() { register(evalCommand) }
 
-// legacyFolder is where the reference's users' scripts look.
-const legacyFolder = "outputs"
+const (
+	// legacyFolder is where the reference's users' scripts look.
+	legacyFolder = "outputs"
+	gcPercent    = 250
+)
 
 type eval struct {
 	*app
@@ -68,6 +72,10 @@ func (e *eval) run(ctx context.Context) error {
 	b, err := batch.New(plan)
 	if err != nil {
 		return err
+	}
+	if os.Getenv("GOGC") == "" {
+		// The live heap is a few megabytes, so by default a fifth of a scripted run goes on collecting it.
+		debug.SetGCPercent(gcPercent)
 	}
 	e.describe(d.Config, plan, b)
 	stopped := e.follow(ctx, d, b)
@@ -162,7 +170,7 @@ func (e *eval) verdict(b *batch.Batch, stopped error) error {
 		e.warn(problem.Error())
 	}
 	if len(problems) > mostNamed {
-		e.warn(fmt.Sprintf("and %d more", len(problems)-mostNamed))
+		e.warn(fmt.Sprintf("and %d more problems", len(problems)-mostNamed))
 	}
 	p := b.Progress()
 	done := fmt.Sprintf("%d of %s finished", p.Finished, english.Count(p.Total, "episode"))
@@ -172,7 +180,7 @@ func (e *eval) verdict(b *batch.Batch, stopped error) error {
 	case stopped != nil:
 		return fmt.Errorf("stopped with %s: %w", done, stopped)
 	case len(problems) > 0:
-		return fmt.Errorf("%s and %d failed; the same command tries those again", done, len(problems))
+		return fmt.Errorf("%s and %d failed; the same command tries those again", done, p.Errors)
 	}
 	return nil
 }

@@ -101,5 +101,5 @@ func TestLeavingTheDashboardStopsTheRun(t *testing.T) {
 	}
 	mended.Store(true)
 	_, after, _ := strings.Cut(w.terminal(args...).exit(), mainScreen)
-	testkit.WantText(t, after, "mock")
+	testkit.WantText(t, after, "2 scored", "Score")
 }
