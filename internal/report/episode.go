@@ -3,15 +3,8 @@
 package report
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"hash"
-	"io"
 	"slices"
-	"strconv"
 	"time"
-
-	"github.com/tidwall/gjson"
 
 	"userbench/env"
 	"userbench/scenarios"
@@ -167,56 +160,4 @@ func chance(part scenarios.Part, settings env.Settings) float64 {
 	best, correct := count[scenarios.Best], count[scenarios.Correct]
 	listed := best + correct + min(count[scenarios.Wrong], settings.WrongChoiceNumber) + min(count[scenarios.Noise], settings.NoiseChoiceNumber)
 	return (float64(best)*env.Best.Score() + float64(correct)*env.Correct.Score()) / float64(max(listed, 1))
-}
-
-// contentOf digests what bears on play. Options go in by value, so a file that jq rewrote holds the same scenario.
-func contentOf(s *scenarios.Scenario) string {
-	sum := sha256.New()
-	digest(sum, s.ID, s.Description)
-	for _, part := range s.Parts {
-		digest(sum, string(part.Aspect))
-		for _, name := range sortedKeys(part.Arguments) {
-			digest(sum, name, part.Arguments[name])
-		}
-		for _, preference := range part.Preferences {
-			digest(sum, preference.ID, preference.Category, preference.Text, preference.Cue)
-		}
-		for _, option := range part.Options {
-			digest(sum, option.ID, string(option.Label))
-			_, _ = sum.Write(appendValue(nil, gjson.ParseBytes(option.Fields)))
-		}
-	}
-	return hex.EncodeToString(sum.Sum(nil)[:8])
-}
-
-func digest(sum hash.Hash, texts ...string) {
-	for _, text := range texts {
-		_, _ = io.WriteString(sum, text+"\x00")
-	}
-}
-
-// appendValue spells a JSON value in one way, whatever its spacing, escapes and key order.
-func appendValue(out []byte, value gjson.Result) []byte {
-	switch {
-	case value.IsObject():
-		fields := value.Map()
-		for _, name := range sortedKeys(fields) {
-			out = appendValue(append(append(out, name...), ':'), fields[name])
-		}
-	case value.IsArray():
-		for _, item := range value.Array() {
-			out = appendValue(out, item)
-		}
-	case value.Type == gjson.Number:
-		out = strconv.AppendFloat(out, value.Num, 'g', -1, 64)
-	default:
-		out = append(out, value.String()...)
-	}
-	return append(out, 0)
-}
-
-func shortDigest(texts ...string) string {
-	sum := sha256.New()
-	digest(sum, texts...)
-	return hex.EncodeToString(sum.Sum(nil)[:4])
 }
