@@ -69,6 +69,7 @@ type Header struct {
 	// Excluded says why the episode must stay out of baselines, such as "branch". It is empty for one that counts.
 	Excluded string  `json:"excluded,omitempty"`
 	Parent   *Parent `json:"parent,omitempty"`
+	Modes    Modes   `json:"modes,omitzero"`
 	// Instructions and Opening are what a model is sent before its first turn.
 	Instructions string              `json:"instructions"`
 	Opening      string              `json:"opening"`
@@ -99,6 +100,7 @@ type Turn struct {
 	Memory     json.RawMessage `json:"memory,omitempty"`
 	AgentUsage *Usage          `json:"agent_usage,omitempty"`
 	UserUsage  *Usage          `json:"user_usage,omitempty"`
+	Experience *Experience     `json:"experience,omitempty"`
 	// Check is a digest of the turn's words and verdict, which the rules cannot recompute. Append fills it in.
 	Check string `json:"check"`
 }

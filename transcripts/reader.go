@@ -128,6 +128,7 @@ var decoders = map[string]func([]byte) (Record, error){
 	Resume{}.recordType():    decode[Resume],
 	Failure{}.recordType():   decode[Failure],
 	Exclusion{}.recordType(): decode[Exclusion],
+	Spec{}.recordType():      decode[Spec],
 	End{}.recordType():       decode[End],
 }
 

@@ -18,6 +18,7 @@ type Transcript struct {
 	Marks    []Mark
 	Resumes  []Resume
 	Failures []Failure
+	Spec     *Spec
 	End      *End
 	// Torn is set when the file ends in half a record, which was left out.
 	Torn bool
@@ -36,15 +37,13 @@ const (
 // Status reports how far the episode got.
 func (t *Transcript) Status() Status {
 	switch {
-	case t.End != nil || t.ruledOver():
+	case t.End != nil || t.played() && !t.AwaitsSpec():
 		return Finished
 	case len(t.Failures) > 0 && t.Failures[len(t.Failures)-1].After == len(t.Turns):
 		return Errored
 	}
 	return Unfinished
 }
-
-func (t *Transcript) ruledOver() bool { return len(t.Turns) > 0 && t.Turns[len(t.Turns)-1].Done() }
 
 // Score is what the recorded answers are worth, from 0 to 1.
 func (t *Transcript) Score() float64 {
@@ -72,6 +71,9 @@ func (t *Transcript) Usage() (agent, user *Usage) {
 	for _, failure := range t.Failures {
 		agent, user = agent.Plus(failure.AgentUsage), user.Plus(failure.UserUsage)
 	}
+	if t.Spec != nil {
+		agent = agent.Plus(t.Spec.AgentUsage)
+	}
 	if t.End != nil {
 		agent = agent.Plus(t.End.AgentUsage)
 	}
@@ -92,7 +94,7 @@ func (t *Transcript) Add(record Record) error {
 		if r.Turn != len(t.Turns)+1 {
 			return fmt.Errorf("turn %d stands where turn %d should; a line was removed, repeated or moved", r.Turn, len(t.Turns)+1)
 		}
-		if t.Status() == Finished {
+		if t.End != nil || t.played() {
 			return fmt.Errorf("turn %d comes after the end of the episode", r.Turn)
 		}
 		t.Turns = append(t.Turns, r)
@@ -102,6 +104,11 @@ func (t *Transcript) Add(record Record) error {
 		t.Marks = append(t.Marks, r)
 	case Resume:
 		t.Resumes = append(t.Resumes, r)
+	case Spec:
+		if !t.AwaitsSpec() {
+			return errors.New("a specification stands where none is due; a line was repeated or moved")
+		}
+		t.Spec = &r
 	case Exclusion:
 		t.Excluded = cmp.Or(t.Excluded, r.Reason)
 	case Failure:

@@ -62,7 +62,7 @@ func (t *Transcript) replay(user env.User, judged func(Judgement)) (*env.Env, er
 	replay.User = user
 	switch {
 	case t.End == nil:
-	case !game.Done() && t.End.Forfeit == "":
+	case !t.played() && t.End.Forfeit == "":
 		return nil, fmt.Errorf("the episode is recorded as over after turn %d, but the rules play on", len(t.Turns))
 	case math.Abs(t.End.Score-game.Score()) > tolerance:
 		return nil, fmt.Errorf("the score differs: %v is recorded, but the answers add up to %v", t.End.Score, game.Score())

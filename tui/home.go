@@ -31,12 +31,17 @@ func Home(ctx context.Context, d *desk.Desk) error {
 type home struct {
 	*menu
 	saved []desk.Saved
+	score string
 }
 
 func newHome(a *app) *home {
 	h := &home{menu: &menu{app: a, title: "userbench " + version.String(), leave: exitKey}}
 	h.intro = func(width int) []string {
-		return append([]string{a.theme.accent.Render("UserBench"), ""}, wrap(pitch, width)...)
+		lines := append([]string{a.theme.accent.Render("UserBench"), ""}, wrap(pitch, width)...)
+		if h.score != "" {
+			lines = append(append(lines, ""), hang("", h.score, a.theme.strong, width)...)
+		}
+		return lines
 	}
 	h.list()
 	return h
@@ -44,8 +49,13 @@ func newHome(a *app) *home {
 
 // opened looks for saved episodes again, since one may just have been played.
 func (h *home) opened() tea.Cmd {
-	return work(h.app, func() ([]desk.Saved, error) { return h.app.desk.Saved(), nil }, func(saved []desk.Saved, _ error) tea.Cmd {
-		h.saved = saved
+	var score string
+	return work(h.app, func() ([]desk.Saved, error) {
+		saved := h.app.desk.Saved()
+		score = h.app.desk.OwnScore(saved)
+		return saved, nil
+	}, func(saved []desk.Saved, _ error) tea.Cmd {
+		h.saved, h.score = saved, score
 		h.list()
 		// Enter should carry on with a game that was left, not start another beside it.
 		if h.cursor <= 1 {

@@ -23,7 +23,7 @@ func TestANewcomerPlaysFromHomeToTheNextEpisode(t *testing.T) {
 	p.resize(120, 50)
 	p.sees("Score 0.50", "direct flight: asked on turn 2", "gym: missed", "I lift weights", "Picked: H3, wrong Best: H1", "Baixa Rooms Pensão Alfama")
 	p.press("b").sees("H4 noise").press("esc", "n").sees("turn 0/20").doesNotSee("How to play")
-	p.says("/quit").doesNotSee("Continue").press("enter").says("hello", "/quit").sees("▸ c Continue turn 1/20")
+	p.says("/quit").doesNotSee("Continue").press("enter").says("hello", "/quit").sees("▸ c Continue turn 1/20", "Your score: 0.50 over 1 episode in the tracked view.")
 }
 
 func TestContinueRestoresNotesMarksAndHistory(t *testing.T) {

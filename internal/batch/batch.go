@@ -54,6 +54,7 @@ type Run struct {
 	Label, Dir string
 
 	agent runner.Agent
+	desk  *desk.Desk
 	user  runner.User
 	// jobs go attempt by attempt, each in the order of the plan's scenarios.
 	jobs []*job
@@ -152,14 +153,14 @@ func New(plan Plan) (*Batch, error) {
 func (b *Batch) newRun(point Point, suite string) (run *Run, err error) {
 	d := point.Desk
 	d.Warn = b.warn
-	run = &Run{Label: point.Label}
+	run = &Run{Label: point.Label, desk: d}
 	if run.agent, err = d.Agent(); err != nil {
 		return nil, err
 	}
 	if run.user, err = d.User(d.Config.User.Name); err != nil {
 		return nil, err
 	}
-	run.Setup = Setup{Agent: run.agent.Actor(), User: run.user.Actor, Rules: d.Config.Rules, Seed: d.Config.Seed, Suite: suite}
+	run.Setup = Setup{Agent: run.agent.Actor(), User: run.user.Actor, Rules: d.Config.Rules, Seed: d.Config.Seed, Suite: suite, Modes: d.Config.Modes}
 	run.Dir = filepath.Join(d.Config.Out, run.folderName(b.plan.SaveName))
 	return run, nil
 }

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"runtime"
 	"strings"
 	"sync"
@@ -124,9 +125,13 @@ func (b *Batch) check(j *job, t *transcripts.Transcript) error {
 		Setup
 		Attempt int `json:"attempt"`
 	}
-	found := identity{Setup{t.Player, t.User, t.Settings, t.Seed, t.Scenario.Suite}, t.Attempt}
+	found := identity{Setup{t.Player, t.User, t.Settings, t.Seed, t.Scenario.Suite, j.run.Modes}, t.Attempt}
 	wanted := identity{j.run.Setup, j.attempt}
 	scenario, err := b.plan.Suite.Load(j.scenario.ID)
+	var modes transcripts.Modes
+	if err == nil {
+		modes, err = j.run.desk.Modes(scenario, j.seed())
+	}
 	if err != nil {
 		return fmt.Errorf("%s cannot be checked: %w", j.path(), err)
 	}
@@ -136,6 +141,8 @@ func (b *Batch) check(j *job, t *transcripts.Transcript) error {
 		return fmt.Errorf("%s belongs to another run: %s", j.path(), strings.Join(differences(found, wanted), "; "))
 	case !sameScenario(t.Scenario, scenario):
 		return fmt.Errorf("%s holds a scenario that differs from %s in today's data", j.path(), scenario.ID)
+	case !reflect.DeepEqual(t.Modes, modes):
+		return fmt.Errorf("%s was played with another persona or history", j.path())
 	case t.Mixed() || t.Excluded != "":
 		return fmt.Errorf("%s was not played by the agent alone", j.path())
 	}
@@ -175,6 +182,9 @@ func (b *Batch) open(j *job) (*runner.Episode, error) {
 	header := transcripts.Header{
 		Scenario: scenario, Settings: j.run.Rules, Seed: j.seed(), Attempt: j.attempt,
 		Player: j.run.Agent, View: j.run.agent.Audience().View, Via: "eval",
+	}
+	if header.Modes, err = j.run.desk.Modes(scenario, header.Seed); err != nil {
+		return nil, err
 	}
 	var episode *runner.Episode
 	err = j.run.locked((*flock.Flock).RLock, func() (err error) {

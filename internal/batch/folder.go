@@ -16,6 +16,7 @@ import (
 
 	"userbench/env"
 	"userbench/internal/atomicfile"
+	"userbench/internal/config"
 	"userbench/internal/textfile"
 	"userbench/internal/version"
 	"userbench/transcripts"
@@ -34,6 +35,7 @@ type Setup struct {
 	Rules env.Settings      `json:"rules"`
 	Seed  int64             `json:"seed"`
 	Suite string            `json:"suite"`
+	Modes config.Modes      `json:"modes,omitzero"`
 }
 
 // manifest describes a run to people and to sibling runs. Resuming never depends on it.

@@ -22,6 +22,7 @@ func (e *eval) flags(cmd *cobra.Command) {
 	e.selectionFlags(cmd)
 	e.episodeFlags(cmd)
 	e.agentFlags(cmd)
+	e.modeFlags(cmd)
 	e.scenario = e.scenarioFlag(cmd)
 	e.settings(cmd,
 		setting{name: "pass-k", key: "eval.pass_k", usage: "play each scenario `K` times", complete: words(), list: true},

@@ -67,6 +67,8 @@ type setting struct {
 	complete cobra.CompletionFunc
 	// list lets the flag be repeated, each time adding to its value.
 	list bool
+	// toggle lets the flag stand alone, for true.
+	toggle bool
 }
 
 // override is the pflag.Value of a setting. Overrides keep the order in which they were typed, so the last wins.
@@ -77,7 +79,13 @@ type override struct {
 }
 
 func (o *override) String() string { return "" }
-func (o *override) Type() string   { return "string" }
+
+func (o *override) Type() string {
+	if o.toggle {
+		return "bool"
+	}
+	return "string"
+}
 
 func (o *override) Set(value string) error {
 	if err := new(text).Set(value); err != nil {
@@ -102,6 +110,9 @@ func (o *override) Set(value string) error {
 func (a *app) settings(cmd *cobra.Command, settings ...setting) {
 	for _, s := range settings {
 		cmd.Flags().Var(&override{setting: s, app: a}, s.name, s.usage)
+		if s.toggle {
+			cmd.Flags().Lookup(s.name).NoOptDefVal = "true"
+		}
 		completeFlag(cmd, s.name, s.complete)
 	}
 }

@@ -49,6 +49,7 @@ as it is played. Without a terminal, play behaves as --plain.`,
 	a.selectionFlags(cmd)
 	a.episodeFlags(cmd)
 	a.personFlags(cmd)
+	a.modeFlags(cmd)
 	p.scenario = a.scenarioFlag(cmd)
 	p.resume = textFlag(cmd, "resume", "continue the episode in this transcript `FILE`", files("jsonl"))
 	cmd.Flags().BoolVar(&p.plain, "plain", false, "play line by line in prose, as for a screen reader")

@@ -50,6 +50,7 @@ Without a terminal, watch tells one episode in prose, or prints a line as each o
 	a.selectionFlags(cmd)
 	a.episodeFlags(cmd)
 	a.agentFlags(cmd)
+	a.modeFlags(cmd)
 	a.settings(cmd, setting{name: "player", key: "play.player", usage: "`NAME` to record for the turns that you take", complete: words()})
 	w.scenario = a.scenarioFlag(cmd)
 	cmd.Flags().BoolVar(&w.plain, "plain", false, "tell the episode in prose, as for a screen reader")

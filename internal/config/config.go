@@ -23,6 +23,7 @@ type Config struct {
 	Play      Play         `toml:"play"`
 	User      User         `toml:"user"`
 	Agent     Agent        `toml:"agent"`
+	Modes     Modes        `toml:"modes"`
 	Eval      Eval         `toml:"eval"`
 
 	LLM       LLM                 `toml:"llm"`

@@ -117,6 +117,9 @@ func (d *Desk) prepare(scenarioID string, header transcripts.Header) (_ transcri
 		header.Scenario, err = suite.Load(scenarioID)
 	}
 	if err == nil {
+		header.Modes, err = d.Modes(header.Scenario, header.Seed)
+	}
+	if err == nil {
 		user, err = d.User(d.Config.User.Name)
 	}
 	return header, user, err

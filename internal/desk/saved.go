@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"userbench/internal/report"
 	"userbench/scenarios"
 	"userbench/transcripts"
 )
@@ -22,6 +23,7 @@ type Saved struct {
 	Score           float64
 
 	sighting sighting
+	summary  report.Episode
 }
 
 // Saved lists the seat's episodes at the top of the out folder, latest first. Agents' runs lie in
@@ -56,6 +58,7 @@ func (d *Desk) Saved() []Saved {
 			Finished: t.Status() == transcripts.Finished,
 			Score:    t.Score(),
 			sighting: sightingOf(t.Header, path),
+			summary:  report.Summarize(path, t),
 		})
 	}
 	slices.SortStableFunc(all, func(a, b Saved) int { return b.Touched.Compare(a.Touched) })

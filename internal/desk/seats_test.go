@@ -197,7 +197,7 @@ func TestModelTravellerResumesFromTheConfig(t *testing.T) {
 		t.Errorf("%+v played %+v", log.User, log.Turns)
 	}
 	one, _ := d.User("tiny")
-	if again, _ := d.User("tiny"); again != one {
+	if again, _ := d.User("tiny"); again.User != one.User {
 		t.Error("the traveller was built twice")
 	}
 

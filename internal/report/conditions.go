@@ -43,6 +43,7 @@ var conditions = slices.Concat([]condition{
 	{"suite", fixed, func(t *transcripts.Transcript) string { return t.Scenario.Suite }},
 	{revision, noted, func(*transcripts.Transcript) string { return "" }},
 	{"user", fixed, func(t *transcripts.Transcript) string { return strings.Join(usersOf(t), " then ") }},
+	{"modes", fixed, modesOf},
 	{"view", noted, func(t *transcripts.Transcript) string { return string(t.View) }},
 	{"instructions", noted, instructionsOf},
 	{"version", own, ofAgent(func(a transcripts.Actor) string { return a.Version })},

@@ -14,21 +14,19 @@ func Branch(path string, header transcripts.Header, user User, parent *transcrip
 	if turns < 0 || turns > len(parent.Turns) {
 		return nil, fmt.Errorf("there is no turn %d to branch after; choose one from 0 to %d", turns, len(parent.Turns))
 	}
-	if turns > 0 && parent.Turns[turns-1].Done() {
+	shared := transcripts.Transcript{Header: parent.Header, Turns: parent.Turns[:turns]}
+	if shared.Status() == transcripts.Finished || shared.AwaitsSpec() {
 		return nil, fmt.Errorf("turn %d ends the episode; branch after an earlier one", turns)
 	}
-	shared := transcripts.Transcript{Header: parent.Header, Turns: parent.Turns[:turns]}
-	game, err := shared.Restore(user)
-	if err != nil {
+	if err := shared.Verify(); err != nil {
 		return nil, fmt.Errorf("the transcript cannot be branched: %w", err)
 	}
-	header.Scenario, header.Settings, header.Seed = parent.Scenario, parent.Settings, parent.Seed
+	header.Scenario, header.Settings, header.Seed, header.Modes = parent.Scenario, parent.Settings, parent.Seed, parent.Modes
 	header.Via, header.Excluded, header.Parent = "branch", "branch", &transcripts.Parent{ID: parent.ID, Turn: turns}
 	e, err := Start(path, header, user)
 	if err != nil {
 		return nil, err
 	}
-	e.game = game
 	for _, turn := range shared.Turns {
 		// The parent has paid for these.
 		turn.AgentUsage, turn.UserUsage = nil, nil
@@ -36,5 +34,5 @@ func Branch(path string, header transcripts.Header, user User, parent *transcrip
 			return nil, errors.Join(err, e.Close(), os.Remove(path))
 		}
 	}
-	return e, nil
+	return e, e.rewind()
 }

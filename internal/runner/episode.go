@@ -26,6 +26,10 @@ import (
 type User struct {
 	env.User
 	Actor transcripts.Actor
+	// With returns the user in a persona, or rating its experience. It is nil for one that can do neither.
+	With func(transcripts.Modes) (User, error)
+	// Rate judges the turn that follows the transcript's. A user that With returned for that mode has it.
+	Rate func(context.Context, *transcripts.Transcript, env.Event) (transcripts.Experience, error)
 }
 
 // Episode is a game and its transcript, kept in step. It is safe for concurrent use,
@@ -51,6 +55,10 @@ func NewID() string {
 // Start begins an episode and records it at path, or nowhere if path is empty. The caller gives the
 // header's scenario, settings, seed, player and view; Start fills in the rest.
 func Start(path string, header transcripts.Header, user User) (*Episode, error) {
+	user, err := user.under(header.Modes)
+	if err != nil {
+		return nil, err
+	}
 	game, err := env.New(header.Scenario, header.Settings, user)
 	if err != nil {
 		return nil, err
@@ -89,6 +97,9 @@ func (e *Episode) resume(users func(transcripts.Header) (User, error)) (err erro
 		if e.user, err = users(e.log.Header); err != nil {
 			return err
 		}
+		if e.user, err = e.user.under(e.log.Modes); err != nil {
+			return err
+		}
 	}
 	if e.game, err = e.log.Restore(e.user); err != nil {
 		return fmt.Errorf("%s cannot be resumed: %w; restore the file from a copy", e.path, err)
@@ -117,13 +128,13 @@ type Move struct {
 func (e *Episode) Step(ctx context.Context, move Move) error {
 	e.stepping.Lock()
 	defer e.stepping.Unlock()
-	// The rules do not know of a forfeit.
-	if e.Done() {
+	// The rules do not know of a forfeit, or of a traveller who left.
+	if e.Done() || e.Transcript().AwaitsSpec() {
 		return env.ErrDone
 	}
 	submitted := time.Now()
 	metered, tokens := meter.Start(ctx)
-	event, err := e.game.Step(metered, move.Action)
+	event, experience, err := e.play(metered, move.Action)
 
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -138,6 +149,7 @@ func (e *Episode) Step(ctx context.Context, move Move) error {
 		ThinkMS: max(0, submitted.Sub(e.prompted).Milliseconds()),
 		ReplyMS: time.Since(submitted).Milliseconds(),
 
+		Experience: experience,
 		Thought:    move.Thought,
 		Reprompts:  move.Reprompts,
 		Salvaged:   move.Salvaged,

@@ -1,0 +1,36 @@
+package runner
+
+import (
+	"context"
+	"errors"
+
+	"userbench/env"
+	"userbench/transcripts"
+)
+
+// under returns the user as it plays under an episode's modes.
+func (u User) under(modes transcripts.Modes) (User, error) {
+	if modes.Persona == nil && !modes.Experience {
+		return u, nil
+	}
+	if u.With == nil {
+		return User{}, errors.New("--persona and --experience need a model as the traveller; name one with --user")
+	}
+	return u.With(modes)
+}
+
+// play takes a step, and has the traveller rate it if the episode's modes ask for that. A rating
+// that fails takes the step back with it, so that no turn goes unrated through a provider's fault.
+func (e *Episode) play(ctx context.Context, action env.Action) (env.Event, *transcripts.Experience, error) {
+	event, err := e.game.Step(ctx, action)
+	if err != nil || !e.log.Modes.Experience {
+		return event, nil, err
+	}
+	experience, err := e.user.Rate(ctx, e.Transcript(), event)
+	if err != nil {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		return env.Event{}, nil, errors.Join(err, e.rewind())
+	}
+	return event, &experience, nil
+}
