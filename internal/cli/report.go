@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -82,8 +83,12 @@ func (a *app) report(ctx context.Context, paths []string, options report.Options
 	for _, file := range damaged {
 		a.warn("skipped " + strings.ReplaceAll(file.Problem, "\n", " "))
 	}
-	if len(episodes) == 0 {
-		return fmt.Errorf("there are no sound transcripts (*.jsonl) in %s; name the folder that was given to --out", strings.Join(paths, " or "))
+	switch {
+	case len(episodes) > 0:
+	case len(damaged) > 0:
+		return errors.New("there is nothing to report, since every file was skipped for the reason given above")
+	default:
+		return fmt.Errorf("there are no transcripts (*.jsonl) in %s; name the folder that was given to --out", strings.Join(paths, " or "))
 	}
 	r, err := report.Build(episodes, damaged, options)
 	if err != nil {
