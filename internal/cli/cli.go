@@ -45,7 +45,9 @@ func Main(defaults []byte) int {
 	defer stop()
 	a := &app{defaults: defaults, stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	err := a.root().ExecuteContext(ctx)
-	err = errors.Join(err, failed(a.unsaid))
+	if !errors.Is(err, a.unsaid) {
+		err = errors.Join(err, failed(a.unsaid))
+	}
 	switch {
 	case err == nil:
 		return exitDone

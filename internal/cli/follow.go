@@ -76,7 +76,10 @@ func (w *watch) followRun(ctx context.Context, dir string) error {
 				playing[entry.Path] = true
 			}
 		}
-		if w.unsaid != nil || !pause(ctx) {
+		if w.unsaid != nil {
+			return failed(w.unsaid)
+		}
+		if !pause(ctx) {
 			break
 		}
 	}
