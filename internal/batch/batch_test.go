@@ -159,6 +159,8 @@ func TestADamagedTranscriptIsNamedAndKept(t *testing.T) {
 		"a broken line":    strings.Replace(whole, `{"type":"turn"`, `"type":"turn"`, 1),
 		"a broken header":  whole[:200] + whole[strings.Index(whole, "\n"):],
 		"an edited turn":   strings.Replace(whole, `"content":"Hello"`, `"content":"Hi"`, 1),
+		"other wording":    strings.Replace(whole, "You are a travel agent", "You are a pirate", 1),
+		"another label":    strings.Replace(whole, `"label":"noise"`, `"label":"wrong"`, 1),
 		"another seed":     strings.Replace(whole, `"seed":0`, `"seed":5`, 1),
 		"another scenario": read(t, first.jobs[1].path()),
 	} {
@@ -170,6 +172,21 @@ func TestADamagedTranscriptIsNamedAndKept(t *testing.T) {
 			t.Errorf("%s: the file was changed", name)
 		}
 	}
+}
+
+func TestATranscriptWithSortedKeysStillCounts(t *testing.T) {
+	b := newBench(t, nil)
+	path := b.play(1).jobs[0].path()
+	var sorted []byte
+	for line := range strings.Lines(read(t, path)) {
+		var record any
+		kit.Check(t, json.Unmarshal([]byte(line), &record))
+		text, err := json.Marshal(record)
+		kit.Check(t, err)
+		sorted = append(append(sorted, text...), '\r', '\n')
+	}
+	kit.Check(t, os.WriteFile(path, sorted, 0o644))
+	b.want(b.play(1), 1, 0, turnsEach)
 }
 
 func TestAFailedTurnIsRetriedABoundedNumberOfTimes(t *testing.T) {

@@ -18,6 +18,8 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"userbench/env"
+	"userbench/internal/report"
 	"userbench/internal/runner"
 	"userbench/scenarios"
 	"userbench/transcripts"
@@ -139,10 +141,12 @@ func (b *Batch) check(j *job, t *transcripts.Transcript) error {
 	switch {
 	case found != wanted:
 		return fmt.Errorf("%s belongs to another run: %s", j.path(), strings.Join(differences(found, wanted), "; "))
-	case !sameScenario(t.Scenario, scenario):
+	case !sameScenario(t, scenario):
 		return fmt.Errorf("%s holds a scenario that differs from %s in today's data", j.path(), scenario.ID)
 	case !reflect.DeepEqual(t.Modes, modes):
 		return fmt.Errorf("%s was played with another persona or history", j.path())
+	case t.Instructions != env.Instructions(scenario, t.Settings) || t.Opening != scenario.Opening():
+		return fmt.Errorf("%s began with other instructions than today's data gives", j.path())
 	case t.Mixed() || t.Excluded != "":
 		return fmt.Errorf("%s was not played by the agent alone", j.path())
 	}
@@ -152,11 +156,14 @@ func (b *Batch) check(j *job, t *transcripts.Transcript) error {
 	return nil
 }
 
-// sameScenario goes by JSON, where an empty list is a missing one and the source's spacing is gone.
-func sameScenario(a, b *scenarios.Scenario) bool {
-	first, err := json.Marshal(a)
-	second, otherErr := json.Marshal(b)
-	return err == nil && otherErr == nil && bytes.Equal(first, second)
+// sameScenario tries the quick test first. The report's digest also sees through reordered keys and fields that play ignores.
+func sameScenario(t *transcripts.Transcript, scenario *scenarios.Scenario) bool {
+	if reflect.DeepEqual(t.Scenario, scenario) {
+		return true
+	}
+	today := &transcripts.Transcript{Header: t.Header}
+	today.Scenario = scenario
+	return report.Summarize("", t).Content == report.Summarize("", today).Content
 }
 
 // open starts a job's episode, or takes it up where it stopped.

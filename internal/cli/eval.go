@@ -20,11 +20,8 @@ import (
 
 func init() { register(evalCommand) }
 
-const (
-	// legacyFolder is where the reference's users' scripts look.
-	legacyFolder = "outputs"
-	gcPercent    = 250
-)
+// legacyFolder is where the reference's users' scripts look.
+const legacyFolder = "outputs"
 
 type eval struct {
 	*app
@@ -73,10 +70,7 @@ func (e *eval) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if os.Getenv("GOGC") == "" {
-		// The live heap is a few megabytes, so by default a fifth of a scripted run goes on collecting it.
-		debug.SetGCPercent(gcPercent)
-	}
+	tuneCollector(b.Progress().Total, plan.Concurrency)
 	e.describe(d.Config, plan, b)
 	stopped := e.follow(ctx, d, b)
 	err = e.table(b)
@@ -84,6 +78,16 @@ func (e *eval) run(ctx context.Context) error {
 		err = errors.Join(err, e.writeLegacy(b, d.Config.Eval.PassK))
 	}
 	return failed(errors.Join(e.verdict(b, stopped), err))
+}
+
+// tuneCollector collects less often, up to a soft limit on memory. The live heap is
+// a few megabytes, so at the default pace a fifth of a scripted run goes on collecting.
+func tuneCollector(episodes, concurrency int) {
+	const percent, base, perEpisode, perSeat = 300, 80 << 20, 10 << 10, 1 << 20
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(percent)
+		debug.SetMemoryLimit(base + perEpisode*int64(episodes) + perSeat*int64(concurrency))
+	}
 }
 
 func (e *eval) plan(d *desk.Desk) (plan batch.Plan, err error) {

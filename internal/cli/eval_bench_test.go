@@ -16,8 +16,10 @@ import (
 	"userbench/internal/testkit"
 )
 
-// measure runs the binary in dir, and returns its wall time in seconds and its peak memory in MB.
-func measure(b *testing.B, dir, line string) (seconds, megabytes float64) {
+// cost is what one run of the binary took. Other work on the machine disturbs cpu less than wall.
+type cost struct{ wall, cpu, megabytes float64 }
+
+func measure(b *testing.B, dir, line string) cost {
 	cmd := exec.Command(binary, strings.Fields(line)...)
 	cmd.Dir, cmd.Env = dir, isolated(b, dir)
 	started := time.Now()
@@ -28,15 +30,14 @@ func measure(b *testing.B, dir, line string) (seconds, megabytes float64) {
 	if runtime.GOOS != "darwin" {
 		peak *= 1024
 	}
-	return time.Since(started).Seconds(), peak / 1e6
+	return cost{time.Since(started).Seconds(), (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(), peak / 1e6}
 }
 
 func BenchmarkEvalAgainstJSONLoad(b *testing.B) {
 	python := testkit.PythonLoad(b)
 	var seconds float64
 	for b.Loop() {
-		took, _ := measure(b, b.TempDir(), "eval --agent asker")
-		seconds += took
+		seconds += measure(b, b.TempDir(), "eval --agent asker").wall
 	}
 	b.ReportMetric(python.Seconds(), "s-json.load")
 	b.ReportMetric(seconds/float64(b.N)/python.Seconds(), "x-json.load")
@@ -50,10 +51,10 @@ func BenchmarkEvalTenTimesTheEpisodes(b *testing.B) {
 			{"rerun", "eval --agent asker", "eval --agent asker --pass-k 10"},
 			{"report", "report transcripts", "report transcripts"},
 		} {
-			once, _ := measure(b, small, line.small)
-			tenfold, megabytes := measure(b, large, line.large)
-			b.ReportMetric(tenfold/once, "x-"+line.name)
-			b.ReportMetric(megabytes, "MB-"+line.name)
+			once, tenfold := measure(b, small, line.small), measure(b, large, line.large)
+			b.ReportMetric(tenfold.wall/once.wall, "x-"+line.name)
+			b.ReportMetric(tenfold.cpu/once.cpu, "x-cpu-"+line.name)
+			b.ReportMetric(tenfold.megabytes, "MB-"+line.name)
 		}
 		testkit.Check(b, os.RemoveAll(filepath.Join(large, "transcripts")))
 	}
@@ -68,8 +69,7 @@ func BenchmarkEvalWithLatency(b *testing.B) {
 	})
 	var seconds float64
 	for b.Loop() {
-		took, _ := measure(b, b.TempDir(), "eval --agent mock --concurrency 64 --base-url "+server.URL)
-		seconds += took
+		seconds += measure(b, b.TempDir(), "eval --agent mock --concurrency 64 --base-url "+server.URL).wall
 	}
 	b.ReportMetric(seconds/(float64(len(server.Requests()))*latency.Seconds()/concurrency), "x-the-calls-alone")
 }

@@ -19,7 +19,10 @@ import (
 	"userbench/tui"
 )
 
-const progressInterval = 5 * time.Second
+const (
+	progressInterval  = 5 * time.Second
+	mostScoresInALine = 4
+)
 
 // note prints progress, which stays off stdout.
 func (e *eval) note(text string) { fmt.Fprintln(e.stderr, safetext.Line(text)) }
@@ -131,7 +134,7 @@ func progressLine(b *batch.Batch) string {
 	parts := []string{done, english.Count(p.Errors, "error"), p.Tokens()}
 	if len(p.Flights) > 0 {
 		for _, score := range p.Scores {
-			if score.Mean != nil {
+			if score.Mean != nil && len(p.Scores) <= mostScoresInALine {
 				parts = append(parts, strings.TrimSpace(score.Point+" score "+score.String()))
 			}
 		}
