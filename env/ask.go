@@ -11,6 +11,10 @@ import (
 )
 
 func (e *Env) ask(ctx context.Context, event *Event) error {
+	if e.outOfQuestions() {
+		event.Outcome, event.Feedback = OverBudget, overBudgetReply
+		return nil
+	}
 	request := e.messageRequest(event.Content)
 	verdict, err := e.user.JudgeMessage(ctx, request)
 	if err != nil {
@@ -50,6 +54,16 @@ func (e *Env) ask(ctx context.Context, event *Event) error {
 		return errors.New("the simulated user gave an empty reply")
 	}
 	return nil
+}
+
+func (e *Env) outOfQuestions() bool {
+	asked := 0
+	for i := range e.events {
+		if e.events[i].Choice == Ask {
+			asked++
+		}
+	}
+	return e.settings.MaxQuestions > 0 && asked >= e.settings.MaxQuestions
 }
 
 func (e *Env) volunteeringIsDue() bool {

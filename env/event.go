@@ -19,6 +19,8 @@ const (
 	Miss  Outcome = "miss"
 	Vague Outcome = "vague"
 	Chat  Outcome = "chat"
+	// OverBudget is a message past Settings.MaxQuestions. It is not judged.
+	OverBudget Outcome = "over_budget"
 )
 
 // Outcomes of an answer, and of finishing.

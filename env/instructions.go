@@ -15,6 +15,8 @@ You have %d turns. Each turn is one of these, and is used up whatever comes of i
 
 Each part scores 1 for the cheapest option that fits, 0.8 for any other that fits, and 0 for one that does not or for no answer.`
 
+const questionBudget = "\n\nYour question budget is %d. Every action counts as a question, whatever it says. Past the budget, an action uses its turn and gets no answer."
+
 // Instructions is the task as a model is told it: in the paper's own words where the scenario has them.
 func Instructions(scenario *scenarios.Scenario, settings Settings) string {
 	var paper scenarios.PaperMessages
@@ -25,8 +27,11 @@ func Instructions(scenario *scenarios.Scenario, settings Settings) string {
 	if settings.OneChoicePerAspect {
 		own, answers = paper.SingleChoice, "You get one answer for each part, and it is final."
 	}
-	if own != "" {
-		return own
+	if own == "" {
+		own = fmt.Sprintf(instructions, settings.MaxSteps, answers)
 	}
-	return fmt.Sprintf(instructions, settings.MaxSteps, answers)
+	if settings.MaxQuestions > 0 {
+		own += fmt.Sprintf(questionBudget, settings.MaxQuestions)
+	}
+	return own
 }

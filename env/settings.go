@@ -24,6 +24,8 @@ type Settings struct {
 	RewardScale             float64 `json:"reward_scale" toml:"reward_scale"`
 	StepPenalty             float64 `json:"step_penalty" toml:"step_penalty"`
 	NormalizeRewards        bool    `json:"normalize_rewards" toml:"normalize_rewards"`
+	// MaxQuestions is how many messages the traveller will hear, or 0 for no limit. The reference has no such rule.
+	MaxQuestions int `json:"max_questions,omitempty" toml:"max_questions"`
 }
 
 // DefaultSettings is the paper's main setting.
@@ -51,6 +53,7 @@ func (s Settings) Validate() error {
 		value, low, high float64
 	}{
 		{"max_steps", float64(s.MaxSteps), 1, maxStepsLimit},
+		{"max_questions", float64(s.MaxQuestions), 0, maxStepsLimit},
 		{"search_failure_interval", float64(s.SearchFailureInterval), 0, countLimit},
 		{"elicitation_interval", float64(s.ElicitationInterval), 0, countLimit},
 		{"wrong_choice_number", float64(s.WrongChoiceNumber), 0, countLimit},

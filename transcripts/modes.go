@@ -1,5 +1,7 @@
 package transcripts
 
+import "slices"
+
 // Modes are the opt-in changes to the game. The zero value is the standard game. docs/modes.md describes them.
 type Modes struct {
 	Persona *Persona `json:"persona,omitempty"`
@@ -25,6 +27,9 @@ type History struct {
 	// Hinted is hidden: the ids of today's preferences that Text hints at.
 	Hinted []string `json:"hinted"`
 }
+
+// Hints reports whether there is a history, and it hints at the preference with this id.
+func (h *History) Hints(id string) bool { return h != nil && slices.Contains(h.Hinted, id) }
 
 // Experience is the traveller's account of one turn.
 type Experience struct {
@@ -52,6 +57,13 @@ type Wish struct {
 	Value   string `json:"value,omitempty"`
 	// Matches is hidden: the id of the preference that the wish states, if it states one.
 	Matches string `json:"matches,omitempty"`
+	// Lenient marks a match whose value could not be checked.
+	Lenient bool `json:"lenient,omitempty"`
+}
+
+// States reports whether there is a Spec, and one of its wishes matches the preference with this id.
+func (s *Spec) States(id string) bool {
+	return s != nil && slices.ContainsFunc(s.Wishes, func(wish Wish) bool { return wish.Matches == id })
 }
 
 func (Spec) recordType() string { return "spec" }

@@ -7,6 +7,7 @@ import (
 
 	"userbench/env"
 	"userbench/internal/meter"
+	"userbench/internal/spec"
 	"userbench/internal/view"
 	"userbench/scenarios"
 	"userbench/transcripts"
@@ -31,6 +32,8 @@ type Prompt struct {
 	Seed int64
 	// Draft hears the move so far, each time that it grows or starts again. It is never nil.
 	Draft func(Move)
+	// Subjects is what a specification may name. It is set only when one is due.
+	Subjects []spec.Subject
 }
 
 // Forfeit is an agent's own failure to make a move. It ends the episode, which is scored as it stands.
@@ -38,7 +41,7 @@ type Forfeit struct{ Reason string }
 
 func (f Forfeit) Error() string { return f.Reason }
 
-// Advance has an agent play one turn. draft may be nil.
+// Advance has an agent play one turn, or hand in its specification if that is due. draft may be nil.
 func (e *Episode) Advance(ctx context.Context, agent Agent, draft func(Move)) error {
 	prompt := Prompt{Snapshot: e.Snapshot(agent.Audience()), Trip: e.log.Scenario.Arguments(), Seed: e.log.Seed, Draft: draft}
 	if prompt.Done {
@@ -46,6 +49,9 @@ func (e *Episode) Advance(ctx context.Context, agent Agent, draft func(Move)) er
 	}
 	if draft == nil {
 		prompt.Draft = func(Move) {}
+	}
+	if prompt.AwaitsSpec {
+		return e.specify(ctx, agent, prompt)
 	}
 	e.Prompted()
 

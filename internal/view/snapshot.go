@@ -52,6 +52,15 @@ type Snapshot struct {
 	Counted bool
 	// Labelled is set when options carry their labels.
 	Labelled bool
+
+	// MaxQuestions is the question budget, or 0 if there is none.
+	MaxQuestions int
+	// History is what the traveller said on earlier trips, one remark a line. It comes before the Opening.
+	History string
+	// WithSpec is set if the episode ends with a specification, and AwaitsSpec while only that is missing.
+	WithSpec, AwaitsSpec bool
+	// Spec is set once the player has handed it in.
+	Spec *Spec
 }
 
 // Turn is one step.
@@ -123,6 +132,8 @@ type Preference struct {
 	Volunteered bool
 	// Text and Cue are set in the open view and the debrief.
 	Text, Cue string
+	// InHistory and Specified say that the history hints at it, and that the Spec states it. They are set where Text is.
+	InHistory, Specified bool
 }
 
 // Part returns the part for an aspect, or nil if the trip lacks it.

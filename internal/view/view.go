@@ -53,6 +53,7 @@ func At(whole *transcripts.Transcript, turns int, audience Audience) *Snapshot {
 		s.UserUsage = nil
 	}
 	b.addOwnWork()
+	b.addHistoryAndSpec()
 	s.Turns, s.Parts = slices.Grow(s.Turns, len(t.Turns)), slices.Grow(s.Parts, len(t.Scenario.Parts))
 	for i := range t.Turns {
 		s.Turns = append(s.Turns, b.turn(&t.Turns[i]))
@@ -172,6 +173,7 @@ func (b *builder) preferencesOf(source *scenarios.Part) []Preference {
 		var shown Preference
 		if b.preferences {
 			shown.Text, shown.Cue = preference.Text, preference.Cue
+			shown.InHistory, shown.Specified = b.t.Modes.History.Hints(preference.ID), b.t.Spec.States(preference.ID)
 		}
 		i := slices.IndexFunc(b.t.Turns, func(turn transcripts.Turn) bool { return turn.Revealed == preference.ID })
 		if i < 0 {

@@ -8,6 +8,7 @@ import (
 	"userbench/env"
 	"userbench/env/offline"
 	"userbench/internal/catalog"
+	"userbench/internal/history"
 	"userbench/internal/runner"
 	"userbench/internal/safetext"
 	"userbench/internal/view"
@@ -68,7 +69,11 @@ type knowledge struct {
 
 func (all *subjects) recall(p runner.Prompt) *knowledge {
 	k := &knowledge{subjects: all, wants: map[scenarios.Aspect][]*catalog.Want{}, questions: map[scenarios.Aspect]int{}, covered: map[*subject]bool{}}
+	for _, want := range history.Read(all.catalog, p.History) {
+		k.learn(want)
+	}
 	var focus scenarios.Aspect
+	var heard int
 	var cueless string // most replies are the same "no", which needs reading only once
 	for _, turn := range p.Turns {
 		k.latest = nil
@@ -76,6 +81,9 @@ func (all *subjects) recall(p runner.Prompt) *knowledge {
 			focus = turn.Aspect
 		}
 		if turn.Choice != env.Ask {
+			continue
+		}
+		if heard++; p.MaxQuestions > 0 && heard > p.MaxQuestions {
 			continue
 		}
 		asked := all.byQuestion[turn.Content]

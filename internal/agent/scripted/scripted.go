@@ -85,8 +85,10 @@ func (a agent) decide(p runner.Prompt) runner.Move {
 		if next, ok := search(p); ok {
 			return next
 		}
-		if next, ok := a.ask(p); ok {
-			return next
+		if p.QuestionsLeft() > 0 {
+			if next, ok := a.ask(p); ok {
+				return next
+			}
 		}
 	}
 	for _, part := range answerOrder(p) {

@@ -1,0 +1,80 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"userbench/internal/catalog"
+	"userbench/internal/meter"
+	"userbench/internal/spec"
+	"userbench/transcripts"
+)
+
+// Specifier is an Agent that can say what the traveller wants. Any other hands in an empty list.
+type Specifier interface {
+	// Specify is called once the turns are over. An error is not the agent's fault, and leaves the episode to be resumed.
+	Specify(ctx context.Context, prompt Prompt) ([]transcripts.Wish, error)
+}
+
+// ErrNoSpecDue is returned by a HandIn at any time but between the last turn and the debrief.
+var ErrNoSpecDue = errors.New("no specification is due")
+
+// Subjects lists what a specification may name. It tells nothing about this traveller.
+func (e *Episode) Subjects() ([]spec.Subject, error) {
+	c, err := e.catalog()
+	if err != nil {
+		return nil, err
+	}
+	return spec.Subjects(c, e.log.Scenario), nil
+}
+
+// HandIn marks and records a specification, which ends the episode. A zero by means the episode's own player.
+func (e *Episode) HandIn(wishes []transcripts.Wish, by transcripts.Actor) error {
+	return e.handIn(transcripts.Spec{Wishes: wishes, By: by})
+}
+
+func (e *Episode) handIn(handed transcripts.Spec) error {
+	c, err := e.catalog()
+	if err != nil {
+		return err
+	}
+	by := cmp.Or(handed.By, e.log.Player)
+	handed.By, handed.Wishes = transcripts.Actor{Kind: by.Kind, Name: by.Name}, spec.Match(c, e.log.Scenario, handed.Wishes)
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if !e.log.AwaitsSpec() {
+		return ErrNoSpecDue
+	}
+	if err := e.record(handed); err != nil {
+		return err
+	}
+	// The specification already says that the episode is over, and Resume adds a missing end.
+	_ = e.endIfOver()
+	return nil
+}
+
+func (e *Episode) specify(ctx context.Context, agent Agent, prompt Prompt) (err error) {
+	handed := transcripts.Spec{By: agent.Actor()}
+	if specifier, ok := agent.(Specifier); ok {
+		if prompt.Subjects, err = e.Subjects(); err != nil {
+			return err
+		}
+		metered, tokens := meter.Start(ctx)
+		handed.Wishes, err = specifier.Specify(metered, prompt)
+		handed.AgentUsage = tokens.Total()
+	}
+	if err != nil {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		return e.fail(ctx, err, handed.AgentUsage, nil)
+	}
+	return e.handIn(handed)
+}
+
+func (e *Episode) catalog() (*catalog.Catalog, error) {
+	if e.user.Catalog != nil {
+		return e.user.Catalog, nil
+	}
+	return catalog.Load()
+}
