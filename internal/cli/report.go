@@ -10,6 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"userbench/internal/report"
+	"userbench/internal/report/chart"
+	"userbench/internal/report/html"
 )
 
 func init() { register(reportCommand) }
@@ -21,11 +23,12 @@ var reportFormats = []struct {
 	name  string
 	write reportWriter
 }{
-	{"table", report.WriteTable},
+	{"table", chart.WriteTable},
 	{"json", report.WriteJSON},
 	{"csv", report.WriteCSV},
 	{"markdown", report.WriteMarkdown},
 	{"latex", report.WriteLaTeX},
+	{"html", html.Write},
 }
 
 func reportCommand(a *app) *cobra.Command {

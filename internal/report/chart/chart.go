@@ -1,0 +1,110 @@
+// Package chart draws a report's charts for a terminal, in ASCII and without colour.
+package chart
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+
+	"userbench/internal/report"
+)
+
+const pageWidth = 80
+
+// WriteTable writes the report's tables, then its charts.
+func WriteTable(w io.Writer, r *report.Report) error {
+	if err := report.WriteTable(w, r); err != nil {
+		return err
+	}
+	for _, t := range Tables(r, pageWidth) {
+		if _, err := fmt.Fprintf(w, "\n%s\n", strings.Join(t.Lines(pageWidth), "\n")); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Tables gives the charts that have something to show. Each is a table whose last column is the drawing,
+// so that names are cleaned and wrapped as in any other.
+func Tables(r *report.Report, width int) []report.Table {
+	// An odd number of cells puts one at exactly 0.5.
+	cells := min(max(width/2, 11), 51) | 1
+	var charts []report.Table
+	for _, t := range []report.Table{scores(r, cells), questions(r, cells)} {
+		if len(t.Rows) > 0 {
+			charts = append(charts, t)
+		}
+	}
+	return charts
+}
+
+func scores(r *report.Report, cells int) report.Table {
+	half := strings.Repeat(".", (cells-5)/2)
+	t := report.Table{
+		Title: "Score against chance", Head: []string{"Player", "Score", "0" + half + "0.5" + half + "1"}, TextColumns: 1,
+		Notes: []string{"o score, [==] 95% interval, | chance, * score and chance together"},
+	}
+	multiChoice := false
+	for _, g := range r.Groups {
+		if g.Score != nil {
+			t.Rows = append(t.Rows, []string{g.Name(), fmt.Sprintf("%.3f", *g.Score), scoreLine(g, cells)})
+			multiChoice = multiChoice || g.Chance == nil
+		}
+	}
+	if multiChoice {
+		t.Notes = append(t.Notes, "Multi choice has no chance mark, since a player can keep guessing.")
+	}
+	return t
+}
+
+func scoreLine(g *report.Group, cells int) string {
+	line := []byte(strings.Repeat(".", cells))
+	at := func(value float64) int { return int(math.Round(min(max(value, 0), 1) * float64(cells-1))) }
+	if g.ScoreCI != nil {
+		low, high := at(g.ScoreCI[0]), at(g.ScoreCI[1])
+		copy(line[low:], strings.Repeat("=", high-low))
+		line[low], line[high] = '[', ']'
+	}
+	line[at(*g.Score)] = 'o'
+	if g.Chance != nil {
+		if i := at(*g.Chance); line[i] == 'o' {
+			line[i] = '*'
+		} else {
+			line[i] = '|'
+		}
+	}
+	return string(line)
+}
+
+func questions(r *report.Report, cells int) report.Table {
+	t := report.Table{
+		Title: "What the questions came to", Head: []string{"Player", "Asked", "0%" + strings.Repeat(".", cells-6) + "100%"}, TextColumns: 1,
+		Notes: []string{"# hit, = miss, ~ vague, . chat"},
+	}
+	for _, g := range r.Groups {
+		if g.ValidAction == nil {
+			continue
+		}
+		asked := 0
+		for _, turn := range g.ByTurn() {
+			for _, n := range turn.Questions {
+				asked += n
+			}
+		}
+		t.Rows = append(t.Rows, []string{g.Name(), strconv.Itoa(asked), stack("#=~.", cells, *g.ValidAction, *g.Miss, *g.Vague, *g.Chat)})
+	}
+	return t
+}
+
+// stack rounds the running total, so that shares that add up to 1 fill the bar exactly.
+func stack(marks string, cells int, shares ...float64) string {
+	var bar string
+	var total float64
+	for i, share := range shares {
+		total += share
+		bar += strings.Repeat(marks[i:i+1], int(math.Round(total*float64(cells)))-len(bar))
+	}
+	return bar
+}
