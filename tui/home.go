@@ -76,6 +76,7 @@ func (h *home) list() {
 	}
 	h.items = append(h.items, menuItem{"w", "Watch", "see the agent " + safetext.Line(h.app.desk.Config.Agent.Name) + " play", h.watch})
 	h.items = append(h.items, menuItem{"r", "Replay", "browse the saved episodes, or see a demonstration", h.replay})
+	h.items = append(h.items, menuItem{"s", "Results", "scores and comparisons for the saved episodes", func() tea.Cmd { return h.app.push(newResults(h.app)) }})
 	h.items = append(h.items, menuItem{"q", "Quit", "", h.app.pop})
 }
 

@@ -1,0 +1,160 @@
+package tui
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"userbench/internal/english"
+	"userbench/internal/report"
+	"userbench/internal/report/chart"
+)
+
+// breakdowns are what the results screen cycles through.
+var breakdowns = []string{"", "tier", "env", "aspect", "player", "preference"}
+
+// results shows the report for the out folder.
+type results struct {
+	*page
+	// stop cancels the reading of the folder.
+	stop     context.CancelFunc
+	reading  bool
+	episodes []report.Episode
+	damaged  []report.Damaged
+	problem  error
+	by       int
+	// reports holds the breakdowns that have been asked for, as nil until they are built.
+	reports map[string]*report.Report
+}
+
+func newResults(a *app) *results {
+	r := &results{page: &page{app: a}, stop: func() {}}
+	r.content = r.draw
+	r.refresh()
+	return r
+}
+
+func (r *results) opened() tea.Cmd {
+	if r.reading {
+		return nil
+	}
+	ctx, stop := context.WithCancel(r.app.ctx)
+	r.stop, r.reading, r.reports = stop, true, map[string]*report.Report{}
+	r.refresh()
+	var damaged []report.Damaged
+	return work(r.app, func() (episodes []report.Episode, err error) {
+		defer stop()
+		if r.app.desk.HasTranscripts() {
+			episodes, damaged, err = report.Load(ctx, r.app.desk.Config.Out)
+		}
+		return episodes, err
+	}, func(episodes []report.Episode, err error) tea.Cmd {
+		r.reading, r.episodes, r.damaged, r.problem = false, episodes, damaged, err
+		return r.build()
+	})
+}
+
+func (r *results) close() { r.stop() }
+
+func (r *results) cycle(step int) tea.Cmd {
+	r.by, r.scroll.offset = (r.by+step+len(breakdowns))%len(breakdowns), 0
+	return r.build()
+}
+
+// build makes the current breakdown's report, unless it is made or on its way.
+func (r *results) build() tea.Cmd {
+	r.refresh()
+	by, episodes, damaged, reports := breakdowns[r.by], r.episodes, r.damaged, r.reports
+	if _, asked := reports[by]; asked || r.reading || r.problem != nil || r.empty() {
+		return nil
+	}
+	reports[by] = nil
+	return work(r.app, func() (*report.Report, error) {
+		return report.Build(episodes, damaged, report.Options{By: by})
+	}, func(built *report.Report, err error) tea.Cmd {
+		reports[by], r.problem = built, cmp.Or(r.problem, err)
+		r.refresh()
+		return nil
+	})
+}
+
+func (r *results) empty() bool { return len(r.episodes)+len(r.damaged) == 0 }
+
+// refresh brings the title and the keys up to date, and has the page drawn again.
+func (r *results) refresh() {
+	r.title, r.width = "Results", 0
+	if by := breakdowns[r.by]; by != "" {
+		r.title += " by " + by
+	}
+	next := bind("b", "by "+breakdowns[(r.by+1)%len(breakdowns)], "b", "tab", "right")
+	if r.by == len(breakdowns)-1 {
+		next = reworded(next, "no breakdown")
+	}
+	previous := bind("B", "previous", "B", "shift+tab", "left")
+	next.SetEnabled(!r.empty())
+	previous.SetEnabled(!r.empty())
+	r.actions = []action{
+		{next, func() tea.Cmd { return r.cycle(1) }},
+		{previous, func() tea.Cmd { return r.cycle(-1) }},
+		{bind("r", "reload", "r"), r.opened},
+		{bind("esc", "back", "esc", "q"), r.app.pop},
+	}
+}
+
+func (r *results) draw(width int) []string {
+	t, out := r.app.theme, r.app.desk.Config.Out
+	built := r.reports[breakdowns[r.by]]
+	switch {
+	case !r.reading && r.problem != nil:
+		return hang(t.cue.Render("! "), english.Sentence(r.problem.Error()), t.cue, width)
+	case !r.reading && r.empty():
+		return wrap("No episodes are saved in "+out+" yet.\n\n"+
+			"Go back and choose Play or Watch, and the score will appear here. To score an agent on many scenarios, run:\n\n"+
+			"  userbench eval --agent asker --limit 50\n\nFor another folder, run:\n\n  userbench report PATH", width)
+	case built == nil:
+		return wrap("Reading "+out+"…", width)
+	}
+
+	preamble := built.Preamble()
+	lines := wrap(preamble[0], width)
+	if built.Totals.Episodes == 0 {
+		lines = append(append(lines, ""), wrap("No episode counts toward a score yet. One does once a single player has finished it.", width)...)
+	}
+	for _, table := range slices.Concat(chart.Tables(built, width), built.Tables()) {
+		for _, part := range narrowed(table, width) {
+			drawn := part.Lines(width)
+			drawn[0] = t.accent.Render(drawn[0])
+			lines = append(append(lines, ""), drawn...)
+		}
+	}
+	closing := slices.Concat(built.Notes, preamble[1:])
+	for _, file := range built.Damaged {
+		closing = append(closing, "Skipped "+file.Problem)
+	}
+	for _, paragraph := range append(closing, "For a page with plots and conversations, run: userbench report "+out+" --format html > report.html") {
+		lines = append(append(lines, ""), wrap(paragraph, width)...)
+	}
+	return lines
+}
+
+// narrowed splits a table's figures over several tables, if the window would cut some off.
+func narrowed(table report.Table, width int) []report.Table {
+	words, figures := table.TextColumns, len(table.Head)-table.TextColumns
+	if figures < 2 || !slices.ContainsFunc(table.Lines(width), func(line string) bool { return cells(line) > width }) {
+		return []report.Table{table}
+	}
+	part := func(from, to int) []report.Table {
+		cut := func(row []string) []string { return slices.Concat(row[:words], row[words+from:words+to]) }
+		half := report.Table{Title: table.Title, Head: cut(table.Head), TextColumns: words}
+		for _, row := range table.Rows {
+			half.Rows = append(half.Rows, cut(row))
+		}
+		if to == figures {
+			half.Notes = table.Notes
+		}
+		return narrowed(half, width)
+	}
+	return append(part(0, (figures+1)/2), part((figures+1)/2, figures)...)
+}
