@@ -66,6 +66,8 @@ type Header struct {
 	Settings env.Settings `json:"settings"`
 	// Attempt counts a batch run's tries at the scenario, from 1. It is 0 outside a run.
 	Attempt int `json:"attempt,omitempty"`
+	// Study is the id of the study that set the episode's conditions, if one did.
+	Study string `json:"study,omitempty"`
 	// Excluded says why the episode must stay out of baselines, such as "branch". It is empty for one that counts.
 	Excluded string  `json:"excluded,omitempty"`
 	Parent   *Parent `json:"parent,omitempty"`

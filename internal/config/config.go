@@ -47,8 +47,8 @@ type Play struct {
 
 var envName = regexp.MustCompile(`(?i)^\s*travel[0-9]+\s*$`)
 
-// validate checks what the types and tags cannot.
-func (c *Config) validate() error {
+// Validate checks what the types and tags cannot.
+func (c *Config) Validate() error {
 	if err := c.validateProviders(); err != nil {
 		return err
 	}

@@ -115,13 +115,10 @@ func (c *Config) addFile(path string) error {
 }
 
 func (c *Config) addTOML(name, dir string, text []byte) error {
-	if bytes.Count(text, []byte("."))+bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > nestingMarkLimit {
-		return fmt.Errorf("%s is over the limit of %d dots and opening brackets; check that it is the right file", name, nestingMarkLimit)
-	}
 	if err := Merge(c, name, dir, text); err != nil {
 		return err
 	}
-	if err := c.validate(); err != nil {
+	if err := c.Validate(); err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	return nil
@@ -130,6 +127,9 @@ func (c *Config) addTOML(name, dir string, text []byte) error {
 // Merge lays TOML text over the struct that target points to, with the checks and messages of the
 // config. name is the file, for errors, and dir is what its relative paths start from.
 func Merge(target any, name, dir string, text []byte) error {
+	if bytes.Count(text, []byte("."))+bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > nestingMarkLimit {
+		return fmt.Errorf("%s is over the limit of %d dots and opening brackets; check that it is the right file", name, nestingMarkLimit)
+	}
 	var table map[string]any
 	if _, err := toml.Decode(string(text), &table); err != nil {
 		var syntax toml.ParseError
@@ -166,7 +166,7 @@ func (c *Config) Set(key, value string) error {
 	if err := (merger{root: root.Type()}).assign(root, "", "", nested); err != nil {
 		return err
 	}
-	if err := changed.validate(); err != nil {
+	if err := changed.Validate(); err != nil {
 		return err
 	}
 	*c = changed

@@ -1,0 +1,117 @@
+package study
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"crypto/subtle"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// ErrBadCode is the same for a code that never existed and one that was withdrawn.
+var ErrBadCode = errors.New("that code is not one of this study's; check it against your invitation")
+
+const (
+	// alphabet is Crockford's base 32, which has no letters that pass for digits.
+	alphabet          = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
+	codeSymbols       = 20
+	completionSymbols = 12
+	pseudonymSymbols  = 8
+	peopleLimit       = 10000
+)
+
+func randomSymbols(n int) string {
+	symbols := make([]byte, n)
+	_, _ = rand.Read(symbols) // it never fails
+	for i, b := range symbols {
+		symbols[i] = alphabet[int(b)%len(alphabet)]
+	}
+	return string(symbols)
+}
+
+func grouped(symbols string) string {
+	const size = 4
+	if len(symbols) <= size {
+		return symbols
+	}
+	return symbols[:size] + "-" + grouped(symbols[size:])
+}
+
+// hashCode reads a code as people type and paste it. With 100 random bits, a slow hash would add nothing.
+func hashCode(code string) string {
+	plain := strings.Map(func(r rune) rune {
+		switch r = unicode.ToUpper(r); {
+		case r == 'O':
+			return '0'
+		case r == 'I' || r == 'L':
+			return '1'
+		case unicode.IsLetter(r) || unicode.IsDigit(r):
+			return r
+		}
+		return -1
+	}, code)
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(plain)))
+}
+
+// holder takes the same time whichever code matches.
+func (l *ledger) holder(code string) (found *person) {
+	hash := []byte(hashCode(code))
+	for _, p := range l.People {
+		if subtle.ConstantTimeCompare(hash, []byte(p.CodeHash)) == 1 {
+			found = p
+		}
+	}
+	return found
+}
+
+// Invite makes codes, which cannot be had again. With a count of 0, it tops the invitations
+// up to the number of people that the target coverage needs.
+func (s *Study) Invite(count int) (codes []string, err error) {
+	p, err := s.plan()
+	if err != nil {
+		return nil, err
+	}
+	err = s.update(func(l *ledger) error {
+		if count == 0 {
+			if count = s.peopleNeeded(p) - len(l.People); count <= 0 {
+				return fmt.Errorf("the study has %d invitations, and its target needs %d; ask for more with --count", len(l.People), s.peopleNeeded(p))
+			}
+		}
+		if count < 0 || count > peopleLimit-len(l.People) {
+			return fmt.Errorf("cannot make %d codes: a study takes up to %d, and this one has %d; give another --count", count, peopleLimit, len(l.People))
+		}
+		for len(codes) < count {
+			code, pseudonym := grouped(randomSymbols(codeSymbols)), "p-"+strings.ToLower(randomSymbols(pseudonymSymbols))
+			if l.person(pseudonym) == nil {
+				codes, l.People = append(codes, code), append(l.People, &person{Pseudonym: pseudonym, CodeHash: hashCode(code)})
+			}
+		}
+		// In the order of the codes, the list would say who is who.
+		slices.SortFunc(l.People, func(a, b *person) int { return strings.Compare(a.Pseudonym, b.Pseudonym) })
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return codes, nil
+}
+
+func (s *Study) peopleNeeded(p *plan) int {
+	people := s.Settings.People
+	return (len(p.Scenarios)*people.PerScenario + people.Episodes - 1) / people.Episodes
+}
+
+// Identify returns the pseudonym of a code's holder, or ErrBadCode. It takes no seat.
+func (s *Study) Identify(code string) (string, error) {
+	l, err := s.read()
+	if err != nil {
+		return "", err
+	}
+	if p := l.holder(code); p != nil {
+		return p.Pseudonym, nil
+	}
+	return "", ErrBadCode
+}

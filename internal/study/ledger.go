@@ -1,0 +1,174 @@
+package study
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"userbench/internal/atomicfile"
+	"userbench/internal/textfile"
+)
+
+const storedLimit = 1 << 30
+
+// stamp heads each file that the program keeps in a study folder.
+type stamp struct {
+	Format  string `json:"format"`
+	Version int    `json:"version"`
+}
+
+var currentStamp = stamp{"userbench-study", 1}
+
+func (s stamp) stamped() stamp { return s }
+
+// ledger is people.json. It is replaced whole, under the lock, so no change is ever half made.
+type ledger struct {
+	stamp
+	Salt   string    `json:"salt"`
+	People []*person `json:"people"`
+	// Withdrawn counts the people who consented and were erased, and Revoked the codes erased before that.
+	Withdrawn int `json:"withdrawn"`
+	Revoked   int `json:"revoked"`
+}
+
+type person struct {
+	Pseudonym  string       `json:"pseudonym"`
+	CodeHash   string       `json:"code_hash"`
+	Declined   bool         `json:"declined,omitempty"`
+	Consented  time.Time    `json:"consented,omitzero"`
+	Instructed bool         `json:"instructed,omitempty"`
+	Practised  int          `json:"practised,omitempty"`
+	Assigned   []assignment `json:"assigned,omitempty"`
+	Completion string       `json:"completion,omitempty"`
+}
+
+// assignment is written before its transcript is, so a crash between the two gives the same scenario again.
+type assignment struct {
+	Scenario string    `json:"scenario"`
+	At       time.Time `json:"at"`
+	// Finished can lag behind the transcript, which has the last word.
+	Finished bool `json:"finished,omitempty"`
+	// Reason is nil until the person has given one or passed.
+	Reason *string `json:"reason,omitempty"`
+}
+
+func (l *ledger) person(pseudonym string) *person {
+	if i := slices.IndexFunc(l.People, func(p *person) bool { return p.Pseudonym == pseudonym }); i >= 0 {
+		return l.People[i]
+	}
+	return nil
+}
+
+// A pseudonym names a folder that withdraw removes, so nothing else may pass for one.
+var pseudonymShape = regexp.MustCompile(`^p-[0-9a-z]{8}$`)
+
+func (s *Study) loadLedger() (*ledger, error) {
+	path := s.path(ledgerFile)
+	if !exists(path) && !exists(s.path(frozenFile)) {
+		return &ledger{stamp: currentStamp, Salt: rand.Text()}, nil
+	}
+	l := &ledger{}
+	if err := readJSON(path, l); err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(l.People, func(p *person) bool { return p == nil || !pseudonymShape.MatchString(p.Pseudonym) }) {
+		return nil, damaged(path, errors.New("someone has no pseudonym"))
+	}
+	return l, nil
+}
+
+// read returns the ledger as it stands. The lock is for Windows, which cannot replace a file
+// that is being read; a folder that cannot be locked can still be read.
+func (s *Study) read() (*ledger, error) {
+	s.books.RLock()
+	defer s.books.RUnlock()
+	lock := s.lockFile("books")
+	defer lock.Close()
+	_ = lock.RLock()
+	return s.loadLedger()
+}
+
+// locked runs with the books closed to every other goroutine and process.
+func (s *Study) locked(do func(*ledger) error) error {
+	s.books.Lock()
+	defer s.books.Unlock()
+	if err := makePrivate(s.path(locksFolder)); err != nil {
+		return err
+	}
+	lock := s.lockFile("books")
+	defer lock.Close()
+	if err := lock.Lock(); err != nil {
+		return textfile.Explain(lock.Path(), err)
+	}
+	l, err := s.loadLedger()
+	if err != nil {
+		return err
+	}
+	return do(l)
+}
+
+// update saves a change, unless it fails.
+func (s *Study) update(change func(*ledger) error) error {
+	return s.locked(func(l *ledger) error {
+		if err := change(l); err != nil {
+			return err
+		}
+		return s.save(l)
+	})
+}
+
+func (s *Study) save(l *ledger) error { return writeJSON(s.path(ledgerFile), l) }
+
+type fileLock struct{ *flock.Flock }
+
+// Close cannot fail in a way that matters: the lock goes with the file descriptor.
+func (f fileLock) Close() { _ = f.Flock.Close() }
+
+func (s *Study) lockFile(name string) fileLock {
+	return fileLock{flock.New(s.path(locksFolder, name), flock.SetPermissions(privateFile))}
+}
+
+func makePrivate(folder string) error {
+	if err := os.MkdirAll(folder, privateFolder); err != nil {
+		return textfile.Explain(folder, err)
+	}
+	return nil
+}
+
+func readJSON(path string, into interface{ stamped() stamp }) error {
+	text, err := textfile.Read(path, storedLimit)
+	if err != nil {
+		return err
+	}
+	err = json.Unmarshal(text, into)
+	switch found := into.stamped(); {
+	case found.Format == currentStamp.Format && found.Version > currentStamp.Version:
+		return fmt.Errorf("%s has format version %d, and this userbench reads up to %d; upgrade it", path, found.Version, currentStamp.Version)
+	case err != nil:
+		return damaged(path, err)
+	case found != currentStamp:
+		return damaged(path, errors.New("it does not name its format and version"))
+	}
+	return nil
+}
+
+func damaged(path string, cause error) error {
+	return fmt.Errorf("%s is damaged: %w; restore it from a copy", path, cause)
+}
+
+func writeJSON(path string, value any) error {
+	return atomicfile.Stream(path, privateFile, func(w io.Writer) error {
+		// Escaping or indenting would alter an option's fields, which players see as they are.
+		encoder := json.NewEncoder(w)
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(value)
+	})
+}

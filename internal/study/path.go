@@ -1,0 +1,154 @@
+package study
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"userbench/internal/runner"
+	"userbench/internal/view"
+	"userbench/transcripts"
+)
+
+// practiceLabel is what a practice transcript is excluded as.
+const practiceLabel = "practice"
+
+// advance brings a person's record up to their transcripts, and says where that leaves them.
+func (s *Study) advance(who *person) (stage Stage, changed bool, err error) {
+	people := s.Settings.People
+	switch {
+	case who.Consented.IsZero():
+		// Another process may have frozen other words than this one would show.
+		_, err := s.readFrozen()
+		return Stage{Step: Consent, Text: s.Settings.Text.Consent}, false, err
+	case !who.Instructed:
+		return Stage{Step: Instructions}, false, nil
+	}
+	for ; who.Practised < people.Practice; who.Practised, changed = who.Practised+1, true {
+		if begun, done, err := progress(s.practicePath(who.Pseudonym, who.Practised+1)); !done {
+			return Stage{Step: Practice, Number: who.Practised + 1, Of: people.Practice, Begun: begun}, changed, err
+		}
+	}
+	if number := len(who.Assigned); number > 0 {
+		last := &who.Assigned[number-1]
+		if !last.Finished {
+			if begun, done, err := progress(s.episodePath(who.Pseudonym, number)); !done {
+				return Stage{Step: Episode, Number: number, Of: people.Episodes, Begun: begun}, changed, err
+			}
+			last.Finished, changed = true, true
+		}
+		if people.AskReason && last.Reason == nil {
+			return Stage{Step: Reason, Number: number, Of: people.Episodes}, changed, nil
+		}
+	}
+	if len(who.Assigned) < people.Episodes {
+		return Stage{Step: Episode, Number: len(who.Assigned) + 1, Of: people.Episodes}, changed, nil
+	}
+	if who.Completion == "" {
+		who.Completion, changed = "DONE-"+grouped(randomSymbols(completionSymbols)), true
+	}
+	return Stage{Step: Finished, CompletionCode: who.Completion}, changed, nil
+}
+
+func progress(path string) (begun, done bool, err error) {
+	t, err := readBegun(path)
+	return t != nil, t != nil && t.Status() == transcripts.Finished, err
+}
+
+// readBegun returns nil for a transcript that is missing, or that a crash cut off inside its header.
+func readBegun(path string) (*transcripts.Transcript, error) {
+	if !exists(path) {
+		return nil, nil
+	}
+	t, err := transcripts.Read(path)
+	if errors.Is(err, transcripts.ErrNotTranscript) {
+		if raw, unread := os.ReadFile(path); unread == nil && !bytes.Contains(raw, []byte("\n")) {
+			return nil, nil
+		}
+	}
+	return t, err
+}
+
+// Play starts or resumes the Practice or Episode that is due, and gives the audience to show it in.
+// via is "screen", "ssh", "plain" or "json". script records the player as a program, which keeps it
+// out of the human score. The seat closes the episode at the next Play, and at Close.
+func (s *Seat) Play(via string, script bool) (episode *runner.Episode, audience view.Audience, err error) {
+	study := s.study
+	player := transcripts.Actor{Kind: transcripts.Human, Name: s.Pseudonym}
+	if script {
+		player.Kind = transcripts.Script
+	}
+	err = s.at([]Step{Practice, Episode}, func(l *ledger, who *person, stage Stage) error {
+		p, err := study.plan()
+		if err := errors.Join(err, s.closeEpisode()); err != nil {
+			return err
+		}
+		user, err := study.traveller(p)
+		if err != nil {
+			return err
+		}
+		header := transcripts.Header{Player: player, Via: via, View: study.Settings.View, Seed: study.Settings.Seed, Settings: study.Settings.Rules, Study: p.ID}
+		path := study.practicePath(s.Pseudonym, stage.Number)
+		if stage.Step == Practice {
+			header.Scenario, header.Excluded = p.Practice[stage.Number-1], practiceLabel
+		} else if path, err = study.episodePath(s.Pseudonym, stage.Number), study.assign(l, p, who, stage.Number); err != nil {
+			return err
+		} else if header.Scenario = p.scenario(who.Assigned[stage.Number-1].Scenario); header.Scenario == nil {
+			return damaged(study.path(ledgerFile), errors.New("it assigns a scenario that the study does not have"))
+		}
+		if stage.Begun {
+			episode, err = resume(path, player, user)
+		} else {
+			episode, err = start(path, header, user)
+		}
+		s.episode, audience = episode, view.Audience{View: header.View, Debrief: stage.Step == Practice}
+		return err
+	})
+	return episode, audience, err
+}
+
+func (s *Study) assign(l *ledger, p *plan, who *person, number int) error {
+	if number <= len(who.Assigned) {
+		return nil
+	}
+	who.Assigned = append(who.Assigned, assignment{Scenario: s.next(p, who, s.coverage(l)), At: s.time()})
+	return s.save(l)
+}
+
+func start(path string, header transcripts.Header, user runner.User) (*runner.Episode, error) {
+	if err := makePrivate(filepath.Dir(path)); err != nil {
+		return nil, err
+	}
+	_ = os.Remove(path) // at most a torn header; Start reports a file that stays
+	episode, err := runner.Start(path, header, user)
+	if err == nil {
+		_ = os.Chmod(path, privateFile) // the folder is private already
+	}
+	return episode, err
+}
+
+func resume(path string, player transcripts.Actor, user runner.User) (*runner.Episode, error) {
+	return runner.Resume(path, func(header transcripts.Header) (runner.User, error) {
+		if header.Player.Kind != player.Kind {
+			return user, fmt.Errorf("this episode was begun by a %s, so a %s cannot continue it; use --script as it was used then", header.Player.Kind, player.Kind)
+		}
+		return user, nil
+	})
+}
+
+// Debriefs shows the counted episodes with their answers, in the order played. It works only at Finished.
+func (s *Seat) Debriefs() (snapshots []*view.Snapshot, err error) {
+	err = s.at([]Step{Finished}, func(_ *ledger, who *person, _ Stage) error {
+		for i := range who.Assigned {
+			t, err := transcripts.Read(s.study.episodePath(s.Pseudonym, i+1))
+			if err != nil {
+				return err
+			}
+			snapshots = append(snapshots, view.Of(t, view.Audience{View: t.View, Debrief: true}))
+		}
+		return nil
+	})
+	return snapshots, err
+}

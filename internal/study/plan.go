@@ -1,0 +1,145 @@
+package study
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"userbench/internal/runner"
+	"userbench/internal/version"
+	"userbench/scenarios"
+	"userbench/transcripts"
+)
+
+// plan is frozen.json: all that decides results. Until someone consents, it is drawn anew each time.
+type plan struct {
+	stamp
+	// ID is what transcripts name the study by.
+	ID        string                     `json:"id"`
+	Frozen    time.Time                  `json:"frozen"`
+	Program   string                     `json:"program"`
+	Design    map[string]json.RawMessage `json:"design"`
+	Traveller transcripts.Actor          `json:"traveller"`
+	// Selection counts the scenarios that the sample was drawn from, by tier.
+	Selection map[string]int        `json:"selection"`
+	Scenarios []*scenarios.Scenario `json:"scenarios"`
+	Practice  []*scenarios.Scenario `json:"practice"`
+}
+
+func (p *plan) scenario(id string) *scenarios.Scenario {
+	for _, scenario := range p.Scenarios {
+		if scenario.ID == id {
+			return scenario
+		}
+	}
+	return nil
+}
+
+// name gives a plan its id. The folder's salt keeps a pilot apart from a main study of the same design.
+func (p *plan) name(salt string) {
+	design, _ := json.Marshal(p.Design) // it was decoded from JSON
+	p.ID = fmt.Sprintf("%.4x", sha256.Sum256(append(design, salt...)))
+}
+
+// plan is the frozen plan, or else the one that the settings would give.
+func (s *Study) plan() (*plan, error) {
+	if p, err := s.readFrozen(); p != nil || err != nil {
+		return p, err
+	}
+	p := &plan{stamp: currentStamp, Design: s.Settings.design()}
+	suite, err := s.Desk.Suite()
+	if err == nil {
+		err = p.draw(suite, s.Settings)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", s.path(settingsFile), err)
+	}
+	return p, nil
+}
+
+// readFrozen returns nil while nobody has consented.
+func (s *Study) readFrozen() (*plan, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	path := s.path(frozenFile)
+	if s.frozen != nil {
+		return s.frozen, nil
+	}
+	// The folder is looked for first, since it is made after the file.
+	if played := exists(s.path(episodesFolder)); !exists(path) {
+		if played {
+			return nil, fmt.Errorf("%s is missing, though people have played; restore it from a copy", path)
+		}
+		return nil, nil
+	}
+	p := &plan{}
+	if err := readJSON(path, p); err != nil {
+		return nil, err
+	}
+	if lines := changes(p.Design, s.Settings.design()); len(lines) > 0 {
+		return nil, fmt.Errorf("%s was changed after the first person consented, and results from before and after could not be pooled. It had:\n  %s\nPut that back, or make a new study with userbench study init",
+			s.path(settingsFile), strings.Join(lines, "\n  "))
+	}
+	if err := p.validate(s.Settings); err != nil {
+		return nil, damaged(path, err)
+	}
+	s.frozen = p
+	return p, nil
+}
+
+func (p *plan) validate(settings Settings) error {
+	if p.ID == "" || len(p.Design) == 0 || len(p.Scenarios) < settings.People.Episodes || len(p.Practice) != settings.People.Practice {
+		return errors.New("it lacks its id, its design or some of its scenarios")
+	}
+	for _, list := range [][]*scenarios.Scenario{p.Scenarios, p.Practice} {
+		for _, scenario := range list {
+			if scenario == nil || len(scenario.Parts) == 0 {
+				return errors.New("a scenario is empty")
+			}
+		}
+	}
+	return nil
+}
+
+// freeze needs the books locked.
+func (s *Study) freeze(l *ledger) error {
+	p, err := s.plan()
+	if err != nil || !p.Frozen.IsZero() {
+		return err
+	}
+	// A server may have been waiting for hours with settings that the researcher has since replaced.
+	current, err := readSettings(s.Dir)
+	if err != nil {
+		return err
+	}
+	if len(changes(p.Design, current.design())) > 0 {
+		return fmt.Errorf("%s was changed after this program started; start it again", s.path(settingsFile))
+	}
+	user, err := s.traveller(p)
+	if err != nil {
+		return err
+	}
+	p.name(l.Salt)
+	p.Frozen, p.Program, p.Traveller = s.time(), version.String(), user.Actor
+	return writeJSON(s.path(frozenFile), p)
+}
+
+// traveller seats the simulated user, and refuses any but the one that was frozen.
+func (s *Study) traveller(p *plan) (runner.User, error) {
+	user, err := s.Desk.User(s.Settings.User.Name)
+	if err != nil || p.Frozen.IsZero() || user.Actor == p.Traveller {
+		return user, err
+	}
+	return runner.User{}, fmt.Errorf("the study began with the traveller %s and would go on with %s, which could change its results; "+
+		"use userbench %s with the prompts and provider options that it began with, or make a new study with userbench study init",
+		describeActor(p.Traveller), describeActor(user.Actor), p.Program)
+}
+
+func describeActor(a transcripts.Actor) string {
+	return fmt.Sprintf("%s (%s)", a.Name, strings.TrimSpace("version "+a.Version+" "+a.Setup))
+}
+
+func (s *Study) time() time.Time { return s.now().UTC().Truncate(time.Second) }

@@ -1,0 +1,182 @@
+package study
+
+import (
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"userbench/env"
+	"userbench/internal/config"
+	"userbench/internal/textfile"
+	"userbench/transcripts"
+)
+
+const settingsLimit = 1 << 20
+
+// template is what init writes, and the default of every key.
+//
+//go:embed study.toml
+var template []byte
+
+// Settings mirror study.toml. Their JSON is what gets frozen, so a key that may change later is tagged json:"-".
+type Settings struct {
+	Title     string           `toml:"title" json:"-"`
+	Seed      int64            `toml:"seed" json:"seed"`
+	View      transcripts.View `toml:"view" json:"view" oneof:"blind tracked open"`
+	Scenarios Sample           `toml:"scenarios" json:"scenarios"`
+	People    People           `toml:"people" json:"people"`
+	Exclude   Exclusions       `toml:"exclude" json:"exclude"`
+	Text      Text             `toml:"text" json:"text"`
+	User      Traveller        `toml:"user" json:"user"`
+	Rules     env.Settings     `toml:"rules" json:"rules"`
+	Server    Server           `toml:"server" json:"-"`
+}
+
+// Sample says which scenarios to draw from, and how many.
+type Sample struct {
+	Count   int      `toml:"count" json:"count" range:"0 5000"`
+	Data    string   `toml:"data" json:"data" path:"true"`
+	Envs    []string `toml:"envs" json:"envs"`
+	Split   string   `toml:"split" json:"split" oneof:"test train all"`
+	Catalog []string `toml:"catalog" json:"catalog" path:"true"`
+}
+
+// People is what each participant is asked to do.
+type People struct {
+	Episodes       int  `toml:"episodes" json:"episodes" range:"1 500"`
+	Practice       int  `toml:"practice" json:"practice" range:"0 10"`
+	AskReason      bool `toml:"ask_reason" json:"ask_reason"`
+	PerScenario    int  `toml:"per_scenario" json:"-" range:"1 1000"`
+	AbandonMinutes int  `toml:"abandon_minutes" json:"-" range:"1 1000000"`
+}
+
+// Exclusions are the declared reasons to leave a finished episode out of the score.
+type Exclusions struct {
+	DidNotFinish bool `toml:"did_not_finish" json:"did_not_finish"`
+	MinSeconds   int  `toml:"min_seconds" json:"min_seconds" range:"0 86400"`
+	MinSearches  int  `toml:"min_searches" json:"min_searches" range:"0 1000"`
+	MinQuestions int  `toml:"min_questions" json:"min_questions" range:"0 1000"`
+}
+
+// Text is the researcher's own words.
+type Text struct {
+	Consent      string `toml:"consent" json:"consent"`
+	Instructions string `toml:"instructions" json:"instructions"`
+}
+
+// Traveller is config.User. Prompts are frozen through the traveller's version, which digests them.
+type Traveller struct {
+	Name        string         `toml:"name" json:"name"`
+	BaseURL     string         `toml:"base_url" json:"-"`
+	Temperature any            `toml:"temperature" json:"temperature"`
+	MaxTokens   int            `toml:"max_tokens" json:"max_tokens" range:"1 1000000"`
+	Reasks      int            `toml:"reasks" json:"reasks" range:"0 10"`
+	Prompts     config.Prompts `toml:"prompts" json:"-"`
+}
+
+// Server limits study serve.
+type Server struct {
+	MaxConnections int `toml:"max_connections" range:"1 100000"`
+	IdleMinutes    int `toml:"idle_minutes" range:"1 100000"`
+}
+
+func readSettings(dir string) (Settings, error) {
+	path := filepath.Join(dir, settingsFile)
+	text, err := textfile.Read(path, settingsLimit)
+	if err != nil {
+		return Settings{}, err
+	}
+	var s Settings
+	if err := errors.Join(config.Merge(&s, "the built-in "+settingsFile, "", template), config.Merge(&s, path, dir, text)); err != nil {
+		return s, err
+	}
+	s.Text = Text{strings.TrimSpace(s.Text.Consent), strings.TrimSpace(s.Text.Instructions)}
+	if s.User.Name = strings.TrimSpace(s.User.Name); strings.EqualFold(s.User.Name, "offline") {
+		s.User.Name = "offline"
+	}
+	for i, name := range s.Scenarios.Envs {
+		s.Scenarios.Envs[i] = strings.ToLower(strings.TrimSpace(name))
+	}
+	s.Scenarios.Envs = slices.Compact(slices.Sorted(slices.Values(s.Scenarios.Envs)))
+	if err := s.validate(); err != nil {
+		return s, fmt.Errorf("%s: %w", path, err)
+	}
+	return s, nil
+}
+
+func (s Settings) validate() error {
+	switch {
+	case s.Text.Consent == "":
+		return errors.New("text.consent is empty; say what people agree to, or leave it out for the default")
+	case s.Scenarios.Count > 0 && s.People.Episodes > s.Scenarios.Count:
+		return fmt.Errorf("people.episodes is %d and scenarios.count is %d, but nobody plays a scenario twice; lower the first or raise the second", s.People.Episodes, s.Scenarios.Count)
+	case s.Exclude.MinSearches+s.Exclude.MinQuestions > s.Rules.MaxSteps && s.Rules.MaxSteps > 0:
+		return errors.New("exclude.min_searches and exclude.min_questions add up to more than rules.max_steps, so no episode could count; lower them")
+	}
+	// These stand in for the keys that a study does not have.
+	rest := config.Config{Out: ".", Play: config.Play{Player: "-"}, Agent: config.Agent{Name: "-", Temperature: "none"}}
+	return s.over(rest).Validate()
+}
+
+// over returns the local config with all that shapes an episode replaced by the study's.
+func (s Settings) over(local config.Config) *config.Config {
+	local.Seed, local.Rules, local.User, local.Modes, local.Play.View = s.Seed, s.Rules, config.User(s.User), config.Modes{}, s.View
+	local.Scenarios = config.Scenarios{Data: s.Scenarios.Data, Envs: s.Scenarios.Envs, Split: s.Scenarios.Split, Catalog: s.Scenarios.Catalog}
+	return &local
+}
+
+// design gives each frozen key's value as JSON, which for these values is TOML too.
+func (s Settings) design() map[string]json.RawMessage {
+	// Only a path's last name is kept, so the data can move and no home folder gets published.
+	if s.Scenarios.Data != "" {
+		s.Scenarios.Data = filepath.Base(s.Scenarios.Data)
+	}
+	catalog := []string{}
+	for _, path := range s.Scenarios.Catalog {
+		catalog = append(catalog, filepath.Base(path))
+	}
+	s.Scenarios.Catalog, s.Scenarios.Envs = catalog, append([]string{}, s.Scenarios.Envs...)
+	whole, _ := json.Marshal(s) // validate has refused the numbers that JSON cannot hold
+	keys := map[string]json.RawMessage{}
+	flatten(keys, "", whole)
+	return keys
+}
+
+func flatten(into map[string]json.RawMessage, key string, value json.RawMessage) {
+	var table map[string]json.RawMessage
+	if json.Unmarshal(value, &table) != nil {
+		into[key] = value
+		return
+	}
+	for name, inner := range table {
+		flatten(into, strings.TrimPrefix(key+"."+name, "."), inner)
+	}
+}
+
+// changes lists the frozen keys that now have another value, each as the line that would restore it.
+func changes(frozen, now map[string]json.RawMessage) (lines []string) {
+	for _, key := range slices.Sorted(maps.Keys(frozen)) {
+		if was := literal(frozen[key]); was != literal(now[key]) {
+			lines = append(lines, key+" = "+was)
+		}
+	}
+	return lines
+}
+
+// literal spells a value the same way however its JSON was laid out.
+func literal(raw json.RawMessage) string {
+	var value any
+	var text strings.Builder
+	decoder, encoder := json.NewDecoder(strings.NewReader(string(raw))), json.NewEncoder(&text)
+	decoder.UseNumber()
+	encoder.SetEscapeHTML(false)
+	if decoder.Decode(&value) != nil || encoder.Encode(value) != nil {
+		return string(raw)
+	}
+	return strings.TrimSpace(text.String())
+}
