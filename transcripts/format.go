@@ -29,10 +29,12 @@ const (
 type Kind string
 
 // Script is a program that is not a model: a scripted agent, or the offline traveller.
+// Agent is an outside program that played through the server, and may have anything behind it.
 const (
 	Human  Kind = "human"
 	Model  Kind = "model"
 	Script Kind = "script"
+	Agent  Kind = "agent"
 )
 
 // Actor is a player or a simulated user.

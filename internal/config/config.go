@@ -25,6 +25,7 @@ type Config struct {
 	Agent     Agent        `toml:"agent"`
 	Modes     Modes        `toml:"modes"`
 	Eval      Eval         `toml:"eval"`
+	Serve     Serve        `toml:"serve"`
 
 	LLM       LLM                 `toml:"llm"`
 	Providers map[string]Provider `toml:"providers"`
@@ -55,7 +56,7 @@ func (c *Config) Validate() error {
 	if err := c.Rules.Validate(); err != nil {
 		return fmt.Errorf("rules.%w", err)
 	}
-	for _, required := range []struct{ key, value string }{{"out", c.Out}, {"play.player", c.Play.Player}, {"user.name", c.User.Name}, {"agent.name", c.Agent.Name}} {
+	for _, required := range []struct{ key, value string }{{"out", c.Out}, {"play.player", c.Play.Player}, {"serve.player", c.Serve.Player}, {"user.name", c.User.Name}, {"agent.name", c.Agent.Name}} {
 		if strings.TrimSpace(required.value) == "" {
 			return fmt.Errorf("%s is empty; give it a value, or leave it out for the default", required.key)
 		}

@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"context"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"userbench/internal/config"
+	"userbench/internal/desk"
+	"userbench/internal/server"
+)
+
+func init() { register(serveCommand) }
+
+type serve struct {
+	*app
+	noRecord, exitWithStdin bool
+}
+
+func serveCommand(a *app) *cobra.Command {
+	s := &serve{app: a}
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Let outside agents play, over HTTP or MCP",
+		Long: `Let outside agents play, over HTTP or MCP.
+
+The first line printed is the base URL, and /openapi.json describes the routes. To listen
+beyond this machine, set ` + server.TokenEnv + `; clients send it as a bearer token.`,
+		Example: `  userbench serve --listen 127.0.0.1:8000
+  userbench serve --split train --no-record`,
+		Args:              noArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if s.noRecord {
+				a.overrides = append(a.overrides, config.Override{Flag: "--no-record", Key: "serve.record", Value: "false"})
+			}
+			d, err := a.desk()
+			if err != nil {
+				return err
+			}
+			return s.overHTTP(cmd.Context(), d)
+		},
+	}
+	a.selectionFlags(cmd)
+	a.episodeFlags(cmd)
+	a.settings(cmd,
+		setting{name: "listen", key: "serve.listen", usage: "listen on this `HOST:PORT` (default: 127.0.0.1 and a free port)", complete: words()},
+		setting{name: "view", key: "serve.view", usage: "`VIEW` that replies hold: blind, tracked or open (default: tracked, or blind with --mcp)", complete: words("blind", "tracked", "open")},
+		setting{name: "player", key: "serve.player", usage: "record episodes under this `NAME`, unless the client gives one", complete: words()},
+	)
+	cmd.Flags().BoolVar(&s.noRecord, "no-record", false, "write no transcripts, as for training")
+	cmd.Flags().BoolVar(&s.exitWithStdin, "exit-with-stdin", false, "shut down when stdin closes, so that the server never outlives the program that started it")
+	return cmd
+}
+
+func (s *serve) overHTTP(ctx context.Context, d *desk.Desk) error {
+	pool, err := server.NewPool(d, "http")
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
+	front, err := server.Listen(pool, os.Getenv(server.TokenEnv))
+	if err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	if s.exitWithStdin {
+		go func() {
+			_, _ = io.Copy(io.Discard, s.stdin) // a stdin that fails is as good as closed
+			stop()
+		}()
+	}
+	if s.say("%s", front.URL()); s.unsaid != nil {
+		stop()
+	}
+	s.sayWhereToWatch(pool)
+	return failed(front.Serve(ctx))
+}
+
+func (s *serve) sayWhereToWatch(pool *server.Pool) {
+	if pool.Folder() != "" {
+		s.warn("to follow the episodes, run: userbench watch " + pool.Folder())
+	}
+}
