@@ -30,9 +30,12 @@ func Judge(request env.MessageRequest) env.Verdict {
 	if !slices.ContainsFunc(r.sentences, (*sentence).isQuestion) {
 		return env.Verdict{Outcome: env.Chat, Aspect: r.namedAspect()}
 	}
-	asked := r.askedMentions()
 	if r.isDump() {
 		return env.Verdict{Outcome: env.Vague, Aspect: r.namedAspect()}
+	}
+	asked := r.subjects(l)
+	if len(asked) == 0 && r.isFollowUp() {
+		asked = r.repeated(l, request.History)
 	}
 	if hit, ok := r.hit(l, asked, request); ok {
 		return env.Verdict{Outcome: env.Hit, Aspect: hit.Aspect, Preference: hit.ID}
@@ -81,6 +84,19 @@ func (r *reading) asks(kind signal) bool {
 
 // checksDates reports whether a sentence only reads the trip's facts back.
 func (s *sentence) checksDates() bool { return s.has(check) && s.has(month) }
+
+// subjects returns what the message asks about: what it names, or failing that what it describes.
+func (r *reading) subjects(l *lexicon) []mention {
+	asked := r.askedMentions()
+	if slices.ContainsFunc(asked, func(m mention) bool { return m.strength != hint && !m.subject.Mild }) || r.passed {
+		return asked
+	}
+	implied := r.implied(l)
+	if len(implied) == 0 {
+		return asked
+	}
+	return append(slices.DeleteFunc(asked, func(m mention) bool { return m.strength == hint }), implied...)
+}
 
 // askedMentions returns the subjects that the message asks about, from the plainest evidence it has.
 func (r *reading) askedMentions() []mention {
@@ -236,6 +252,8 @@ func (s *sentence) withoutSubject() env.Outcome {
 		pointed = pointed || m.Meaning == pointer && m.End < len(s.words) && s.roles[m.End] == asking && s.isContent(m.End)
 	}
 	switch {
+	case s.proposes:
+		return env.Chat
 	case s.asks(broad) && !pointed:
 		return env.Vague
 	case s.asks(musing) && !s.asks(social) && !s.has(month):

@@ -15,7 +15,7 @@ import (
 	"userbench/scenarios"
 )
 
-//go:embed grammar.toml subjects/*.toml
+//go:embed grammar.toml clues.toml subjects/*.toml
 var files embed.FS
 
 // subject is one thing that a question can be about. grammar.toml explains the fields.
@@ -54,30 +54,36 @@ type sense struct {
 type signal string
 
 const (
-	filler      signal = "filler"
-	opener      signal = "opener"
-	request     signal = "request"
-	notOpener   signal = "not_opener"
-	recap       signal = "recap"
-	statement   signal = "statement"
-	declares    signal = "declares"
-	tag         signal = "tag"
-	link        signal = "link"
-	conjunction signal = "conjunction"
-	assent      signal = "assent"
-	wishful     signal = "wishful"
-	anaphor     signal = "anaphor"
-	musing      signal = "musing"
-	aside       signal = "aside"
-	example     signal = "example"
-	backward    signal = "backward"
-	broad       signal = "broad"
-	open        signal = "open"
-	pointer     signal = "pointer"
-	social      signal = "social"
-	check       signal = "check"
-	month       signal = "month"
-	plain       signal = "plain"
+	filler       signal = "filler"
+	opener       signal = "opener"
+	request      signal = "request"
+	notOpener    signal = "not_opener"
+	recap        signal = "recap"
+	statement    signal = "statement"
+	declares     signal = "declares"
+	tag          signal = "tag"
+	link         signal = "link"
+	conjunction  signal = "conjunction"
+	assent       signal = "assent"
+	wishful      signal = "wishful"
+	anaphor      signal = "anaphor"
+	musing       signal = "musing"
+	aside        signal = "aside"
+	example      signal = "example"
+	backward     signal = "backward"
+	broad        signal = "broad"
+	open         signal = "open"
+	pointer      signal = "pointer"
+	social       signal = "social"
+	check        signal = "check"
+	month        signal = "month"
+	plain        signal = "plain"
+	likewise     signal = "likewise"
+	likewiseWord signal = "likewise_word"
+	setting      signal = "setting"
+	proposal     signal = "proposal"
+	choice       signal = "choice"
+	option       signal = "option"
 )
 
 // aspectName is a phrase that names aspects, as id prefixes. None means that it only seems to.
@@ -90,6 +96,7 @@ type lexicon struct {
 	vocabulary    *words.Vocabulary
 	abbreviations []string
 	senses        *words.Book[sense]
+	clues         *words.Book[clue]
 	wishes        *words.Book[*subject]
 	aspects       *words.Book[aspectName]
 	signals       *words.Book[signal]
@@ -111,6 +118,7 @@ var loadLexicon = sync.OnceValue(func() *lexicon {
 		vocabulary:    vocabulary,
 		abbreviations: strings.Fields(grammar.Abbreviations),
 		senses:        words.NewBook[sense](vocabulary),
+		clues:         words.NewBook[clue](vocabulary),
 		wishes:        words.NewBook[*subject](vocabulary),
 		aspects:       words.NewBook[aspectName](vocabulary),
 		signals:       words.NewBook[signal](vocabulary),
@@ -135,8 +143,21 @@ var loadLexicon = sync.OnceValue(func() *lexicon {
 	for _, name := range slices.Sorted(maps.Keys(grammar.SmallTalk)) {
 		l.smallTalk.Add(grammar.SmallTalk[name], name)
 	}
+	l.addClues(subjects)
 	return l
 })
+
+func (l *lexicon) addClues(subjects map[string]*subject) {
+	var lists map[string]struct{ Core, Near string }
+	decode("clues.toml", &lists)
+	for _, name := range slices.Sorted(maps.Keys(lists)) {
+		if subjects[name] == nil {
+			panic(fmt.Sprintf("clues.toml: there is no subject %q", name))
+		}
+		l.clues.Add(strings.ReplaceAll(lists[name].Core, " ", ","), clue{subjects[name], true})
+		l.clues.Add(strings.ReplaceAll(lists[name].Near, " ", ","), clue{subjects[name], false})
+	}
+}
 
 func loadSubjects() map[string]*subject {
 	subjects := map[string]*subject{}

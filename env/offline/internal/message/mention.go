@@ -32,6 +32,10 @@ type reading struct {
 	named bool
 	// asked is what the last question named, if anything.
 	asked []scenarios.Aspect
+	// moved is set if the message is being put to the topic, whatever aspect it named.
+	moved bool
+	// passed is set if a question held a subject only in passing.
+	passed bool
 }
 
 func (l *lexicon) read(text string, trip, open []scenarios.Aspect, focus scenarios.Aspect) *reading {
@@ -50,7 +54,8 @@ func (l *lexicon) read(text string, trip, open []scenarios.Aspect, focus scenari
 type naming struct {
 	aspects  []scenarios.Aspect
 	from, to int
-	weak     bool
+	// weak is set on a word that only suggests its aspects, and exact on one that can mean just one.
+	weak, exact bool
 }
 
 func (r *reading) aspectNames(s *sentence) []naming {
@@ -62,10 +67,27 @@ func (r *reading) aspectNames(s *sentence) []naming {
 			aspects = among(scenarios.Aspects(), m.Meaning.prefixes)
 		}
 		if len(aspects) > 0 {
-			names = append(names, naming{aspects, m.Start, m.End, m.Meaning.weak})
+			names = append(names, naming{aspects, m.Start, m.End, m.Meaning.weak, !m.Meaning.weak && len(m.Meaning.prefixes) == 1})
 		}
 	}
+	s.settle(names)
 	return names
+}
+
+// settle lets "the apartment" decide what "the room" means in the same sentence, whatever the topic was.
+func (s *sentence) settle(names []naming) {
+	for i, name := range names {
+		if len(name.aspects) == 1 {
+			continue
+		}
+		best := len(s.words)
+		for _, other := range nearby(names, name.from) {
+			distance := max(other.from-name.to, name.from-other.to)
+			if other.exact && s.roles[other.from] != recapping && slices.Contains(name.aspects, other.aspects[0]) && distance < best {
+				names[i].aspects, best = other.aspects, distance
+			}
+		}
+	}
 }
 
 func among(aspects []scenarios.Aspect, prefixes string) []scenarios.Aspect {
@@ -121,6 +143,10 @@ func (r *reading) findMentions(index int, names []naming) {
 	s := r.sentences[index]
 	var found []words.Match[placed]
 	for _, m := range s.senses {
+		// Put to the car, "hotel brand" must give way to "brand".
+		if r.moved && s.aspectAt(m.Start) != "" && len(among(r.topic, m.Meaning.subject.Of)) == 0 {
+			continue
+		}
 		if aspects, fit := r.place(s, m, names); fit != noFit {
 			found = append(found, words.Retag(m, placed{m.Meaning, aspects, fit}))
 		}
@@ -133,7 +159,9 @@ func (r *reading) findMentions(index int, names []naming) {
 		if s.roles[m.End-1] == asking {
 			r.touched[m.Meaning.subject] = true
 		}
-		if !s.isDetail(found, i) {
+		if s.inPassing(found, i) {
+			r.passed = true
+		} else if !s.isDetail(found, i) {
 			r.mentions = append(r.mentions, mention{m.Meaning.sense, m.Meaning.aspects, s.roles[m.End-1], index, qualified(found, i), m.Meaning.fit >= byElimination})
 		}
 	}
@@ -238,6 +266,9 @@ func (r *reading) place(s *sentence, m words.Match[sense], names []naming) ([]sc
 		return nil, noFit
 	case nearest != nil:
 		return nearest, fit
+	}
+	if aspects := among(r.topic, subject.Of+subject.Named); r.moved && len(aspects) > 0 {
+		return aspects, byName
 	}
 	if aspects := among(r.topic, subject.Of); len(aspects) > 0 {
 		return aspects, byTopic

@@ -27,6 +27,8 @@ type sentence struct {
 	end string
 	// item is set on a line of a list, and heading on the line above one.
 	item, heading bool
+	// proposes is set on an offer to book one option.
+	proposes bool
 }
 
 // terse is the most words in an unmarked fragment that is still read as a question.
@@ -89,6 +91,7 @@ func (l *lexicon) splitSentences(text string) []*sentence {
 		}
 		s.heading = i+1 < len(all) && all[i+1].item && !s.item
 		s.assignRoles(previous)
+		s.proposes = s.isProposal()
 	}
 	return all
 }
