@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"userbench/env/offline/internal/words"
+	"userbench/scenarios"
 )
 
 // clue is a word that goes with a subject without naming it. clues.toml explains them.
@@ -20,7 +21,7 @@ type evidence struct {
 }
 
 func (e evidence) weight() int {
-	if e.cores == 0 || len(e.seen) < 2 {
+	if e.cores == 0 || e.cores == len(e.seen) && e.cores < 3 {
 		return 0
 	}
 	return e.cores + len(e.seen)
@@ -31,6 +32,9 @@ func (r *reading) implied(l *lexicon) []mention {
 	pool := r.topic
 	if len(pool) == 0 {
 		pool = r.open
+	} else if !r.named && r.focus != "" && !slices.Contains(pool, r.focus) {
+		// A word such as "supper" is too weak to rule the focus out.
+		pool = append([]scenarios.Aspect{r.focus}, pool...)
 	}
 	var all []evidence
 	offset := 0
@@ -40,7 +44,7 @@ func (r *reading) implied(l *lexicon) []mention {
 		}
 		for _, m := range l.clues.Find(s.words) {
 			subject := m.Meaning.subject
-			if s.roles[m.Start] == recapping || len(among(pool, subject.Of)) == 0 || m.End == m.Start+1 && holds(s.aspectAt(m.Start), pool[0]) {
+			if s.roles[m.Start] == recapping || len(among(pool, subject.Of)) == 0 || m.End == m.Start+1 && len(among(pool, s.aspectAt(m.Start))) > 0 {
 				continue
 			}
 			i := slices.IndexFunc(all, func(e evidence) bool { return e.subject == subject })

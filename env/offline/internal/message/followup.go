@@ -50,7 +50,7 @@ func (r *reading) repeated(l *lexicon, history []env.Exchange) []mention {
 		}
 		moved := &reading{trip: r.trip, open: r.open, sentences: before.sentences, touched: map[*subject]bool{}, topic: r.asked, named: true, moved: true}
 		for i := range moved.sentences {
-			moved.findMentions(i, nil)
+			moved.findMentions(l, i, nil)
 		}
 		return slices.DeleteFunc(moved.subjects(l), func(m mention) bool { return m.guessed })
 	}

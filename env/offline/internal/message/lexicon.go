@@ -22,7 +22,7 @@ var files embed.FS
 type subject struct {
 	Of, Named, Covers      string
 	Wish, Ask, Local, Hint string
-	Mild, Roams            bool
+	Mild, Roams, Granted   bool
 
 	name    string
 	covered []*subject
@@ -83,6 +83,10 @@ const (
 	setting      signal = "setting"
 	proposal     signal = "proposal"
 	choice       signal = "choice"
+	given        signal = "given"
+	thing        signal = "thing"
+	article      signal = "article"
+	demand       signal = "demand"
 	option       signal = "option"
 )
 

@@ -23,6 +23,7 @@ type mention struct {
 type reading struct {
 	// trip holds the trip's aspects, and open those that have no answer yet.
 	trip, open []scenarios.Aspect
+	focus      scenarios.Aspect
 	sentences  []*sentence
 	mentions   []mention
 	// touched holds every subject in the asking parts, however slight its part in the question.
@@ -39,13 +40,13 @@ type reading struct {
 }
 
 func (l *lexicon) read(text string, trip, open []scenarios.Aspect, focus scenarios.Aspect) *reading {
-	r := &reading{trip: trip, open: open, sentences: l.sentences(text), touched: map[*subject]bool{}}
+	r := &reading{trip: trip, open: open, focus: focus, sentences: l.sentences(text), touched: map[*subject]bool{}}
 	if focus != "" {
 		r.topic = []scenarios.Aspect{focus}
 	}
 	for i, s := range r.sentences {
 		names := r.aspectNames(s)
-		r.findMentions(i, names)
+		r.findMentions(l, i, names)
 		r.follow(s, names)
 	}
 	return r
@@ -139,7 +140,7 @@ type placed struct {
 	fit     fit
 }
 
-func (r *reading) findMentions(index int, names []naming) {
+func (r *reading) findMentions(l *lexicon, index int, names []naming) {
 	s := r.sentences[index]
 	var found []words.Match[placed]
 	for _, m := range s.senses {
@@ -159,7 +160,7 @@ func (r *reading) findMentions(index int, names []naming) {
 		if s.roles[m.End-1] == asking {
 			r.touched[m.Meaning.subject] = true
 		}
-		if s.inPassing(found, i) {
+		if s.inPassing(l, m) {
 			r.passed = true
 		} else if !s.isDetail(found, i) {
 			r.mentions = append(r.mentions, mention{m.Meaning.sense, m.Meaning.aspects, s.roles[m.End-1], index, qualified(found, i), m.Meaning.fit >= byElimination})
@@ -195,6 +196,14 @@ func (s *sentence) isDetail(found []words.Match[placed], i int) bool {
 			continue
 		}
 		if other.Start == m.End && head.strength == anywhere && m.Meaning.strength != anywhere {
+			return true
+		}
+		// "The" takes a thing for granted: "a booster for the SUV", "wifi in your suite".
+		if other.End < m.Start && !head.subject.Mild && head.subject.Covers == "" && s.endsAt(given, m.Start) && m.Start-other.End <= 4 && s.roles[other.Start] == s.roles[m.Start] && !s.coordinated(other.End, m.Start) {
+			return true
+		}
+		// "A brand of toiletries" is about toiletries.
+		if other.Start == m.End+1 && s.words[m.End].Text == "of" && m.Meaning.strength != anywhere && head.subject.isAside() {
 			return true
 		}
 		stray := m.Meaning.fit == byElimination

@@ -1,28 +1,81 @@
 package message
 
-import "userbench/env/offline/internal/words"
+import (
+	"slices"
+
+	"userbench/env/offline/internal/words"
+)
 
 // inPassing reports whether a question takes a phrase for granted and asks about something else.
-func (s *sentence) inPassing(found []words.Match[placed], i int) bool {
-	m := found[i]
-	if s.roles[m.End-1] < leading {
+func (s *sentence) inPassing(l *lexicon, m words.Match[placed]) bool {
+	const phrase, clause = 3, 12
+	subject := m.Meaning.subject
+	switch {
+	case s.roles[m.End-1] < leading:
 		return false
+	case s.proposes:
+		return true
+	case subject.isAside() || subject.Mild:
+		return false
+	case s.length(thing, m.End) > 0 && !s.owns(l, subject, m.End):
+		return true
+	case m.Meaning.strength == hint:
+		return s.endsAt(article, m.Start) && s.strays(l, subject, m.End, m.End+1)
+	case s.endsAt(setting, m.Start):
+		return s.strays(l, subject, m.Start-clause, m.Start-2) || s.strays(l, subject, m.End+1, m.End+clause)
+	case subject.Granted && s.endsAt(given, m.Start):
+		at := s.find(article, max(0, m.Start-2-phrase), m.Start-2)
+		return at >= 0 && !s.coordinated(at, m.Start) && s.strays(l, subject, m.Start-3, m.Start-2)
+	case subject.Granted && s.endsAt(demand, m.Start):
+		return s.strays(l, subject, m.End, m.End+phrase) && s.find(conjunction, m.End, len(s.words)) < 0
 	}
-	return s.proposes || s.endsAt(setting, m.Start) && s.asksBeside(m)
+	return false
 }
 
-// asksBeside reports whether the words near a phrase ask about something concrete of their own.
-func (s *sentence) asksBeside(m words.Match[placed]) bool {
-	const reach = 12
-	for i := max(0, m.Start-reach); i < min(len(s.words), m.End+reach); i++ {
-		if (i < m.Start || i > m.End) && s.roles[i] == asking && s.isContent(i) && !s.endsAt(setting, i+1) {
+// strays reports whether words[from:to] asks about something concrete that does not go with a subject.
+func (s *sentence) strays(l *lexicon, subject *subject, from, to int) bool {
+	for i := max(0, from); i < min(len(s.words), to); i++ {
+		if s.roles[i] == asking && s.isContent(i) && !s.owns(l, subject, i) {
 			return true
 		}
 	}
 	return false
 }
 
+// owns reports whether the word at i is one of a subject's clues, or part of one of its phrases.
+func (s *sentence) owns(l *lexicon, subject *subject, i int) bool {
+	const reach = 12
+	from, _ := slices.BinarySearchFunc(s.senses, i-reach, func(m words.Match[sense], at int) int { return m.Start - at })
+	for _, m := range s.senses[from:] {
+		if m.Start > i {
+			break
+		}
+		if m.Uses(i) && (m.Meaning.subject == subject || slices.Contains(subject.covered, m.Meaning.subject)) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(l.clues.Find(s.words[i:i+1]), func(m words.Match[clue]) bool { return m.Meaning.subject == subject })
+}
+
 // isProposal reports whether a sentence offers to book one option, which its other words only describe.
 func (s *sentence) isProposal() bool {
 	return s.asks(proposal) && s.has(option) && !s.has(choice)
+}
+
+// rambles reports whether a fragment says too much besides its subjects to be a terse question:
+// "direct flights sell out early".
+func (s *sentence) rambles() bool {
+	if len(s.words) > terse || len(s.senses) == 0 || s.has(conjunction) || s.has(wishful) || s.has(open) {
+		return false
+	}
+	loose := 0
+	for i, word := range s.words {
+		if word.ID == words.Break {
+			return false
+		}
+		if s.isContent(i) && words.IsEnglish(word.Text) && !slices.ContainsFunc(s.senses, func(m words.Match[sense]) bool { return m.Uses(i) }) {
+			loose++
+		}
+	}
+	return loose > 1
 }

@@ -64,6 +64,7 @@ func (l *lexicon) splitSentences(text string) []*sentence {
 		switch {
 		case !token.IsMark():
 			current = append(current, token)
+		case token.Text == "*" && (next.Text == "*" || i > 0 && tokens[i-1].Text == "*"): // bold type, not a bullet
 		case len(current) == 0 && strings.Contains("-*•", token.Text):
 			item = true
 		case len(current) == 1 && (current[0].IsNumber() || len(current[0].Text) == 1) && strings.Contains(".)", token.Text):
@@ -92,6 +93,10 @@ func (l *lexicon) splitSentences(text string) []*sentence {
 		s.heading = i+1 < len(all) && all[i+1].item && !s.item
 		s.assignRoles(previous)
 		s.proposes = s.isProposal()
+		// In "King bed ok. Need a shuttle?" the fragment only repeats an answer.
+		if previous != nil && previous.end == "." && !previous.item && !previous.isPlainlyQuestion() && s.isPlainlyQuestion() {
+			previous.demote()
+		}
 	}
 	return all
 }
@@ -182,7 +187,7 @@ func (s *sentence) questionStart(c clause, afterStatement bool) int {
 			return at
 		}
 		skip := s.length(filler, at)
-		if skip == 0 {
+		if skip == 0 || s.end != "?" && s.length(statement, at) > skip {
 			break
 		}
 		at += skip
@@ -249,7 +254,7 @@ func (s *sentence) setAside(clauses []clause) {
 		} else {
 			listing = at > c.from
 		}
-		for ; at >= 0 && at < c.to && s.length(request, at) == 0; at++ {
+		for own := at + s.length(aside, at); at >= 0 && at < c.to && (at < own || s.length(request, at) == 0); at++ {
 			s.roles[at] = recapping
 		}
 	}
@@ -275,7 +280,7 @@ func (s *sentence) readFragment(clauses []clause, previous *sentence) {
 	case previous != nil && previous.isQuestion() && s.length(example, 0) > 0:
 		s.fill(clause{0, len(s.words)}, asking)
 	case s.heading && !s.has(open):
-	case s.roles[last.from] == leading && !lastMarked && !s.has(declares) && !s.acknowledges():
+	case s.roles[last.from] == leading && !lastMarked && !s.has(declares) && !s.acknowledges() && !s.rambles():
 		fragment := stating
 		if s.end == "" || s.end == "\n" || s.end == ";" || s.end == "." && len(s.words) <= terse/2 || len(clauses) > terse/2 {
 			fragment = asking
@@ -296,6 +301,13 @@ func (s *sentence) readFragment(clauses []clause, previous *sentence) {
 // acknowledges reports whether a fragment repeats an answer back, as in "cool, king bed".
 func (s *sentence) acknowledges() bool {
 	return s.has(assent) && !s.has(conjunction) && !s.has(opener) && !s.has(open)
+}
+
+// demote turns a question into background.
+func (s *sentence) demote() {
+	for i, r := range s.roles {
+		s.roles[i] = min(r, stating)
+	}
 }
 
 func (s *sentence) lastRole() role {
