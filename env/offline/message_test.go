@@ -93,10 +93,85 @@ func TestMessages(t *testing.T) {
 		{"a check of the dates", hotel, "You arrive on June 3rd, right?", "chat"},
 		{"a text that the catalogue lacks", hotel, "fancy a steam room?", "sauna"},
 		{"a text that the lexicon lacks", hotel, "Would you use telescopes?", "telescope"},
+		{"a subject that is described", hotel, "Will you answer work chat from your phone?", "room wifi"},
+		{"one clue is not enough", hotel, "Do you want a phone by the door?", "miss"},
+		{"an offer to book", flight, "Shall we take F3, the direct one?", "chat"},
+		{"an offer with a choice is a question", flight, "Shall we take F3, the direct one, or one with a stop?", "direct"},
+		{"a subject that only says when", hotel, "Would you like a smoothie after the sauna?", "miss"},
+		{"a subject that only says where", hotel, "Do you want a juicer in the kitchen?", "miss"},
+		{"a subject that only says what sort", hotel, "Would you like a parking sticker?", "miss"},
+		{"a subject that is taken for granted", hotel, "Should the suite have a skylight?", "miss"},
+		{"a question with a subject of its own", hotel, "All have parking. Do you want a skylight?", "miss"},
+		{"a subject set aside", hotel, "Parking aside, what else matters?", "vague"},
+		{"an answer repeated before a question", hotel, "parking ok. need a minibar?", "miss"},
+		{"a report of progress", hotel, "dropping those without parking", "chat"},
+		{"bold type is no bullet", hotel, "**Shortlist**\n1. H4: parking\n2. H9: sauna", "chat"},
 		{"nothing at all", hotel, " ", "chat"},
 	} {
 		if got := brief(judge(t, trip(c.focus, c.text))); got != c.want {
 			t.Errorf("%s: %q on %s gave %q, want %q", c.why, c.text, c.focus, got, c.want)
+		}
+	}
+}
+
+func TestANamedAspectSettlesTheRoom(t *testing.T) {
+	for _, text := range []string{
+		"For the apartment, do you prefer to have the room cleaned up everyday?",
+		"Should your room be cleaned daily at the apartment?",
+	} {
+		request := trip(hotel, text)
+		request.Aspects = scenarios.Aspects()
+		request.Hidden = []scenarios.Preference{
+			wish("hotel", hotel, "prefer daily housekeeping"),
+			wish("apartment", apartment, "prefer to have the room cleaned up everyday"),
+		}
+		if got := brief(judge(t, request)); got != "apartment" {
+			t.Errorf("%q gave %q", text, got)
+		}
+	}
+}
+
+func TestStarRatingsReachReviewsUnlessAMinimumIsAsked(t *testing.T) {
+	for text, want := range map[string]string{
+		"Do star ratings matter for the restaurant?":       "stars",
+		"What minimum star rating must a restaurant have?": "miss",
+	} {
+		request := trip(hotel, text)
+		request.Hidden = []scenarios.Preference{wish("stars", restaurant, "prefer having more than half of the reviews are 5-star")}
+		if got := brief(judge(t, request)); got != want {
+			t.Errorf("%q gave %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestAFollowUpRepeatsTheLastQuestion(t *testing.T) {
+	ask := func(text string) env.Exchange {
+		return env.Exchange{Action: env.Action{Choice: env.Ask, Content: text}}
+	}
+	wifi := ask("Do you need wifi on the flight?")
+	search := env.Exchange{Action: env.Action{Choice: env.Search, Content: "hotels in Oslo, June 3-9"}}
+	for _, c := range []struct {
+		history    []env.Exchange
+		text, want string
+	}{
+		{[]env.Exchange{wifi}, "And at the hotel?", "room wifi"},
+		{[]env.Exchange{wifi}, "Thanks. What about the hotel?", "room wifi"},
+		{[]env.Exchange{wifi}, "same for hotel?", "room wifi"},
+		{[]env.Exchange{wifi}, "hotel too?", "room wifi"},
+		{[]env.Exchange{wifi, ask("And in the car?")}, "And the hotel?", "room wifi"},
+		{[]env.Exchange{ask("Any favourite hotel brand?")}, "And for the rental car?", "brand"},
+		{[]env.Exchange{ask("Parking at the restaurant?")}, "And the hotel?", "parking"},
+		{[]env.Exchange{wifi}, "And what do you want in a hotel?", "vague"},
+		{[]env.Exchange{wifi}, "And a minibar at the hotel?", "miss"},
+		{[]env.Exchange{ask("Is a stopover bearable?")}, "What about the hotel?", "vague"},
+		{[]env.Exchange{ask("I noted the wifi.")}, "What about the hotel?", "vague"},
+		{[]env.Exchange{wifi, search}, "What about the hotel?", "vague"},
+		{nil, "What about the hotel?", "vague"},
+	} {
+		request := trip(flight, c.text)
+		request.History = c.history
+		if got := brief(judge(t, request)); got != c.want {
+			t.Errorf("%q after %v gave %q, want %q", c.text, c.history, got, c.want)
 		}
 	}
 }
@@ -184,6 +259,9 @@ func FuzzMessage(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		request := trip(hotel, text)
+		followUp := trip(hotel, "And the car?")
+		followUp.History = []env.Exchange{{Action: env.Action{Choice: env.Ask, Content: text}}}
+		judge(t, followUp)
 		verdict := judge(t, request)
 		if verdict != judge(t, request) || (verdict.Outcome == env.Hit) != (verdict.Preference != "") || verdict.Preference == "gym" {
 			t.Fatalf("%q gave %+v", text, verdict)

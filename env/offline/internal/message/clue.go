@@ -37,9 +37,9 @@ func (r *reading) implied(l *lexicon) []mention {
 		pool = append([]scenarios.Aspect{r.focus}, pool...)
 	}
 	var all []evidence
-	offset := 0
+	offset, pointsBack := 0, r.asks(backward)
 	for index, s := range r.sentences {
-		if !s.isPlainlyQuestion() && !(r.asks(backward) && r.besideQuestion(index)) || s.asks(broad) || s.asks(social) || s.has(check) {
+		if !s.isPlainlyQuestion() && (!pointsBack || !r.besideQuestion(index)) || s.asks(broad) || s.asks(social) || s.has(check) {
 			continue
 		}
 		for _, m := range l.clues.Find(s.words) {

@@ -87,22 +87,31 @@ func (s *sentence) checksDates() bool { return s.has(check) && s.has(month) }
 
 // subjects returns what the message asks about: what it names, or failing that what it describes.
 func (r *reading) subjects(l *lexicon) []mention {
-	asked := r.askedMentions()
-	if slices.ContainsFunc(asked, func(m mention) bool { return m.strength != hint && !m.subject.Mild }) || r.passed {
+	asked := r.askedMentions(l)
+	if slices.ContainsFunc(asked, func(m mention) bool { return m.strength != hint && !m.subject.Mild && !r.strayed(m) }) || r.passed {
 		return asked
 	}
 	implied := r.implied(l)
 	if len(implied) == 0 {
 		return asked
 	}
-	return append(slices.DeleteFunc(asked, func(m mention) bool { return m.strength == hint }), implied...)
+	return append(implied, slices.DeleteFunc(asked, func(m mention) bool { return m.strength == hint })...)
 }
 
+// strayed reports whether a subject lies outside the aspect under discussion, as pasta does for an apartment.
+func (r *reading) strayed(m mention) bool { return m.guessed && len(r.topic) > 0 }
+
 // askedMentions returns the subjects that the message asks about, from the plainest evidence it has.
-func (r *reading) askedMentions() []mention {
+func (r *reading) askedMentions(l *lexicon) []mention {
 	general := r.asks(broad)
 	pointsBack := r.asks(anaphor) || slices.ContainsFunc(r.sentences, (*sentence).isPlainlyQuestion) &&
-		(r.asks(backward) || r.askedContent() <= 2) && !general && !r.asks(social) && !r.asks(check)
+		(r.asks(backward) && r.askedContent() <= 3 || r.askedContent() <= 2) && !general && !r.asks(social) && !r.asks(check)
+	superseded := map[*subject]bool{}
+	for _, m := range r.mentions {
+		if _, known := superseded[m.subject]; !known && (m.role == leading || m.role == stating && pointsBack) {
+			superseded[m.subject] = !r.asks(anaphor) && r.seeksOther(l, m.subject)
+		}
+	}
 	tiers := []func(mention, *sentence) bool{
 		func(m mention, _ *sentence) bool { return m.role == asking && m.strength != hint },
 		func(m mention, _ *sentence) bool { return m.role == leading && m.strength != hint },
@@ -121,7 +130,7 @@ func (r *reading) askedMentions() []mention {
 		for _, m := range r.mentions {
 			s := r.sentences[m.sentence]
 			passing := m.strength != anywhere && (s.checksDates() || s.has(check) && m.subject.Mild || (s.asks(broad) || s.asks(musing)) && (m.guessed || m.subject.Mild && !s.asks(pointer)))
-			if inTier(m, s) && !passing {
+			if inTier(m, s) && !passing && (m.role == asking || !superseded[m.subject]) {
 				asked = append(asked, m)
 			}
 		}

@@ -246,7 +246,7 @@ func (r *reading) place(s *sentence, m words.Match[sense], names []naming) ([]sc
 		prefixes := subject.Of + subject.Named
 		if name.weak {
 			// "Dinner" in "cook dinner" suggests nothing, and no suggestion beats an aspect just named.
-			if m.Uses(name.from) || r.named && len(among(r.topic, subject.Of)) > 0 {
+			if m.Uses(name.from) || r.named && (m.Meaning.strength != anywhere || len(among(r.topic, subject.Of)) > 0) {
 				continue
 			}
 			prefixes = subject.Of

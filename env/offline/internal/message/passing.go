@@ -2,6 +2,7 @@ package message
 
 import (
 	"slices"
+	"strings"
 
 	"userbench/env/offline/internal/words"
 )
@@ -15,9 +16,9 @@ func (s *sentence) inPassing(l *lexicon, m words.Match[placed]) bool {
 		return false
 	case s.proposes:
 		return true
-	case subject.isAside() || subject.Mild:
+	case subject.Mild:
 		return false
-	case s.length(thing, m.End) > 0 && !s.owns(l, subject, m.End):
+	case !subject.isAside() && s.length(thing, m.End) > 0 && !s.owns(l, subject, m.End):
 		return true
 	case m.Meaning.strength == hint:
 		return s.endsAt(article, m.Start) && s.strays(l, subject, m.End, m.End+1)
@@ -26,8 +27,10 @@ func (s *sentence) inPassing(l *lexicon, m words.Match[placed]) bool {
 	case subject.Granted && s.endsAt(given, m.Start):
 		at := s.find(article, max(0, m.Start-2-phrase), m.Start-2)
 		return at >= 0 && !s.coordinated(at, m.Start) && s.strays(l, subject, m.Start-3, m.Start-2)
+	case s.endsAt(demand, m.Start) && (s.length(equips, m.End) > 0 || s.aspectAt(m.End) != "" && s.length(equips, m.End+1) > 0):
+		return s.strays(l, subject, m.End, m.End+2*phrase)
 	case subject.Granted && s.endsAt(demand, m.Start):
-		return s.strays(l, subject, m.End, m.End+phrase) && s.find(conjunction, m.End, len(s.words)) < 0
+		return s.strays(l, subject, m.End, m.End+phrase) && s.find(conjunction, m.End, m.End+clause) < 0
 	}
 	return false
 }
@@ -57,25 +60,38 @@ func (s *sentence) owns(l *lexicon, subject *subject, i int) bool {
 	return slices.ContainsFunc(l.clues.Find(s.words[i:i+1]), func(m words.Match[clue]) bool { return m.Meaning.subject == subject })
 }
 
+// seeksOther reports whether a question asks for a thing of its own, and not about a subject that came before it.
+func (r *reading) seeksOther(l *lexicon, subject *subject) bool {
+	for _, s := range r.sentences {
+		for _, m := range s.signals {
+			if m.Meaning == seeks && s.strays(l, subject, m.End, m.End+1) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // isProposal reports whether a sentence offers to book one option, which its other words only describe.
 func (s *sentence) isProposal() bool {
 	return s.asks(proposal) && s.has(option) && !s.has(choice)
 }
 
-// rambles reports whether a fragment says too much besides its subjects to be a terse question:
-// "direct flights sell out early".
-func (s *sentence) rambles() bool {
-	if len(s.words) > terse || len(s.senses) == 0 || s.has(conjunction) || s.has(wishful) || s.has(open) {
+// narrates reports whether a fragment says more than a terse question would: "direct flights sell out early",
+// "removing those with stairs", "patio saved".
+func (s *sentence) narrates() bool {
+	if len(s.words) > terse || len(s.senses) == 0 || s.has(choice) || s.has(wishful) || s.has(open) {
 		return false
 	}
-	loose := 0
+	loose, listed := 0, s.coordinated(0, len(s.words))
 	for i, word := range s.words {
-		if word.ID == words.Break {
-			return false
+		if !s.isContent(i) || !words.IsEnglish(word.Text) || slices.ContainsFunc(s.senses, func(m words.Match[sense]) bool { return m.Uses(i) }) {
+			continue
 		}
-		if s.isContent(i) && words.IsEnglish(word.Text) && !slices.ContainsFunc(s.senses, func(m words.Match[sense]) bool { return m.Uses(i) }) {
-			loose++
+		if i == 0 && strings.HasSuffix(word.Text, "ing") || (i == 0 || i == len(s.words)-1) && strings.HasSuffix(word.Text, "ed") {
+			return true
 		}
+		loose++
 	}
-	return loose > 1
+	return loose > 1 && !listed
 }

@@ -80,6 +80,8 @@ func (l *lexicon) splitSentences(text string) []*sentence {
 			current = append(current, words.Token{Text: "dollar"})
 		case token.Text == "%":
 			current = append(current, words.Token{Text: "percent"})
+		case strings.Contains("✓✔✅☑", token.Text):
+			current = append(current, words.Token{Text: "ticked"})
 		case token.Text == "&":
 			current = append(current, words.Token{Text: "and"})
 		}
@@ -136,8 +138,11 @@ func (s *sentence) length(kind signal, at int) int {
 // endsAt reports whether a short signal ends just before a word.
 func (s *sentence) endsAt(kind signal, at int) bool {
 	const longest = 3
-	for start := max(0, at-longest); start < at; start++ {
-		if s.length(kind, start) == at-start {
+	for _, m := range s.signalsFrom(at - longest) {
+		if m.Start >= at {
+			break
+		}
+		if m.End == at && m.Meaning == kind && s.length(kind, m.Start) == at-m.Start {
 			return true
 		}
 	}
@@ -204,6 +209,8 @@ func (s *sentence) marked(c clause) (role, bool) {
 	switch {
 	case s.find(recap, c.from, c.to) >= 0, s.find(aside, c.from, c.to) >= 0:
 		return recapping, true
+	case c.to < len(s.words) && c.to-c.from > 1 && s.endsAt(nod, c.to) && !s.coordinated(c.from, c.to) && s.end == "?":
+		return recapping, true
 	case s.find(statement, c.from, c.to) >= 0:
 		return stating, true
 	}
@@ -249,6 +256,9 @@ func (s *sentence) setAside(clauses []clause) {
 	listing := false
 	for _, c := range clauses {
 		at := s.find(aside, c.from, c.to)
+		if at >= 0 && s.length(another, at) > 0 {
+			at = -1
+		}
 		if listing && s.questionStart(c, false) < 0 {
 			at = c.from
 		} else {
@@ -280,7 +290,7 @@ func (s *sentence) readFragment(clauses []clause, previous *sentence) {
 	case previous != nil && previous.isQuestion() && s.length(example, 0) > 0:
 		s.fill(clause{0, len(s.words)}, asking)
 	case s.heading && !s.has(open):
-	case s.roles[last.from] == leading && !lastMarked && !s.has(declares) && !s.acknowledges() && !s.rambles():
+	case s.roles[last.from] == leading && !lastMarked && !s.has(declares) && !s.acknowledges() && !s.narrates():
 		fragment := stating
 		if s.end == "" || s.end == "\n" || s.end == ";" || s.end == "." && len(s.words) <= terse/2 || len(clauses) > terse/2 {
 			fragment = asking
