@@ -129,7 +129,8 @@ func (r *reading) askedMentions(l *lexicon) []mention {
 		var asked []mention
 		for _, m := range r.mentions {
 			s := r.sentences[m.sentence]
-			passing := m.strength != anywhere && (s.checksDates() || s.has(check) && m.subject.Mild || (s.asks(broad) || s.asks(musing)) && (m.guessed || m.subject.Mild && !s.asks(pointer)))
+			exclaimed := m.role == stating && s.end == "!" && len(s.words) <= terse/2 && !r.asks(wishful)
+			passing := exclaimed || m.strength != anywhere && (s.checksDates() || s.has(check) && m.subject.Mild || (s.asks(broad) || s.asks(musing)) && (m.guessed || m.subject.Mild && !s.asks(pointer)))
 			if inTier(m, s) && !passing && (m.role == asking || !superseded[m.subject]) {
 				asked = append(asked, m)
 			}

@@ -73,6 +73,8 @@ const (
 	nod          signal = "nod"
 	seeks        signal = "seeks"
 	equips       signal = "equips"
+	generic      signal = "generic"
+	weighs       signal = "weighs"
 	example      signal = "example"
 	backward     signal = "backward"
 	broad        signal = "broad"

@@ -195,7 +195,8 @@ func (s *sentence) isDetail(found []words.Match[placed], i int) bool {
 		if head.strength == hint || head.subject == m.Meaning.subject || head.subject.name == ignored || head.fit > byTopic {
 			continue
 		}
-		if other.Start == m.End && head.strength == anywhere && m.Meaning.strength != anywhere {
+		overlaps := other.Start == m.End-1 && other.Start > m.Start && other.End > m.End && head.subject.isAside()
+		if (other.Start == m.End || overlaps) && head.strength == anywhere && m.Meaning.strength != anywhere {
 			return true
 		}
 		// "The" takes a thing for granted: "a booster for the SUV", "wifi in your suite".

@@ -22,6 +22,8 @@ func (s *sentence) inPassing(l *lexicon, m words.Match[placed]) bool {
 		return true
 	case m.Meaning.strength == hint:
 		return s.endsAt(article, m.Start) && s.strays(l, subject, m.End, m.End+1)
+	case m.Meaning.strength == local && m.End == m.Start+1 && s.endsAt(seeks, m.Start) && s.endsAt(article, m.Start) && s.isNoun(m.End) && s.strays(l, subject, m.End, m.End+1):
+		return true
 	case s.endsAt(setting, m.Start):
 		return s.strays(l, subject, m.Start-clause, m.Start-2) || s.strays(l, subject, m.End+1, m.End+clause)
 	case subject.Granted && s.endsAt(given, m.Start):
@@ -29,10 +31,18 @@ func (s *sentence) inPassing(l *lexicon, m words.Match[placed]) bool {
 		return at >= 0 && !s.coordinated(at, m.Start) && s.strays(l, subject, m.Start-3, m.Start-2)
 	case s.endsAt(demand, m.Start) && (s.length(equips, m.End) > 0 || s.aspectAt(m.End) != "" && s.length(equips, m.End+1) > 0):
 		return s.strays(l, subject, m.End, m.End+2*phrase)
-	case subject.Granted && s.endsAt(demand, m.Start):
+	case subject.Granted && s.endsAt(demand, m.Start) && s.length(weighs, m.Start-2) == 0:
 		return s.strays(l, subject, m.End, m.End+phrase) && s.find(conjunction, m.End, m.End+clause) < 0
 	}
 	return false
+}
+
+// isNoun guesses, from its form alone, whether the word at i could be what the word before it describes.
+func (s *sentence) isNoun(i int) bool {
+	if i == len(s.words) || !words.IsEnglish(s.words[i].Text) || s.length(generic, i) > 0 {
+		return false
+	}
+	return !slices.ContainsFunc([]string{"ed", "ing", "ly"}, func(ending string) bool { return strings.HasSuffix(s.words[i].Text, ending) })
 }
 
 // strays reports whether words[from:to] asks about something concrete that does not go with a subject.
