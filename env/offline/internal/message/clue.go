@@ -15,9 +15,11 @@ type clue struct {
 
 // evidence is what one subject's clues add up to.
 type evidence struct {
-	subject      *subject
-	seen         []words.ID
-	cores, ended int
+	subject *subject
+	seen    []words.ID
+	cores   int
+	// ended is where the last clue stopped, so that overlapping ones count once.
+	ended int
 }
 
 func (e evidence) weight() int {

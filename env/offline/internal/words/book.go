@@ -123,7 +123,8 @@ func (b *Book[T]) choices(field string) []choice {
 			case word == "" || strings.Trim(word, "abcdefghijklmnopqrstuvwxyz") != "" && strings.Trim(word, "0123456789") != "":
 				panic(fmt.Sprintf("%q in %q is not a lower-case word or a number", word, field))
 			default:
-				ids = append(ids, wanted{b.vocabulary.add(word), word, b.vocabulary.ending(word)})
+				id := b.vocabulary.add(word)
+				ids = append(ids, wanted{id, word, b.vocabulary.endings[word]})
 			}
 		}
 		choices = append(choices, ids)

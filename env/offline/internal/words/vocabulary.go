@@ -31,12 +31,14 @@ type Vocabulary struct {
 	stems     map[string]ID
 	spellings map[string]ID
 	long      map[byte][]string
+	// endings holds the inflection that stemming takes off a spelling, if any.
+	endings map[string]string
 }
 
 // NewVocabulary takes the word classes that phrases name with "@", and the words to keep from
 // the stemmer because it would merge them with others, as it does "business" and "busy".
 func NewVocabulary(classes map[string]string, unstemmed string) *Vocabulary {
-	v := &Vocabulary{classes: classes, unstemmed: map[string]bool{}, stems: map[string]ID{}, spellings: map[string]ID{}, long: map[byte][]string{}}
+	v := &Vocabulary{classes: classes, unstemmed: map[string]bool{}, stems: map[string]ID{}, spellings: map[string]ID{}, long: map[byte][]string{}, endings: map[string]string{}}
 	for word := range strings.FieldsSeq(unstemmed) {
 		v.unstemmed[word] = true
 		v.add(word)
@@ -58,16 +60,6 @@ func (v *Vocabulary) Stem(word string) string {
 	return english.Stem(word, true)
 }
 
-// ending returns the inflection that stemming takes off a word, if any.
-func (v *Vocabulary) ending(word string) string {
-	for _, ending := range []string{"s", "ed", "ing"} {
-		if strings.HasSuffix(word, ending) && !strings.HasPrefix(v.Stem(word), word) {
-			return ending
-		}
-	}
-	return ""
-}
-
 func (v *Vocabulary) add(word string) ID {
 	if id, ok := v.spellings[word]; ok {
 		return id
@@ -77,6 +69,11 @@ func (v *Vocabulary) add(word string) ID {
 		v.stems[stem] = firstStem + ID(len(v.stems))
 	}
 	v.spellings[word] = v.stems[stem]
+	for _, ending := range []string{"s", "ed", "ing"} {
+		if strings.HasSuffix(word, ending) && !strings.HasPrefix(stem, word) {
+			v.endings[word] = ending
+		}
+	}
 	if len(word) >= 8 {
 		v.long[word[0]] = append(v.long[word[0]], word)
 	}
