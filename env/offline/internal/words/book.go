@@ -35,6 +35,40 @@ type step struct {
 	choices  []choice
 	gap      int // words that may be skipped before it
 	optional bool
+	// firsts holds the first word of each choice.
+	firsts sieve
+}
+
+// sieve is a set of IDs that may seem to hold more than it does, but never less.
+type sieve [4]uint64
+
+func (s *sieve) add(id ID) { s[uint8(id)/64] |= 1 << (uint8(id) % 64) }
+
+func (s *sieve) meets(other *sieve) bool {
+	return s[0]&other[0]|s[1]&other[1]|s[2]&other[2]|s[3]&other[3] != 0
+}
+
+func sieveOf(text []Word) (all sieve) {
+	for i := range text {
+		all.add(text[i].ID)
+		for _, guess := range text[i].guesses {
+			all.add(guess)
+		}
+		if text[i].IsNumber() {
+			all.add(anyNumber)
+		}
+	}
+	return all
+}
+
+// mayMatch is a cheap test that rules out most phrases whose first word is there.
+func (p *phrase[T]) mayMatch(present *sieve) bool {
+	for i := 1; i < len(p.steps); i++ {
+		if step := &p.steps[i]; !step.optional && !step.firsts.meets(present) {
+			return false
+		}
+	}
+	return true
 }
 
 // choice is one way to take a step: one or more words in a row.
@@ -73,7 +107,7 @@ func (b *Book[T]) Add(list string, meaning T) {
 }
 
 func (b *Book[T]) add(text string, meaning T) {
-	p := &phrase[T]{meaning: meaning}
+	p := &phrase[T]{meaning: meaning, steps: make([]step, 0, strings.Count(strings.TrimSpace(text), " ")+1)}
 	gap := 0
 	for field := range strings.FieldsSeq(text) {
 		switch field {
@@ -87,7 +121,11 @@ func (b *Book[T]) add(text string, meaning T) {
 			gap = longGap
 		default:
 			field, optional := strings.CutSuffix(field, "?")
-			p.steps = append(p.steps, step{b.choices(field), gap, optional})
+			next := step{choices: b.choices(field), gap: gap, optional: optional}
+			for _, choice := range next.choices {
+				next.firsts.add(choice[0].id)
+			}
+			p.steps = append(p.steps, next)
 			gap = 0
 		}
 	}
@@ -153,10 +191,11 @@ func (m Match[T]) Swallows(other Match[T]) bool {
 // Find returns every match, in order of start.
 func (b *Book[T]) Find(text []Word) []Match[T] {
 	var matches []Match[T]
+	present := sieveOf(text)
 	for start, word := range text {
 		try := func(phrases []*phrase[T]) {
 			for _, p := range phrases {
-				if p.opens && start > 0 && text[start-1].ID != Break {
+				if p.opens && start > 0 && text[start-1].ID != Break || !p.mayMatch(&present) {
 					continue
 				}
 				if used, ok := p.match(text[start:], p.steps, 0); ok {
