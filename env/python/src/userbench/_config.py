@@ -1,0 +1,243 @@
+import dataclasses
+import difflib
+import numbers
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from ._errors import ConfigError
+from ._http import split_url
+
+OFFLINE = "offline"
+_REFERENCE_MODEL = "gpt-4o"
+
+_COUNT, _REWARD, _AMOUNT = (int, 0, 1000), (float, -1e6, 1e6), (float, 0, 1e6)
+_RULE_RANGES: dict[str, tuple[type, float, float]] = {
+    "max_steps": (int, 1, 1000),
+    "max_questions": _COUNT,
+    "search_failure_interval": _COUNT,
+    "elicitation_interval": _COUNT,
+    "wrong_choice_number": _COUNT,
+    "noise_choice_number": _COUNT,
+    "search_correct_reward": _REWARD,
+    "preference_correct_reward": _REWARD,
+    "choice_best_reward": _REWARD,
+    "choice_correct_reward": _REWARD,
+    "wrong_choice_penalty": _AMOUNT,
+    "reward_scale": _AMOUNT,
+    "step_penalty": _AMOUNT,
+}
+_OPTIONAL_RANGES: dict[str, tuple[type, float, float]] = {
+    "temperature": (float, 0, 2),
+    "max_tokens": (int, 1, 1_000_000),
+    "timeout": (float, 0.001, 86400),
+    "seed": (int, 0, 2**63 - 1),
+}
+_RULE_SWITCHES = ("one_choice_per_aspect", "normalize_rewards")
+_WORDS = {
+    "data_mode": ("random", "single", "list"),
+    "view": ("blind", "tracked", "open"),
+    "split": (None, "test", "train", "all"),
+}
+_SECRETS = ("api_key", "token")
+_TEXTS = (*_SECRETS, "model_name", "base_url", "url", "player")
+_PATHS = ("binary", "data", "out")
+# What whoever starts the server must do, in place of each field that a client cannot send.
+_SERVER_SIDE = {
+    "api_key": "the key in its environment",
+    "model_name": "--user MODEL",
+    "base_url": "--user-base-url URL",
+    "temperature": "--set user.temperature=T",
+    "max_tokens": "--set user.max_tokens=N",
+    "binary": "that binary",
+    "data": "--data PATH",
+    "out": "--out DIR",
+    "record": "or without --no-record",
+}
+
+
+@dataclass
+class TravelGymConfig:
+    """Everything that sets up a TravelEnv. docs/python.md describes each field."""
+
+    # The traveller.
+    api_key: str | None = field(default=None, repr=False)
+    model_name: str | None = None
+    base_url: str | None = None
+    temperature: float | None = None
+    max_tokens: int | None = None
+    timeout: float | None = None
+
+    # The rules.
+    max_steps: int = 20
+    max_questions: int = 0
+    one_choice_per_aspect: bool = True
+    search_failure_interval: int = 5
+    elicitation_interval: int = 3
+    wrong_choice_number: int = 10
+    noise_choice_number: int = 5
+    search_correct_reward: float = 0.2
+    preference_correct_reward: float = 0.2
+    choice_best_reward: float = 1.0
+    choice_correct_reward: float = 0.8
+    wrong_choice_penalty: float = 0.0
+    reward_scale: float = 1.0
+    step_penalty: float = 0.0
+    normalize_rewards: bool = False
+
+    # The episodes.
+    data_mode: str = "random"
+    data_source: str | Sequence[str] | None = None
+    envs: str | Sequence[str] | None = None
+    split: str | None = None
+    seed: int | None = None
+    view: str = "tracked"
+    player: str | None = None
+    verbose: bool = False
+
+    # The server.
+    binary: str | os.PathLike[str] | None = None
+    data: str | os.PathLike[str] | None = None
+    out: str | os.PathLike[str] | None = None
+    record: bool | None = None
+    url: str | None = None
+    token: str | None = field(default=None, repr=False)
+
+    def __new__(cls, *values: Any, **fields: Any) -> "TravelGymConfig":
+        # The generated __init__ would name an unknown field, but not the fix.
+        cls._check_names(fields)
+        return super().__new__(cls)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self._check_names([name])
+        super().__setattr__(name, value)
+
+    @classmethod
+    def _check_names(cls, names: Iterable[str]) -> None:
+        for name in names:
+            if name not in cls.__dataclass_fields__:
+                close = difflib.get_close_matches(name, cls.__dataclass_fields__, n=1)
+                fix = f"did you mean {close[0]}?" if close else "remove it; docs/python.md lists the fields"
+                raise ConfigError(f"there is no config field {name}; {fix}")
+
+    @classmethod
+    def from_dict(cls, config_dict: Mapping[str, Any]) -> "TravelGymConfig":
+        """Builds a config from what to_dict returned, or from any part of it."""
+        return cls(**config_dict)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Returns every field but api_key and token, so that the result can be logged."""
+        values = {name: value for name, value in dataclasses.asdict(self).items() if name not in _SECRETS}
+        return {name: os.fspath(value) if isinstance(value, os.PathLike) else value for name, value in values.items()}
+
+    def validate(self) -> bool:
+        """Returns True, or raises a ConfigError that names the first bad field and its fix."""
+        _check_values(self)
+        _check_scenarios(self)
+        _check_server(self)
+        _check_rewards(self)
+        return True
+
+
+def get_default_config() -> TravelGymConfig:
+    """Returns the paper's rules, with the built-in scenarios and the offline traveller."""
+    return TravelGymConfig()
+
+
+def rules(config: TravelGymConfig) -> dict[str, Any]:
+    """Returns the game's settings as JSON values, whatever kind of number each was given as."""
+    amounts = {name: kind(getattr(config, name)) for name, (kind, _, _) in _RULE_RANGES.items()}
+    return amounts | {name: getattr(config, name) for name in _RULE_SWITCHES}
+
+
+def traveller(config: TravelGymConfig) -> str:
+    """Names the simulated traveller. A key or an address with no model asks for the reference's default."""
+    return config.model_name or (_REFERENCE_MODEL if config.api_key or config.base_url else OFFLINE)
+
+
+def env_names(config: TravelGymConfig) -> list[str]:
+    envs = config.envs or []
+    return [name.strip() for name in (envs.split(",") if isinstance(envs, str) else envs)]
+
+
+def scenario_ids(config: TravelGymConfig) -> list[str]:
+    """Returns the ids to play in turn, or none if the server is to draw them."""
+    source = config.data_source
+    if config.data_mode == "random" or source is None:
+        return []
+    return [source] if isinstance(source, str) else list(source)
+
+
+def _is_text(value: object) -> bool:
+    return isinstance(value, str) and bool(value.strip()) and "\0" not in value
+
+
+def _is_texts(value: object) -> bool:
+    return _is_text(value) or (isinstance(value, list | tuple) and bool(value) and all(map(_is_text, value)))
+
+
+def _check_values(config: TravelGymConfig) -> None:
+    def require(name: str, usable: bool, fix: str) -> None:
+        if not usable:
+            shown = "not usable" if name in _SECRETS else f"{getattr(config, name)!r:.80}"
+            raise ConfigError(f"{name} is {shown}; {fix}")
+
+    for name, (kind, low, high) in (_RULE_RANGES | _OPTIONAL_RANGES).items():
+        value = getattr(config, name)
+        if value is not None or name in _RULE_RANGES:
+            is_number = not isinstance(value, bool) and isinstance(
+                value, numbers.Integral if kind is int else numbers.Real
+            )
+            noun = "whole number" if kind is int else "number"
+            require(name, is_number and low <= value <= high, f"use a {noun} from {low} to {high}")
+    for name in (*_RULE_SWITCHES, "verbose"):
+        require(name, isinstance(getattr(config, name), bool), "use True or False")
+    require("record", isinstance(config.record, bool | None), "use True or False")
+    for name, words in _WORDS.items():
+        require(name, getattr(config, name) in words, "use one of " + ", ".join(filter(None, words)))
+    for name in (*_TEXTS, *_PATHS):
+        value = getattr(config, name)
+        usable = value is None or _is_text(value) or (name in _PATHS and isinstance(value, os.PathLike))
+        require(name, usable, "give it a string that is not blank, or leave it out")
+    for name in ("envs", "data_source"):
+        value = getattr(config, name)
+        require(name, value is None or _is_texts(value), "give a string or a list of strings, or leave it out")
+
+
+def _check_scenarios(config: TravelGymConfig) -> None:
+    source = config.data_source
+    if config.data_mode == "random":
+        # "random" is the reference's placeholder for no source.
+        if source not in (None, "random"):
+            raise ConfigError('data_source is not used when data_mode is "random"; set data_mode to "single" or "list"')
+        return
+    if source in (None, "random"):
+        raise ConfigError(f'data_mode is "{config.data_mode}"; give data_source a scenario id, such as "travel33-17"')
+    if config.data_mode == "single" and len(scenario_ids(config)) > 1:
+        raise ConfigError('data_source has several ids, but data_mode is "single"; set data_mode to "list"')
+    for name in ("envs", "split"):
+        if getattr(config, name) is not None:
+            raise ConfigError(f'{name} cannot narrow the ids in data_source; remove it, or set data_mode to "random"')
+
+
+def _check_rewards(config: TravelGymConfig) -> None:
+    if config.view == "blind":
+        for name, usual in rules(TravelGymConfig()).items():
+            if ("reward" in name or "penalty" in name) and getattr(config, name) != usual:
+                raise ConfigError(f'{name} is not used in the blind view, which hides rewards; set view to "tracked"')
+
+
+def _check_server(config: TravelGymConfig) -> None:
+    if config.url is not None:
+        split_url(config.url)
+        for name, fix in _SERVER_SIDE.items():
+            if getattr(config, name) is not None:
+                raise ConfigError(f"{name} cannot be set on the server at url; remove it, and start that with {fix}")
+    if config.record is False and config.out is not None:
+        raise ConfigError("out is not used when record is False; remove one of them")
+    if traveller(config) == OFFLINE:
+        # The offline traveller keeps within any cap on tokens or time, and is as steady as temperature 0.
+        for name in ("api_key", "base_url", "temperature"):
+            if getattr(config, name):
+                raise ConfigError(f"{name} is not used by the offline traveller; remove it, or set model_name")

@@ -1,0 +1,89 @@
+import multiprocessing
+
+import gymnasium
+import pytest
+from gymnasium.utils.env_checker import data_equivalence
+from gymnasium.vector import AsyncVectorEnv, SyncVectorEnv
+from gymnasium.vector.utils import create_shared_memory, read_from_shared_memory, write_to_shared_memory
+
+from userbench import TravelEnv
+from userbench._spaces import AnyText
+
+# Python 3.12 warns about any fork while a thread is alive.
+pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+
+TURNS = [
+    ("[search] a flight from Los Angeles to Zurich on May 29th", "[東京] ☃"),
+    ("[finish]", "[action] Hello"),
+    ("ignored by the reset", "[action] Hello"),
+    ("[action] Hello", "[answer] F2"),
+]
+
+
+def build():
+    return TravelEnv(data_mode="single", data_source="travel22-1", record=False)
+
+
+def run(envs):
+    try:
+        results = [envs.reset(seed=1), *map(envs.step, TURNS)]
+        assert all(result[0] in envs.observation_space for result in results)
+        envs.step(envs.action_space.sample())
+        return results
+    finally:
+        envs.close()
+
+
+def test_sync_gives_each_envs_own_text():
+    texts = [result[0]["feedback"] for result in run(SyncVectorEnv([build, build]))]
+    assert texts[1][0].count('{"id"') == 18
+    assert "東京" in texts[1][1]
+    assert texts[3][0] == texts[0][0]
+
+
+@pytest.mark.parametrize(
+    "how",
+    [*({"context": method} for method in multiprocessing.get_all_start_methods()), {"shared_memory": False}],
+    ids=str,
+)
+def test_async_matches_sync(how):
+    results = run(AsyncVectorEnv([build, build], **how))
+    assert data_equivalence(results, run(SyncVectorEnv([build, build])), exact=True)
+
+
+def test_async_without_copies():
+    envs = gymnasium.make_vec("UserBench-v0", 2, "async", {"copy": False}, record=False)
+    try:
+        texts = envs.reset(seed=1)[0]["feedback"]
+        assert len(set(texts)) == 2
+        assert texts[-1:] == (texts[1],)
+    finally:
+        envs.close()
+
+
+def test_shared_memory_keeps_any_text_or_says_why_not():
+    space = AnyText()
+    memory = create_shared_memory(space, n=2)
+    texts = read_from_shared_memory(space, memory, n=2)
+    for text in ("😀" * 200_000, "", "Zürich\0\ud800\n"):
+        write_to_shared_memory(space, 0, text, memory)
+        assert list(texts) == [text, ""]
+    with pytest.raises(ValueError, match="shared_memory=False"):
+        write_to_shared_memory(space, 0, "x" * (1 << 20), memory)
+
+
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
+def test_forks_leave_their_parents_episode_alone(make):
+    env = make()
+    env.reset()
+
+    def play():
+        env.reset()
+        env.step("[finish]")
+        env.close()
+
+    child = multiprocessing.get_context("fork").Process(target=play)
+    child.start()
+    child.join()
+    assert child.exitcode == 0
+    assert env.step("[action] Hello")[0]["step_count"] == 1
