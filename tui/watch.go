@@ -120,8 +120,11 @@ func (w *watch) interrupt(then continuation) tea.Cmd {
 	if w.cancel == nil {
 		return then()
 	}
-	w.then = then
-	w.cancel()
+	// The next scenario may be opening already, and must not be orphaned.
+	if w.then == nil {
+		w.then = then
+		w.cancel()
+	}
 	return nil
 }
 
