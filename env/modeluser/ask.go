@@ -14,31 +14,46 @@ import (
 // reaskNote is added to the prompt once for each failed attempt, so that at temperature 0 no two attempts are the same.
 const reaskNote = "\n\nYour reply to attempt %d could not be used: %v. Reply with only the JSON object, with the keys %q."
 
-var errUnusable = errors.New("the model gave no usable reply")
+var (
+	errUnusable = errors.New("the model gave no usable reply")
+	errNoObject = errors.New("it held no complete JSON object")
+)
 
 func isUnusable(err error) bool { return errors.Is(err, errUnusable) }
 
 // ask calls the model until its reply fills in the form and passes check, which may be nil.
 func (t *Traveller) ask(ctx context.Context, prompt string, data any, wanted form, check func(map[string]string) error) (map[string]string, error) {
-	system, user, err := t.prompts.render(prompt, data)
+	var answer map[string]string
+	err := t.askUntil(ctx, prompt, data, wanted, func(reply string) (fault error) {
+		if answer, fault = wanted.read(reply); fault == nil && check != nil {
+			fault = check(answer)
+		}
+		return fault
+	})
 	if err != nil {
 		return nil, err
+	}
+	return answer, nil
+}
+
+// askUntil calls the model until read finds no fault with its reply.
+func (t *Traveller) askUntil(ctx context.Context, prompt string, data any, wanted form, read func(reply string) error) error {
+	system, user, err := t.render(prompt, data)
+	if err != nil {
+		return err
 	}
 	for attempt := 1; ; attempt++ {
 		reply, err := t.model(ctx, system, user, wanted.schema())
 		if err != nil {
-			return nil, err
+			return err
 		}
-		answer, fault := wanted.read(reply)
-		if fault == nil && check != nil {
-			fault = check(answer)
-		}
+		fault := read(reply)
 		if fault == nil {
-			return answer, nil
+			return nil
 		}
 		// The player sees this error, and the reply or its fault could name a hidden preference.
 		if attempt > t.reasks {
-			return nil, fmt.Errorf("%w to the %s prompt (attempts: %d); try again, allow it more output tokens, or use a stronger model", errUnusable, prompt, attempt)
+			return fmt.Errorf("%w to the %s prompt (attempts: %d); try again, allow it more output tokens, or use a stronger model", errUnusable, prompt, attempt)
 		}
 		user += fmt.Sprintf(reaskNote, attempt, fault, wanted.names())
 	}
@@ -87,7 +102,7 @@ func list(items []string) string {
 // read finds the form in a reply, which may have prose or a code fence around it.
 func (f form) read(reply string) (map[string]string, error) {
 	var found map[string]string
-	fault := errors.New("it held no complete JSON object")
+	fault := errNoObject
 	for _, object := range llm.JSONObjects(reply) {
 		answer, err := f.fill(object)
 		if err != nil {
@@ -136,5 +151,9 @@ func (f field) read(raw json.RawMessage) (string, error) {
 			return choice, nil
 		}
 	}
-	return "", fmt.Errorf("%q must be one of %s", f.name, strings.Join(f.choices, ", "))
+	return "", f.errNoChoice()
+}
+
+func (f field) errNoChoice() error {
+	return fmt.Errorf("%q must be one of %s", f.name, strings.Join(f.choices, ", "))
 }

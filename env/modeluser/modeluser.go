@@ -21,7 +21,8 @@ type Model func(ctx context.Context, system, user string, schema json.RawMessage
 type Options struct {
 	// Reasks is how many more times the model is asked after a reply that cannot be used.
 	Reasks int
-	// Prompts maps "search", "message", "cue" or "chat" to a template file that replaces the built-in one.
+	// Prompts maps "search", "message", "cue", "chat", "persona" or "experience" to a template
+	// file that replaces the built-in one.
 	Prompts map[string]string
 }
 
@@ -30,6 +31,8 @@ type Traveller struct {
 	model   Model
 	reasks  int
 	prompts *prompts
+	persona string
+	rates   bool
 }
 
 // New reads and checks the prompts. It does not call the model.
@@ -38,11 +41,8 @@ func New(model Model, options Options) (*Traveller, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Traveller{model, max(options.Reasks, 0), prompts}, nil
+	return &Traveller{model: model, reasks: max(options.Reasks, 0), prompts: prompts}, nil
 }
-
-// Version is a hash of the prompts. Scores from different versions are not comparable.
-func (t *Traveller) Version() string { return t.prompts.hash }
 
 // JudgeSearch implements env.User.
 func (t *Traveller) JudgeSearch(ctx context.Context, request env.SearchRequest) (env.Verdict, error) {

@@ -19,19 +19,25 @@ const (
 	messagePrompt = "message"
 	cuePrompt     = "cue"
 	chatPrompt    = "chat"
+	// These two belong to opt-in modes, and are hashed only when those are on.
+	personaPrompt    = "persona"
+	experiencePrompt = "experience"
 
 	promptSizeLimit = 64 << 10
 	// protocol is hashed with the prompts. Raise it when the code changes what a model is sent or how its reply is read.
 	protocol = 1
+	// modeProtocol is the same for the opt-in modes.
+	modeProtocol = 1
 )
 
-var promptNames = []string{searchPrompt, messagePrompt, cuePrompt, chatPrompt}
+var promptNames = []string{searchPrompt, messagePrompt, cuePrompt, chatPrompt, personaPrompt, experiencePrompt}
 
 //go:embed prompts/*.tmpl
 var builtin embed.FS
 
 type prompts struct {
 	templates map[string]*template.Template
+	texts     map[string]string
 	hash      string
 }
 
@@ -41,7 +47,7 @@ func loadPrompts(files map[string]string) (*prompts, error) {
 			return nil, fmt.Errorf("there is no prompt %q; use one of %s", name, strings.Join(promptNames, ", "))
 		}
 	}
-	p := &prompts{templates: map[string]*template.Template{}}
+	p := &prompts{templates: map[string]*template.Template{}, texts: map[string]string{}}
 	digest := sha256.New()
 	fmt.Fprintln(digest, protocol, reaskNote)
 	for _, name := range promptNames {
@@ -52,7 +58,9 @@ func loadPrompts(files map[string]string) (*prompts, error) {
 		if err := p.add(name, text); err != nil {
 			return nil, fmt.Errorf("%s: %w; docs/models.md says what the %s prompt can use", files[name], err, name)
 		}
-		fmt.Fprintf(digest, "%q\n", text)
+		if p.texts[name] = text; name != personaPrompt && name != experiencePrompt {
+			fmt.Fprintf(digest, "%q\n", text)
+		}
 	}
 	p.hash = fmt.Sprintf("%.6x", digest.Sum(nil))
 	return p, nil
@@ -115,6 +123,7 @@ type need struct{ what, text string }
 func trials(name string) []trial {
 	preference := scenarios.Preference{ID: "P907", Aspect: scenarios.Hotel, Category: "amenities", Text: "prefer a trial preference", Cue: "I have 2 trial cues."}
 	said := need{"the player's text, {{.Text}}", "a trial message"}
+	profile := need{"the persona, {{.Persona}}", "They are on trial."}
 	aspects, preferences := []scenarios.Aspect{scenarios.Hotel}, []scenarios.Preference{preference}
 	history := []env.Exchange{{Action: env.Action{Choice: env.Ask, Content: "Hello"}, Feedback: "Hello"}}
 	full, bare := env.ReplyRequest{Text: said.text, Opening: "An opening.", History: history}, env.ReplyRequest{Text: said.text}
@@ -133,6 +142,16 @@ func trials(name string) []trial {
 			{messageDataOf(request), nil},
 			{messageDataOf(env.MessageRequest{Text: said.text, Aspects: aspects, Hidden: preferences}), needs},
 			{messageDataOf(env.MessageRequest{Text: said.text, Aspects: aspects}), []need{said}},
+		}
+	case personaPrompt:
+		return []trial{{personaData{profile.text}, []need{profile}}}
+	case experiencePrompt:
+		trip := &scenarios.Scenario{Description: full.Opening, Parts: []scenarios.Part{{Aspect: scenarios.Hotel, Preferences: preferences}}}
+		first := env.Event{Action: env.Action{Choice: env.Ask, Content: said.text}}
+		later := env.Event{Action: first.Action, Outcome: env.Best, Aspect: scenarios.Hotel, Picked: "H1", Revealed: preference.ID}
+		return []trial{
+			{experienceDataOf(trip, []env.Event{first}, ""), []need{said}},
+			{experienceDataOf(trip, []env.Event{first, later}, profile.text), []need{said, profile}},
 		}
 	case cuePrompt:
 		plain := preference

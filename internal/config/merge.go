@@ -154,7 +154,10 @@ func (m merger) assignText(target reflect.Value, key string, tag reflect.StructT
 			return fmt.Errorf("%s is %.60q; use %s", key, text, strings.Join(words, " or "))
 		}
 	}
-	if tag.Get("path") != "" && text != "" {
+	// A path may have one word that stands for itself.
+	if word := tag.Get("word"); word != "" && strings.EqualFold(strings.TrimSpace(text), word) {
+		text = word
+	} else if tag.Get("path") != "" && text != "" {
 		// TOML reads "C:\temp\new" as holding a tab and a line break.
 		if strings.ContainsFunc(text, unicode.IsControl) {
 			return fmt.Errorf("%s is %.60q, which holds a control character; put a Windows path in 'single' quotes", key, text)

@@ -3,7 +3,7 @@ package config
 // Modes are the opt-in changes to the game.
 type Modes struct {
 	// Persona is empty, "random" or the path of a TOML file.
-	Persona    string `toml:"persona" json:"persona,omitempty"`
+	Persona    string `toml:"persona" path:"true" word:"random" json:"persona,omitempty"`
 	Experience bool   `toml:"experience" json:"experience,omitempty"`
 	History    bool   `toml:"history" json:"history,omitempty"`
 	Spec       bool   `toml:"spec" json:"spec,omitempty"`

@@ -22,6 +22,9 @@ type Prompts struct {
 	Message string `toml:"message" path:"true"`
 	Cue     string `toml:"cue" path:"true"`
 	Chat    string `toml:"chat" path:"true"`
+	// Persona and Experience are used by the modes of those names.
+	Persona    string `toml:"persona" path:"true"`
+	Experience string `toml:"experience" path:"true"`
 }
 
 // Agent is the player when no person has the seat.

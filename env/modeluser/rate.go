@@ -1,0 +1,177 @@
+package modeluser
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"userbench/env"
+	"userbench/internal/llm"
+	"userbench/scenarios"
+)
+
+// Rating is the traveller's account of a turn.
+type Rating struct {
+	Evidence string
+	// Each runs from 1 to 5, and is nil if the model gave none that could be read.
+	Progress, Emotional, Cognitive, Engagement *int
+	// Leaves is set if the traveller walks out of an episode that the rules would play on.
+	Leaves bool
+}
+
+var (
+	scale      = []string{"1", "2", "3", "4", "5"}
+	ratingForm = form{
+		{name: "evidence", optional: true},
+		{name: "goal_progress", choices: scale},
+		{name: "emotional_fit", choices: scale},
+		{name: "cognitive_fit", choices: scale},
+		{name: "engagement", choices: scale},
+		{name: "decision", choices: []string{"go_on", "leave"}},
+	}
+)
+
+// Rate has the traveller rate the last of an episode's events. A reply that cannot be read is
+// no error: after the re-asks, what is still lacking is left out, and the traveller goes on.
+func (t *Traveller) Rate(ctx context.Context, scenario *scenarios.Scenario, events []env.Event) (Rating, error) {
+	if len(events) == 0 {
+		return Rating{}, errors.New("there is no turn to rate")
+	}
+	answer := map[string]string{}
+	err := t.askUntil(ctx, experiencePrompt, experienceDataOf(scenario, events, t.persona), ratingForm, func(reply string) error {
+		return addRatings(answer, ownObjects(reply, events))
+	})
+	if err != nil && !isUnusable(err) {
+		return Rating{}, err
+	}
+	number := func(name string) *int {
+		if n, err := strconv.Atoi(answer[name]); err == nil {
+			return &n
+		}
+		return nil
+	}
+	return Rating{
+		Evidence: clip(answer["evidence"]),
+		Progress: number("goal_progress"), Emotional: number("emotional_fit"), Cognitive: number("cognitive_fit"), Engagement: number("engagement"),
+		Leaves: answer["decision"] == "leave" && !events[len(events)-1].Done(),
+	}, nil
+}
+
+// ownObjects finds a reply's attempts at the form, without any that it only quotes from the player.
+func ownObjects(reply string, events []env.Event) []map[string]json.RawMessage {
+	var own []map[string]json.RawMessage
+	for _, text := range llm.JSONObjects(reply) {
+		var object map[string]json.RawMessage
+		quoted := slices.ContainsFunc(events, func(event env.Event) bool { return strings.Contains(event.Content, text) })
+		if !quoted && json.Unmarshal([]byte(text), &object) == nil && slices.ContainsFunc(ratingForm, func(f field) bool { return object[f.name] != nil }) {
+			own = append(own, object)
+		}
+	}
+	return own
+}
+
+// addRatings fills in what answer lacks, and says what is still wrong. A field that has been read stands,
+// so a re-ask is no second roll of the dice.
+func addRatings(answer map[string]string, objects []map[string]json.RawMessage) error {
+	if len(objects) == 0 {
+		return errNoObject
+	}
+	var faults []string
+	for _, field := range ratingForm {
+		if answer[field.name] != "" {
+			continue
+		}
+		if value, err := field.agreed(objects); err == nil {
+			answer[field.name] = value
+		} else if !field.optional {
+			faults = append(faults, err.Error())
+		}
+	}
+	if faults != nil {
+		return errors.New(strings.Join(faults, "; "))
+	}
+	return nil
+}
+
+// agreed is the value that every object gives the field. A number is read as its text.
+func (f field) agreed(objects []map[string]json.RawMessage) (string, error) {
+	var values []string
+	for _, object := range objects {
+		raw := object[f.name]
+		if number, err := strconv.ParseFloat(string(raw), 64); err == nil {
+			raw = fmt.Appendf(nil, `"%v"`, number)
+		}
+		value, err := f.read(raw)
+		if err != nil && f.choices != nil {
+			err = f.errNoChoice()
+		}
+		if err != nil {
+			return "", err
+		}
+		values = append(values, value)
+	}
+	if len(slices.Compact(values)) > 1 {
+		return "", fmt.Errorf("it held JSON objects that disagree on %q", f.name)
+	}
+	return values[0], nil
+}
+
+// experienceData is what the experience prompt can use. docs/personas.md lists its fields.
+type experienceData struct {
+	exchange
+	Turn             int
+	Opening, Persona string
+	History          []exchange
+	Parts            []partState
+}
+
+type partState struct {
+	Aspect   scenarios.Aspect
+	Searched bool
+	// Answer is the best outcome of a pick so far, or empty.
+	Answer       env.Outcome
+	Hidden, Told []scenarios.Preference
+}
+
+func experienceDataOf(scenario *scenarios.Scenario, events []env.Event, persona string) experienceData {
+	history := make([]env.Exchange, len(events))
+	for i, event := range events {
+		history[i] = env.Exchange{Action: event.Action, Feedback: event.Feedback}
+	}
+	last := len(events) - 1
+	data := experienceData{
+		exchange: shortened(history[last:])[0], Turn: len(events),
+		Opening: quoteIfAny(scenario.Opening()), Persona: persona, History: shortened(history[:last]),
+	}
+	// A message's length is part of what is rated.
+	data.Text = quote(events[last].Content)
+	for _, part := range scenario.Parts {
+		data.Parts = append(data.Parts, stateOf(part, events))
+	}
+	return data
+}
+
+func stateOf(part scenarios.Part, events []env.Event) partState {
+	state := partState{Aspect: part.Aspect}
+	for _, event := range events {
+		if event.Aspect != part.Aspect {
+			continue
+		}
+		state.Searched = state.Searched || event.Outcome == env.Results
+		if event.Picked != "" && event.Outcome.Score() >= state.Answer.Score() {
+			state.Answer = event.Outcome
+		}
+	}
+	for _, preference := range part.Preferences {
+		if slices.ContainsFunc(events, func(event env.Event) bool { return event.Revealed == preference.ID }) {
+			state.Told = append(state.Told, preference)
+		} else {
+			state.Hidden = append(state.Hidden, preference)
+		}
+	}
+	return state
+}
