@@ -1,6 +1,7 @@
 package transcripts
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -20,7 +21,7 @@ func (t Turn) Sealed() Turn {
 	if v := t.Verdict; v != nil {
 		parts = append(parts, string(v.Outcome), string(v.Aspect), v.Preference)
 	}
-	words := strings.Join(parts, "\x00")
+	words := strings.Join(append(parts, t.Experience.sealed()...), "\x00")
 	// JSON replaces each invalid byte, so the digest must see the text as it will be read back.
 	if !utf8.ValidString(words) {
 		words = string([]rune(words))
@@ -53,7 +54,7 @@ func (t *Transcript) replay(user env.User, judged func(Judgement)) (*env.Env, er
 		replay.User = recordedUser{turn.Event, judged}
 		event, err := game.Step(context.Background(), turn.Action)
 		if err == nil {
-			err = compare(turn, event)
+			err = cmp.Or(t.verifyExperience(turn.Experience), compare(turn, event))
 		}
 		if err != nil {
 			return nil, fmt.Errorf("turn %d differs: %w", turn.Turn, err)
@@ -97,10 +98,13 @@ func compare(recorded Turn, ruled env.Event) error {
 			return fmt.Errorf("%s is recorded as %#v, but the rules give %#v", field.name, field.recorded, field.ruled)
 		}
 	}
-	if recorded.Check != recorded.Sealed().Check {
-		return errors.New("its content, verdict, feedback or player was changed after it was recorded")
+	switch {
+	case recorded.Check == recorded.Sealed().Check:
+		return nil
+	case recorded.Experience != nil:
+		return errors.New("its content, verdict, feedback, player or experience was changed after it was recorded")
 	}
-	return nil
+	return errors.New("its content, verdict, feedback or player was changed after it was recorded")
 }
 
 // replayUser lets Restore change who answers without making a new game.

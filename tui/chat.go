@@ -64,7 +64,7 @@ var choiceVerbs = map[env.Choice]string{env.Search: "search", env.Ask: "ask", en
 // chatBlock draws a turn; turn 0 is the opening.
 func chatBlock(t *theme, s *view.Snapshot, number, width int) []string {
 	if number == 0 {
-		return append([]string{t.strong.Render("Traveller")}, wrap(s.Opening, width)...)
+		return slices.Concat([]string{t.strong.Render("Traveller")}, personaLines(t, s, width), wrap(s.Opening, width))
 	}
 	turn := s.Turns[number-1]
 	heading := moveHeading(t, number, speaker(s, turn.By), turn.Choice)
@@ -84,7 +84,7 @@ func chatBlock(t *theme, s *view.Snapshot, number, width int) []string {
 	if turn.Revealed != "" {
 		lines = append(lines, hang(t.dim.Render("  = "), turn.Revealed, t.dim, width)...)
 	}
-	return lines
+	return append(lines, experienceLines(t, turn, width)...)
 }
 
 // moveLines draws the player's half of a turn.

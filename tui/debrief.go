@@ -65,11 +65,14 @@ func scoreLines(t *theme, s *view.Snapshot, width int) []string {
 	if len(s.Turns) == s.MaxTurns && len(s.Unanswered()) > 0 {
 		facts += " · out of turns"
 	}
+	if s.Left() {
+		facts += " · the traveller left"
+	}
 	if s.Forfeit != "" {
 		facts += " · forfeit: " + s.Forfeit
 	}
 	lead := t.accent.Render(fmt.Sprintf("Score %.2f", s.Score)) + "  "
-	return slices.Concat(hang(lead, strings.Join(results, " · "), t.normal, width), hang(spaces(cells(lead)), facts, t.dim, width))
+	return slices.Concat(hang(lead, strings.Join(results, " · "), t.normal, width), hang(spaces(cells(lead)), facts, t.dim, width), personaLines(t, s, width))
 }
 
 func resultOf(part *view.Part) string {

@@ -15,6 +15,8 @@ type tracker struct{ scroller }
 
 // box keeps the current aspect in view unless the player is scrolling.
 func (k *tracker) box(t *theme, s *view.Snapshot, inner size, current scenarios.Aspect, focused bool) box {
+	curves := curveLines(t, s, inner)
+	inner.height -= len(curves)
 	var lines []string
 	for _, part := range s.Parts {
 		lines = append(lines, knownLines(t, s, &part, inner.width)...)
@@ -41,7 +43,7 @@ func (k *tracker) box(t *theme, s *view.Snapshot, inner size, current scenarios.
 		}
 		title = t.strong.Render("Preferences") + fmt.Sprintf(" %d of %d", found, total)
 	}
-	return box{title: title, footerStatus: more, lines: visible}
+	return box{title: title, footerStatus: more, lines: append(curves, visible...)}
 }
 
 // knownLines is all that the tracker holds on one aspect.

@@ -160,7 +160,10 @@ func (b *Batch) newRun(point Point, suite string) (run *Run, err error) {
 	if run.user, err = d.User(d.Config.User.Name); err != nil {
 		return nil, err
 	}
-	run.Setup = Setup{Agent: run.agent.Actor(), User: run.user.Actor, Rules: d.Config.Rules, Seed: d.Config.Seed, Suite: suite, Modes: d.Config.Modes}
+	run.Setup = Setup{Agent: run.agent.Actor(), Rules: d.Config.Rules, Seed: d.Config.Seed, Suite: suite}
+	if run.User, run.Modes, err = d.Identify(run.user); err != nil {
+		return nil, err
+	}
 	run.Dir = filepath.Join(d.Config.Out, run.folderName(b.plan.SaveName))
 	return run, nil
 }

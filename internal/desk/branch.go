@@ -9,7 +9,7 @@ import (
 
 // Branch starts a new episode from the first turns of another, for an agent, or for the configured person if agent is nil.
 func (d *Desk) Branch(parent *transcripts.Transcript, turns int, agent runner.Agent) (*runner.Episode, error) {
-	user, err := d.userAgain(parent.User)
+	user, err := d.userAgain(parent.User, parent.Modes)
 	if err != nil {
 		return nil, err
 	}

@@ -32,6 +32,8 @@ type Desk struct {
 	diverted atomic.Pointer[func(string)]
 	// users holds a func() (runner.User, error) for each name, so that episodes share a client.
 	users sync.Map
+	// personas does the same for each persona file.
+	personas sync.Map
 }
 
 // New returns a desk for a config.
@@ -122,6 +124,10 @@ func (d *Desk) prepare(scenarioID string, header transcripts.Header) (_ transcri
 	if err == nil {
 		user, err = d.User(d.Config.User.Name)
 	}
+	// Start would refuse too, but only after Watch has marked the scenario as seen.
+	if err == nil {
+		_, err = user.Under(header.Modes)
+	}
 	return header, user, err
 }
 
@@ -148,7 +154,7 @@ func (d *Desk) Resume(path string) (*runner.Episode, error) {
 		if reason := d.notOurs(header); reason != "" {
 			return runner.User{}, errors.New(path + " is " + reason)
 		}
-		return d.userAgain(header.User)
+		return d.userAgain(header.User, header.Modes)
 	})
 	if err != nil || d.Script || episode.Done() {
 		return episode, err

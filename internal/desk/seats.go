@@ -40,11 +40,13 @@ func (d *Desk) newUser(name string) (runner.User, error) {
 		return runner.User{}, fmt.Errorf("the traveller: %w", err)
 	}
 	prompts := map[string]string{"search": c.Prompts.Search, "message": c.Prompts.Message, "cue": c.Prompts.Cue, "chat": c.Prompts.Chat}
+	prompts["persona"], prompts["experience"] = c.Prompts.Persona, c.Prompts.Experience
 	traveller, err := modeluser.New(m.answer, modeluser.Options{Reasks: c.Reasks, Prompts: prompts})
 	if err != nil {
 		return runner.User{}, err
 	}
-	return runner.User{User: traveller, Actor: m.actor(traveller.Version(), fmt.Sprint("reasks=", c.Reasks))}, nil
+	actor := m.actor(traveller.Version(), fmt.Sprint("reasks=", c.Reasks))
+	return runner.User{User: traveller, Actor: actor, With: withModes(traveller, actor)}, nil
 }
 
 // answer is a modeluser.Model.
@@ -61,14 +63,18 @@ func (m *model) answer(ctx context.Context, system, user string, schema json.Raw
 }
 
 // userAgain seats the traveller that an episode began with.
-func (d *Desk) userAgain(recorded transcripts.Actor) (runner.User, error) {
+func (d *Desk) userAgain(recorded transcripts.Actor, modes transcripts.Modes) (runner.User, error) {
 	if recorded.Kind != transcripts.Model && recorded.Name != offlineName {
 		return runner.User{}, fmt.Errorf("the episode's traveller, %.60q, is not one that this program has; continue it with the program that began it", recorded.Name)
 	}
 	user, err := d.User(recorded.Name)
-	if err == nil && recorded.Kind == transcripts.Model && user.Actor != recorded {
+	if err != nil {
+		return user, err
+	}
+	now, err := user.Under(modes)
+	if err == nil && recorded.Kind == transcripts.Model && now.Actor != recorded {
 		d.warn(fmt.Sprintf("the traveller began with prompts %.20q and %.200q, and goes on with %q and %q; the transcript records the change",
-			recorded.Version, recorded.Setup, user.Actor.Version, user.Actor.Setup))
+			recorded.Version, recorded.Setup, now.Actor.Version, now.Actor.Setup))
 	}
 	return user, err
 }

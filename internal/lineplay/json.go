@@ -49,6 +49,7 @@ type turnLine struct {
 	Reward     *float64    `json:"reward,omitempty"`
 	Terminated bool        `json:"terminated"`
 	Truncated  bool        `json:"truncated"`
+	Left       bool        `json:"left,omitempty"`
 	Active     *int        `json:"active,omitempty"`
 	Passive    *int        `json:"passive,omitempty"`
 }
@@ -84,7 +85,7 @@ func (p jsonPrinter) begin(s *view.Snapshot) {
 }
 
 func lineOf(s *view.Snapshot, turn view.Turn) turnLine {
-	line := turnLine{Turn: turn.Number, Choice: turn.Choice, Feedback: turn.Feedback, Terminated: turn.Terminated, Truncated: turn.Truncated}
+	line := turnLine{Turn: turn.Number, Choice: turn.Choice, Feedback: turn.Feedback, Terminated: turn.Terminated, Truncated: turn.Truncated, Left: turn.Left}
 	if s.Counted {
 		line.Outcome, line.Reward, line.Active, line.Passive = turn.Outcome, &turn.Reward, &turn.Active, &turn.Passive
 	}

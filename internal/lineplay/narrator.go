@@ -26,6 +26,7 @@ func (n *Narrator) Tell(s *view.Snapshot) error {
 	if !n.begun {
 		n.begun = true
 		n.say("%s plays %s, with %s as the traveller.", s.Player.Name, scenarioName(s), s.User.Name)
+		n.persona(s)
 		n.paragraph("Traveller: %s", s.Opening)
 	}
 	for n.tellNotes(s); n.turns < len(s.Turns); n.tellNotes(s) {
@@ -68,4 +69,5 @@ func (n *Narrator) tellTurn(s *view.Snapshot, turn view.Turn) {
 	if s.Counted {
 		n.say("Outcome: %s, reward %v.", turn.Outcome, turn.Reward)
 	}
+	n.experience(turn)
 }

@@ -103,6 +103,7 @@ func (p *prose) refuse(err error) { p.say("No turn used. %s", english.Sentence(e
 
 func (p *prose) turn(s *view.Snapshot) {
 	turn := s.Turns[len(s.Turns)-1]
+	defer p.experience(turn)
 	if turn.Listed > 0 {
 		p.options(s.Part(turn.Aspect), "")
 		p.say("Fees are totals, on top of the cost. To narrow the list, add words or limits to /options, as in /options cost<900.")

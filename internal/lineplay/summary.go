@@ -133,6 +133,10 @@ func (p *prose) preference(shown view.Preference, unfound string) {
 
 func (p *prose) end(s *view.Snapshot) {
 	p.paragraph("The episode is over, after %d of %s. Score: %.2f out of 1.", len(s.Turns), english.Count(s.MaxTurns, "turn"), s.Score)
+	if s.Left() {
+		p.say("The traveller left early, so the trip is scored as it stood.")
+	}
+	p.persona(s)
 	for _, part := range s.Parts {
 		p.debrief(&part)
 	}

@@ -29,13 +29,13 @@ func parse(path string, text []byte) (*transcripts.Persona, error) {
 		return nil, err
 	}
 	if len(table) == 0 {
-		return nil, fmt.Errorf(`%s sets no facet; write lines such as feedback = "critical", for any of %s`, path, facetNames())
+		return nil, fmt.Errorf(`%s sets no facet; write lines such as feedback = "critical", for any of %s`, path, strings.Join(Names(), ", "))
 	}
 	p, spellings := &transcripts.Persona{Facets: map[string]string{}}, map[string]string{}
 	for _, key := range slices.Sorted(maps.Keys(table)) {
 		at := slices.IndexFunc(Facets, func(facet Facet) bool { return facet.Name == folded(key) })
 		if at < 0 {
-			return nil, fmt.Errorf("%s: there is no facet %.60q; use one of %s, outside any [table]", path, key, facetNames())
+			return nil, fmt.Errorf("%s: there is no facet %.60q; use one of %s, outside any [table]", path, key, strings.Join(Names(), ", "))
 		}
 		facet := Facets[at]
 		if other, twice := spellings[facet.Name]; twice {
@@ -59,10 +59,11 @@ func folded(text string) string {
 	return strings.Join(strings.FieldsFunc(strings.ToLower(text), joins), "-")
 }
 
-func facetNames() string {
+// Names lists the facets.
+func Names() []string {
 	var names []string
 	for _, facet := range Facets {
 		names = append(names, facet.Name)
 	}
-	return strings.Join(names, ", ")
+	return names
 }

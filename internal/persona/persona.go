@@ -2,6 +2,8 @@
 package persona
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"strings"
 
 	"userbench/internal/seeded"
@@ -70,6 +72,9 @@ var Facets = []Facet{
 		{"postgraduate", "They have done postgraduate study."},
 	}},
 }
+
+// Version is a digest of the lists and their sentences, which are part of a traveller's prompts.
+func Version() string { return fmt.Sprintf("%.2x", sha256.Sum256(fmt.Append(nil, Facets))) }
 
 // Values is the facet's closed list, without Unknown.
 func (f Facet) Values() []string {

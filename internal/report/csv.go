@@ -84,6 +84,7 @@ func (r *csvRow) conditions(c Conditions) {
 
 // WriteCSV writes a row for each group.
 func WriteCSV(w io.Writer, r *Report) error {
+	experience := r.experienceColumns()
 	return writeRows(w, r.Groups, func(g *Group) (row csvRow) {
 		row.text("player", g.Player)
 		row.text("kind", string(g.Kind))
@@ -103,6 +104,7 @@ func WriteCSV(w io.Writer, r *Report) error {
 		row.spend("agent", g.AgentSpend)
 		row.spend("user", g.UserSpend)
 		row.conditions(g.Conditions)
+		experience(&row, g.Experience)
 		return row
 	})
 }
@@ -121,6 +123,7 @@ func WriteEpisodesCSV(w io.Writer, r *Report) error {
 		}
 	}
 	whole := !cutsEpisodes(r.By)
+	experience, facets := r.experienceColumns(), r.facetColumns()
 	return writeRows(w, members, func(e member) (row csvRow) {
 		for _, field := range [][2]string{
 			{"player", e.Player.Name}, {"kind", string(e.Player.Kind)}, {"label", e.group.Label}, {"slice", e.group.Slice},
@@ -138,6 +141,8 @@ func WriteEpisodesCSV(w io.Writer, r *Report) error {
 		row.spend("agent", agent)
 		row.spend("user", user)
 		row.conditions(e.Conditions)
+		facets(&row, e.Episode)
+		experience(&row, measureExperience([]*Episode{e.Episode}[:oneIf(whole && e.Standing == Scored)]))
 		return row
 	})
 }

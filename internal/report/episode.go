@@ -38,6 +38,10 @@ type Episode struct {
 	Elapsed               time.Duration
 	AgentUsage, UserUsage *transcripts.Usage
 
+	// Persona and felt are nil without their modes.
+	Persona *transcripts.Persona
+	felt    *felt
+
 	// untouched is set if it was opened and left with no turn or note.
 	untouched bool
 	// guests are the people, other than the player, who took a turn.
@@ -85,6 +89,7 @@ func Summarize(path string, t *transcripts.Transcript) Episode {
 		untouched: len(t.Turns)+len(t.Notes) == 0 && t.End == nil,
 	}
 	e.AgentUsage, e.UserUsage = t.Usage()
+	e.Persona, e.felt = t.Modes.Persona, feltOf(t)
 	events := make([]env.Event, len(t.Turns))
 	for i, turn := range t.Turns {
 		events[i], e.Turns[i] = turn.Event, Turn{turn.Choice, turn.Outcome, revealOf(turn.Event)}

@@ -52,6 +52,8 @@ func (r *Report) notes(contested int) []string {
 	note(len(r.Comparisons) == 0 && len(slices.Compact(labels(r.Groups))) > 1 && r.By != "preference",
 		"No groups are compared. That needs a scenario that both finished, with the same data, rules and traveller.")
 
+	r.noteExperience(note)
+
 	people := 0
 	for _, e := range r.Records {
 		people += oneIf(e.Standing == Scored && e.Player.Kind == transcripts.Human)

@@ -74,6 +74,8 @@ type Group struct {
 	ScoreWithFailures   *float64  `json:"score_with_failures"`
 	ScoreWithFailuresCI *Interval `json:"score_with_failures_ci"`
 	Attempts
+	// Experience is nil unless the group has that mode.
+	Experience *Experience `json:"experience,omitempty"`
 	// AgentSpend and UserSpend are totals over the scored, errored and unfinished episodes.
 	AgentSpend *Spend `json:"agent_usage"`
 	UserSpend  *Spend `json:"user_usage"`
@@ -189,6 +191,7 @@ func (g *Group) measure(options Options) {
 	g.Metrics = measure(g.scored, whole)
 	if whole {
 		g.AgentSpend, g.UserSpend = spend(g.counted)
+		g.Experience = measureExperience(g.scored)
 	}
 	if g.Score == nil {
 		return

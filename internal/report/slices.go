@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"userbench/internal/persona"
 	"userbench/scenarios"
 )
 
@@ -18,14 +19,16 @@ func ByKeys() []string {
 			keys = append(keys, c.name)
 		}
 	}
-	return keys
+	return append(keys, persona.Names()...)
 }
 
 // cutsEpisodes reports whether a key's slices hold parts of episodes.
 func cutsEpisodes(by string) bool { return by == "aspect" || by == "preference" }
 
 // splitsGroups reports whether a key makes several slices of a group. The others only name the group's value.
-func splitsGroups(by string) bool { return by == "tier" || by == "env" || cutsEpisodes(by) }
+func splitsGroups(by string) bool {
+	return by == "tier" || by == "env" || cutsEpisodes(by) || slices.Contains(persona.Names(), by)
+}
 
 func slice(whole *Group, by string) []*Group {
 	parts := map[string][]*Episode{}
@@ -38,6 +41,9 @@ func slice(whole *Group, by string) []*Group {
 	if by == "tier" {
 		tiers := []string{"easy", "medium", "hard", "other"}
 		order = func(a, b string) int { return slices.Index(tiers, a) - slices.Index(tiers, b) }
+	}
+	if facet, ok := facetNamed(by); ok {
+		order = inListOrder(facet)
 	}
 	var groups []*Group
 	for _, name := range slices.SortedFunc(maps.Keys(parts), order) {
@@ -58,6 +64,9 @@ func partsOf(e *Episode, whole *Group, by string) map[string]*Episode {
 			parts[name] = &bare
 		}
 		return parts[name]
+	}
+	if facet, ok := facetNamed(by); ok {
+		return map[string]*Episode{e.valueOf(facet): e}
 	}
 	switch by {
 	case "":

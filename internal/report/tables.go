@@ -57,6 +57,7 @@ func (r *Report) Tables() []Table {
 			column{"Best of k", func(g *Group) string { return decimal(g.BestOfK) }},
 		))
 	}
+	tables = append(tables, r.experienceTables()...)
 	tables = append(tables, r.metricTables()...)
 	if r.Paper != nil {
 		tables = append(tables, r.Paper.table())

@@ -58,7 +58,7 @@ func NewID() string {
 // Start begins an episode and records it at path, or nowhere if path is empty. The caller gives the
 // header's scenario, settings, seed, player and view; Start fills in the rest.
 func Start(path string, header transcripts.Header, user User) (*Episode, error) {
-	user, err := user.under(header.Modes)
+	user, err := user.Under(header.Modes)
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +100,7 @@ func (e *Episode) resume(users func(transcripts.Header) (User, error)) (err erro
 		if e.user, err = users(e.log.Header); err != nil {
 			return err
 		}
-		if e.user, err = e.user.under(e.log.Modes); err != nil {
+		if e.user, err = e.user.Under(e.log.Modes); err != nil {
 			return err
 		}
 	}

@@ -8,8 +8,8 @@ import (
 	"userbench/transcripts"
 )
 
-// under returns the user as it plays under an episode's modes.
-func (u User) under(modes transcripts.Modes) (User, error) {
+// Under returns the user as it plays under an episode's modes.
+func (u User) Under(modes transcripts.Modes) (User, error) {
 	if modes.Persona == nil && !modes.Experience {
 		return u, nil
 	}

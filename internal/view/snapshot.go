@@ -52,6 +52,10 @@ type Snapshot struct {
 	Counted bool
 	// Labelled is set when options carry their labels.
 	Labelled bool
+	// Rated is set when turns carry the traveller's experience, which only the Researcher sees.
+	Rated bool
+	// Persona words the traveller's facets, for the Researcher and in the debrief.
+	Persona string
 
 	// MaxQuestions is the question budget, or 0 if there is none.
 	MaxQuestions int
@@ -90,6 +94,11 @@ type Turn struct {
 
 	// Only for a spectator in the open view.
 	Verdict *env.Verdict
+
+	// Left is set, with Terminated, if the traveller walked out after this turn.
+	Left bool
+	// Only when Rated.
+	Experience *transcripts.Experience
 }
 
 // Part is one aspect.

@@ -58,6 +58,7 @@ func At(whole *transcripts.Transcript, turns int, audience Audience) *Snapshot {
 	for i := range t.Turns {
 		s.Turns = append(s.Turns, b.turn(&t.Turns[i]))
 	}
+	b.addPersonaAndExperience()
 	// Travelling order suits a reader, whatever order the data lists its aspects in.
 	for _, aspect := range scenarios.Aspects() {
 		if part := t.Scenario.Part(aspect); part != nil {

@@ -1,0 +1,208 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"userbench/internal/persona"
+	"userbench/transcripts"
+)
+
+const (
+	// resolvedAt is the goal progress that resolves an episode, and abandonedAt the most with which leaving abandons one.
+	resolvedAt  = 5
+	abandonedAt = 2
+	// noPersona is the slice of an episode without that mode.
+	noPersona = "none"
+)
+
+// Experience sums up the traveller's ratings in some finished episodes. A figure with no denominator is nil.
+type Experience struct {
+	Resolution        *float64 `json:"resolution_rate"`
+	TurnsToResolution *float64 `json:"turns_to_resolution"`
+	Left              *float64 `json:"left_rate"`
+	Abandonment       *float64 `json:"abandonment_rate"`
+	// These count the episodes that missing ratings keep out of Resolution and of Abandonment.
+	ResolutionUnknown  int `json:"resolution_unknown"`
+	AbandonmentUnknown int `json:"abandonment_unknown"`
+	// The ratings are means over the turns that have one.
+	Progress          *float64 `json:"goal_progress"`
+	Emotional         *float64 `json:"emotional_fit"`
+	Cognitive         *float64 `json:"cognitive_fit"`
+	Engagement        *float64 `json:"engagement"`
+	Turns             int      `json:"rated_turns"`
+	ProgressMissing   int      `json:"goal_progress_missing"`
+	EmotionalMissing  int      `json:"emotional_fit_missing"`
+	CognitiveMissing  int      `json:"cognitive_fit_missing"`
+	EngagementMissing int      `json:"engagement_missing"`
+}
+
+// felt is what a report keeps of an episode with the experience mode.
+type felt struct {
+	ratings [4]mean
+	turns   int
+	// resolvedOn is the first turn with full goal progress, or 0.
+	resolvedOn int
+	left       bool
+	// lastProgress is 0 if it is missing.
+	lastProgress int
+}
+
+func feltOf(t *transcripts.Transcript) *felt {
+	if !t.Modes.Experience {
+		return nil
+	}
+	f := &felt{turns: len(t.Turns)}
+	for i, turn := range t.Turns {
+		f.left, f.lastProgress = turn.Left(), 0
+		if turn.Experience == nil {
+			continue
+		}
+		for kind, rating := range turn.Experience.Ratings() {
+			if rating != nil {
+				f.ratings[kind].add(float64(*rating))
+			}
+		}
+		if progress := turn.Experience.Progress; progress != nil {
+			f.lastProgress = *progress
+		}
+		if f.lastProgress == resolvedAt && f.resolvedOn == 0 {
+			f.resolvedOn = i + 1
+		}
+	}
+	return f
+}
+
+// measureExperience is nil unless one of the episodes has the mode.
+func measureExperience(episodes []*Episode) *Experience {
+	var x Experience
+	var resolved, turns, left, abandoned mean
+	var ratings [4]mean
+	for _, e := range episodes {
+		f := e.felt
+		if f == nil {
+			continue
+		}
+		x.Turns += f.turns
+		for i, rating := range f.ratings {
+			ratings[i].sum, ratings[i].n = ratings[i].sum+rating.sum, ratings[i].n+rating.n
+		}
+		// A forfeit before the first turn misses no rating: it is unresolved.
+		if f.turns > 0 && f.ratings[0].n == 0 {
+			x.ResolutionUnknown++
+		} else {
+			resolved.count(f.resolvedOn > 0)
+		}
+		if f.resolvedOn > 0 {
+			turns.add(float64(f.resolvedOn))
+		}
+		left.count(f.left)
+		if f.left && f.lastProgress == 0 {
+			x.AbandonmentUnknown++
+		} else {
+			abandoned.count(f.left && f.lastProgress <= abandonedAt)
+		}
+	}
+	if left.n == 0 {
+		return nil
+	}
+	missing := func(i int) int { return x.Turns - int(ratings[i].n) }
+	x.Resolution, x.TurnsToResolution, x.Left, x.Abandonment = resolved.value(), turns.value(), left.value(), abandoned.value()
+	x.Progress, x.Emotional, x.Cognitive, x.Engagement = ratings[0].value(), ratings[1].value(), ratings[2].value(), ratings[3].value()
+	x.ProgressMissing, x.EmotionalMissing, x.CognitiveMissing, x.EngagementMissing = missing(0), missing(1), missing(2), missing(3)
+	return &x
+}
+
+func (r *Report) experienceTables() []Table {
+	of := func(head string, cell func(*Experience) string) column {
+		return column{head, func(g *Group) string {
+			if g.Experience == nil {
+				return absent
+			}
+			return cell(g.Experience)
+		}}
+	}
+	return []Table{
+		r.groupTable("Traveller's experience",
+			of("Resolved", func(x *Experience) string { return percent(x.Resolution) }),
+			of("Turns to resolve", func(x *Experience) string { return figure("%.1f", x.TurnsToResolution) }),
+			of("Left early", func(x *Experience) string { return percent(x.Left) }),
+			of("Abandoned", func(x *Experience) string { return percent(x.Abandonment) }),
+		),
+		r.groupTable("Mean ratings, from 1 to 5",
+			of("Goal", func(x *Experience) string { return figure("%.2f", x.Progress) }),
+			of("Emotional", func(x *Experience) string { return figure("%.2f", x.Emotional) }),
+			of("Cognitive", func(x *Experience) string { return figure("%.2f", x.Cognitive) }),
+			of("Engagement", func(x *Experience) string { return figure("%.2f", x.Engagement) }),
+		),
+		r.groupTable("Ratings missing",
+			of("Of turns", func(x *Experience) string { return strconv.Itoa(x.Turns) }),
+			of("Goal", func(x *Experience) string { return strconv.Itoa(x.ProgressMissing) }),
+			of("Emotional", func(x *Experience) string { return strconv.Itoa(x.EmotionalMissing) }),
+			of("Cognitive", func(x *Experience) string { return strconv.Itoa(x.CognitiveMissing) }),
+			of("Engagement", func(x *Experience) string { return strconv.Itoa(x.EngagementMissing) }),
+		),
+	}
+}
+
+func (r *Report) noteExperience(note func(when bool, format string, args ...any)) {
+	for _, g := range r.Groups {
+		if x := g.Experience; x != nil {
+			note(true, "The ratings and the decision to leave are a model's, and have not been checked against people's.")
+			note(x.ResolutionUnknown+x.AbandonmentUnknown > 0, "For %s, missing ratings keep %d of %d episodes out of the resolution rate, and %d out of abandonment.",
+				g.Name(), x.ResolutionUnknown, g.Episodes, x.AbandonmentUnknown)
+		}
+	}
+	_, byFacet := facetNamed(r.By)
+	note(byFacet, "A facet's slices can hold different scenarios, and show how a model plays a profile, not how such people behave.")
+}
+
+// experienceColumns adds to a CSV row only if the report has the mode, so that other reports keep their columns.
+func (r *Report) experienceColumns() func(*csvRow, *Experience) {
+	rated := slices.ContainsFunc(r.Groups, func(g *Group) bool { return g.Experience != nil })
+	return func(row *csvRow, x *Experience) {
+		switch from := len(row.cells); {
+		case x != nil:
+			row.numbers(*x)
+		case rated:
+			row.numbers(Experience{})
+			clear(row.cells[from:])
+		}
+	}
+}
+
+// facetColumns is the same for an episode's persona.
+func (r *Report) facetColumns() func(*csvRow, *Episode) {
+	var facets []persona.Facet
+	if slices.ContainsFunc(r.Records, func(e *Episode) bool { return e.Persona != nil }) {
+		facets = persona.Facets
+	}
+	return func(row *csvRow, e *Episode) {
+		for _, facet := range facets {
+			row.text("persona_"+facet.Name, e.valueOf(facet))
+		}
+	}
+}
+
+func facetNamed(name string) (persona.Facet, bool) {
+	for _, facet := range persona.Facets {
+		if facet.Name == name {
+			return facet, true
+		}
+	}
+	return persona.Facet{}, false
+}
+
+func (e *Episode) valueOf(facet persona.Facet) string {
+	if e.Persona == nil {
+		return noPersona
+	}
+	return facet.Of(e.Persona)
+}
+
+// inListOrder sorts a facet's values as its list does, and any from another release first.
+func inListOrder(facet persona.Facet) func(a, b string) int {
+	values := append(facet.Values(), persona.Unknown, noPersona)
+	return func(a, b string) int { return cmp.Or(slices.Index(values, a)-slices.Index(values, b), naturally(a, b)) }
+}

@@ -1,0 +1,66 @@
+package view
+
+import (
+	"strconv"
+	"strings"
+
+	"userbench/internal/persona"
+	"userbench/transcripts"
+)
+
+// RatingNames are in the order of transcripts.Experience.Ratings.
+var RatingNames = [4]string{"goal progress", "emotional fit", "cognitive fit", "engagement"}
+
+// Left reports whether the traveller walked out, which ends the turns.
+func (s *Snapshot) Left() bool { return len(s.Turns) > 0 && s.Turns[len(s.Turns)-1].Left }
+
+// addPersonaAndExperience follows the turns. It asks for the Researcher, and not just any spectator, because
+// a replay can show what the player saw, and the oracle plays from a spectator's seat.
+func (b *builder) addPersonaAndExperience() {
+	s := b.s
+	if p := b.t.Modes.Persona; p != nil && (s.Audience == Researcher || s.Done && s.Debrief) {
+		s.Persona = persona.Summary(p)
+	}
+	if !b.t.Modes.Experience {
+		return
+	}
+	s.Rated = s.Audience == Researcher
+	for i := range s.Turns {
+		turn, recorded := &s.Turns[i], &b.t.Turns[i]
+		turn.Left = recorded.Left()
+		turn.Terminated = turn.Terminated || turn.Left
+		if s.Rated {
+			turn.Experience = recorded.Experience
+		}
+	}
+}
+
+// Curves gives each rating turn by turn. One that is missing, or may not be seen, is nil.
+func (s *Snapshot) Curves() (curves [len(RatingNames)][]*int) {
+	for _, turn := range s.Turns {
+		experience := turn.Experience
+		if experience == nil {
+			experience = &transcripts.Experience{}
+		}
+		for i, rating := range experience.Ratings() {
+			curves[i] = append(curves[i], rating)
+		}
+	}
+	return curves
+}
+
+// Ratings words the turn's ratings, and is empty if they may not be seen.
+func (t Turn) Ratings() string {
+	if t.Experience == nil {
+		return ""
+	}
+	var words []string
+	for i, rating := range t.Experience.Ratings() {
+		value := "missing"
+		if rating != nil {
+			value = strconv.Itoa(*rating)
+		}
+		words = append(words, RatingNames[i]+" "+value)
+	}
+	return strings.Join(words, ", ")
+}
