@@ -24,6 +24,9 @@ var tool = llm.Tool{
 		`"required":["thought","choice","content"]}`),
 }
 
+// Tool is what a model takes its turns with.
+func Tool() llm.Tool { return tool }
+
 // choiceNamed is empty unless the tool offers that choice. It does not offer finish.
 func choiceNamed(name string) env.Choice {
 	choice := env.Choice(strings.ToLower(strings.TrimSpace(name)))

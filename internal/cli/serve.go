@@ -4,6 +4,8 @@ import (
 	"context"
 	"io"
 	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -16,7 +18,7 @@ func init() { register(serveCommand) }
 
 type serve struct {
 	*app
-	noRecord, exitWithStdin bool
+	mcp, noRecord, exitWithStdin bool
 }
 
 func serveCommand(a *app) *cobra.Command {
@@ -27,18 +29,29 @@ func serveCommand(a *app) *cobra.Command {
 		Long: `Let outside agents play, over HTTP or MCP.
 
 The first line printed is the base URL, and /openapi.json describes the routes. To listen
-beyond this machine, set ` + server.TokenEnv + `; clients send it as a bearer token.`,
+beyond this machine, set ` + server.TokenEnv + `; clients send it as a bearer token.
+With --mcp, serve speaks the Model Context Protocol on stdin and stdout instead.`,
 		Example: `  userbench serve --listen 127.0.0.1:8000
-  userbench serve --split train --no-record`,
+  userbench serve --split train --no-record
+  userbench serve --mcp --out ~/userbench-runs`,
 		Args:              noArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if s.noRecord {
 				a.overrides = append(a.overrides, config.Override{Flag: "--no-record", Key: "serve.record", Value: "false"})
 			}
+			if s.mcp && cmd.Flags().Changed("listen") {
+				return misuse(cmd, "--mcp uses stdin and stdout; leave out --listen")
+			}
 			d, err := a.desk()
 			if err != nil {
 				return err
+			}
+			if s.mcp {
+				if cmd.Flags().Changed("view") {
+					d.Config.Serve.MCPView = d.Config.Serve.View
+				}
+				return s.overMCP(cmd.Context(), d)
 			}
 			return s.overHTTP(cmd.Context(), d)
 		},
@@ -50,6 +63,7 @@ beyond this machine, set ` + server.TokenEnv + `; clients send it as a bearer to
 		setting{name: "view", key: "serve.view", usage: "`VIEW` that replies hold: blind, tracked or open (default: tracked, or blind with --mcp)", complete: words("blind", "tracked", "open")},
 		setting{name: "player", key: "serve.player", usage: "record episodes under this `NAME`, unless the client gives one", complete: words()},
 	)
+	cmd.Flags().BoolVar(&s.mcp, "mcp", false, "speak MCP on stdin and stdout, in place of HTTP")
 	cmd.Flags().BoolVar(&s.noRecord, "no-record", false, "write no transcripts, as for training")
 	cmd.Flags().BoolVar(&s.exitWithStdin, "exit-with-stdin", false, "shut down when stdin closes, so that the server never outlives the program that started it")
 	return cmd
@@ -73,6 +87,7 @@ func (s *serve) overHTTP(ctx context.Context, d *desk.Desk) error {
 			stop()
 		}()
 	}
+	outliveReader()
 	if s.say("%s", front.URL()); s.unsaid != nil {
 		stop()
 	}
@@ -80,8 +95,22 @@ func (s *serve) overHTTP(ctx context.Context, d *desk.Desk) error {
 	return failed(front.Serve(ctx))
 }
 
+func (s *serve) overMCP(ctx context.Context, d *desk.Desk) error {
+	pool, err := server.NewPool(d, "mcp")
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
+	outliveReader()
+	s.sayWhereToWatch(pool)
+	return failed(server.ServeMCP(ctx, pool, s.stdin, s.stdout))
+}
+
+// outliveReader keeps a write to a dead parent's pipe from killing the server before it has shut down.
+func outliveReader() { signal.Ignore(syscall.SIGPIPE) }
+
 func (s *serve) sayWhereToWatch(pool *server.Pool) {
 	if pool.Folder() != "" {
-		s.warn("to follow the episodes, run: userbench watch " + pool.Folder())
+		s.warn("to follow the episodes, run: " + desk.WatchCommand(pool.Folder()))
 	}
 }

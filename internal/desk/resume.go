@@ -26,6 +26,9 @@ func (d *Desk) ResumeCommand(episode *runner.Episode, plain bool) string {
 	return line
 }
 
+// WatchCommand is the command line that follows a transcript or a folder.
+func WatchCommand(path string) string { return "userbench watch " + shellWord(path) }
+
 var bareWord = regexp.MustCompile(`^[\w./:+@-]+$`)
 
 // shellWord quotes a path so that it can be pasted into a shell.

@@ -69,7 +69,10 @@ func NewPool(d *desk.Desk, via string) (*Pool, error) {
 		return nil, err
 	}
 	if c.Serve.Record {
-		p.folder = filepath.Join(c.Out, servedFolder, runner.NewID())
+		// An MCP client chooses the working folder, so a relative path would be of no use to whoever watches.
+		if p.folder, err = filepath.Abs(filepath.Join(c.Out, servedFolder, runner.NewID())); err != nil {
+			return nil, err
+		}
 	}
 	if err := p.rehearse(); err != nil {
 		return nil, err
