@@ -81,7 +81,7 @@ func (e *Env) volunteeringIsDue() bool {
 
 func (e *Env) messageRequest(text string) MessageRequest {
 	request := MessageRequest{Text: text, Aspects: e.scenario.Aspects(), History: make([]Exchange, len(e.events))}
-	var revealed []string
+	revealed := make([]string, 0, 16)
 	for i := range e.events {
 		past := &e.events[i]
 		request.History[i] = Exchange{past.Action, past.Feedback}
@@ -96,6 +96,11 @@ func (e *Env) messageRequest(text string) MessageRequest {
 			request.Focus = past.Verdict.Aspect
 		}
 	}
+	total := 0
+	for i := range e.scenario.Parts {
+		total += len(e.scenario.Parts[i].Preferences)
+	}
+	request.Told = slices.Grow(request.Told, len(revealed))
 	for _, part := range e.scenario.Parts {
 		closed := e.closed(part.Aspect)
 		if closed {
@@ -105,7 +110,7 @@ func (e *Env) messageRequest(text string) MessageRequest {
 			if slices.Contains(revealed, preference.ID) {
 				request.Told = append(request.Told, preference)
 			} else if !closed {
-				request.Hidden = append(request.Hidden, preference)
+				request.Hidden = append(slices.Grow(request.Hidden, total-len(revealed)-len(request.Hidden)), preference)
 			}
 		}
 	}

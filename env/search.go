@@ -32,6 +32,7 @@ func (e *Env) search(ctx context.Context, event *Event) error {
 	default:
 		options := e.listed(part)
 		event.Outcome, event.Aspect, event.Feedback = Results, part.Aspect, listing(part.Aspect, options)
+		event.Listed = slices.Grow(event.Listed, len(options))
 		for _, option := range options {
 			event.Listed = append(event.Listed, option.ID)
 		}
@@ -53,10 +54,11 @@ func (e *Env) outageIsDue() bool {
 // listed draws the options that a search shows. A smaller count gives a subset of a larger
 // one, so a sweep over the counts changes nothing else.
 func (e *Env) listed(part *scenarios.Part) []scenarios.Option {
-	pool := slices.SortedFunc(slices.Values(part.Options), func(a, b scenarios.Option) int { return strings.Compare(a.ID, b.ID) })
+	pool := slices.Clone(part.Options)
+	slices.SortFunc(pool, func(a, b scenarios.Option) int { return strings.Compare(a.ID, b.ID) })
 	seeded.Shuffle(e.random("sample", part.Aspect), pool)
 	room := map[scenarios.Label]int{scenarios.Wrong: e.settings.WrongChoiceNumber, scenarios.Noise: e.settings.NoiseChoiceNumber}
-	var options []scenarios.Option
+	options := pool[:0]
 	for _, option := range pool {
 		if left, limited := room[option.Label]; limited {
 			if left == 0 {

@@ -243,6 +243,13 @@ func (e *Episode) Snapshot(audience view.Audience) *view.Snapshot {
 	return view.Of(&e.log, audience)
 }
 
+// Latest shows only the last turn and no options, which is much quicker than a Snapshot.
+func (e *Episode) Latest(audience view.Audience) *view.Snapshot {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return view.Latest(&e.log, audience)
+}
+
 // Seat is the audience of the episode's own player, who is debriefed at the end.
 func (e *Episode) Seat() view.Audience { return view.Audience{View: e.log.View, Debrief: true} }
 

@@ -1,6 +1,8 @@
 package view
 
 import (
+	"cmp"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -17,6 +19,15 @@ func Of(t *transcripts.Transcript, audience Audience) *Snapshot {
 
 // At shows an episode as it stood after a number of turns.
 func At(whole *transcripts.Transcript, turns int, audience Audience) *Snapshot {
+	return build(whole, turns, audience, false)
+}
+
+// Latest is Of for a caller that has seen the earlier turns: it holds only the last one, and no options.
+func Latest(t *transcripts.Transcript, audience Audience) *Snapshot {
+	return build(t, len(t.Turns), audience, true)
+}
+
+func build(whole *transcripts.Transcript, turns int, audience Audience, latest bool) *Snapshot {
 	t := whole
 	if turns < len(whole.Turns) {
 		t = &transcripts.Transcript{Header: whole.Header, Turns: whole.Turns[:max(turns, 0)], Notes: whole.Notes, Marks: whole.Marks}
@@ -36,7 +47,7 @@ func At(whole *transcripts.Transcript, turns int, audience Audience) *Snapshot {
 		Done:         t.Status() == transcripts.Finished,
 	}
 	debrief := s.Done && audience.Debrief
-	b := builder{t: t, s: s, preferences: audience.View == transcripts.Open || debrief, marks: map[string]string{}}
+	b := builder{t: t, s: s, latest: latest, preferences: audience.View == transcripts.Open || debrief, marks: map[string]string{}}
 	s.Counted = b.preferences || audience.View == transcripts.Tracked
 	s.Labelled = audience.View == transcripts.Open && audience.Spectator || debrief
 	if s.Counted {
@@ -54,9 +65,13 @@ func At(whole *transcripts.Transcript, turns int, audience Audience) *Snapshot {
 	}
 	b.addOwnWork()
 	b.addHistoryAndSpec()
-	s.Turns, s.Parts = slices.Grow(s.Turns, len(t.Turns)), slices.Grow(s.Parts, len(t.Scenario.Parts))
-	for i := range t.Turns {
-		s.Turns = append(s.Turns, b.turn(&t.Turns[i]))
+	shown := t.Turns
+	if latest {
+		shown = shown[max(len(shown)-1, 0):]
+	}
+	s.Turns, s.Parts = slices.Grow(s.Turns, len(shown)), slices.Grow(s.Parts, len(t.Scenario.Parts))
+	for i := range shown {
+		s.Turns = append(s.Turns, b.turn(&shown[i]))
 	}
 	b.addPersonaAndExperience()
 	// Travelling order suits a reader, whatever order the data lists its aspects in.
@@ -71,6 +86,7 @@ func At(whole *transcripts.Transcript, turns int, audience Audience) *Snapshot {
 type builder struct {
 	t           *transcripts.Transcript
 	s           *Snapshot
+	latest      bool
 	preferences bool
 	marks       map[string]string
 }
@@ -129,9 +145,11 @@ func (b *builder) part(source *scenarios.Part) Part {
 		if turn.Aspect != source.Aspect {
 			continue
 		}
-		part.Options = slices.Grow(part.Options, len(turn.Listed))
-		for _, id := range turn.Listed {
-			part.Options = append(part.Options, b.option(source, id))
+		if !b.latest {
+			part.Options = slices.Grow(part.Options, len(turn.Listed))
+			for _, id := range turn.Listed {
+				part.Options = append(part.Options, b.option(source, id))
+			}
 		}
 		if turn.Picked != "" {
 			part.Picks = append(part.Picks, Pick{Option: Option{ID: turn.Picked}, Outcome: turn.Outcome, Turn: turn.Turn})
@@ -169,25 +187,35 @@ func (b *builder) option(source *scenarios.Part, id string) Option {
 }
 
 func (b *builder) preferencesOf(source *scenarios.Part) []Preference {
-	var found, hidden []Preference
+	all := slices.Grow([]Preference(nil), len(source.Preferences))
 	for _, preference := range source.Preferences {
 		var shown Preference
 		if b.preferences {
 			shown.Text, shown.Cue = preference.Text, preference.Cue
 			shown.InHistory, shown.Specified = b.t.Modes.History.Hints(preference.ID), b.t.Spec.States(preference.ID)
 		}
-		i := slices.IndexFunc(b.t.Turns, func(turn transcripts.Turn) bool { return turn.Revealed == preference.ID })
-		if i < 0 {
-			hidden = append(hidden, shown)
+		turn := b.revealing(preference.ID)
+		if turn == nil {
+			all = append(all, shown)
 			continue
 		}
-		turn := b.t.Turns[i]
 		shown.Turn, shown.Reply, shown.Volunteered = turn.Turn, turn.Feedback, turn.Outcome != env.Hit
 		if strings.Contains(turn.Feedback, preference.Cue) {
 			shown.Reply = preference.Cue
 		}
-		found = append(found, shown)
+		all = append(all, shown)
 	}
-	slices.SortFunc(found, func(a, b Preference) int { return a.Turn - b.Turn })
-	return append(found, hidden...)
+	slices.SortStableFunc(all, func(a, b Preference) int {
+		return cmp.Compare(cmp.Or(a.Turn, math.MaxInt), cmp.Or(b.Turn, math.MaxInt))
+	})
+	return all
+}
+
+func (b *builder) revealing(id string) *transcripts.Turn {
+	for i := range b.t.Turns {
+		if b.t.Turns[i].Revealed == id {
+			return &b.t.Turns[i]
+		}
+	}
+	return nil
 }

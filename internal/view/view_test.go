@@ -116,6 +116,26 @@ func TestNoViewLeaksBeforeTheDebrief(t *testing.T) {
 	})
 }
 
+func TestLatestIsTheSnapshotLessOptionsAndEarlierTurns(t *testing.T) {
+	steps := []string{"[search] flight", "[action] P2", "[action] P1", "[answer] F2", "[finish]"}
+	for played := range len(steps) + 1 {
+		log := play(t, testkit.Trip(t), true, 0, steps[:played]...).Transcript()
+		for _, name := range []transcripts.View{transcripts.Blind, transcripts.Tracked, transcripts.Open} {
+			got, want := view.Latest(log, view.Audience{View: name}), view.Of(log, view.Audience{View: name})
+			want.Turns = want.Turns[max(played-1, 0):]
+			for i := range want.Parts {
+				want.Parts[i].Options = nil
+				for j, pick := range want.Parts[i].Picks {
+					want.Parts[i].Picks[j].Option = view.Option{ID: pick.ID}
+				}
+			}
+			if !reflect.DeepEqual(got, want) {
+				t.Errorf("%s after %d turns:\n%+v\nwant\n%+v", name, played, got, want)
+			}
+		}
+	}
+}
+
 func TestEachViewShowsWhatItShould(t *testing.T) {
 	trip := testkit.Trip(t)
 	log := play(t, trip, true, 0, "[action] P2", "[answer] F2", "[search] flight", "[finish]").Transcript()
