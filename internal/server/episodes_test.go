@@ -15,6 +15,7 @@ import (
 	"userbench/internal/report"
 	"userbench/internal/runner"
 	"userbench/internal/testkit"
+	"userbench/internal/view"
 	"userbench/transcripts"
 )
 
@@ -90,6 +91,12 @@ func TestScenariosAreDrawnDealtAndListed(t *testing.T) {
 	r.call("GET", fmt.Sprint("/v1/scenarios?envs=travel22&envs=travel33&split=train&offset=", listed.Get("total").Int()-1), "").has("scenarios.#", "1", "next_offset", "null")
 	r.call("GET", "/v1/scenarios?offset=9223372036854775807", "").has("scenarios", "[]")
 	r.call("POST", "/v1/episodes", `{"envs":["travel9"]}`).is(400, "travel9")
+}
+
+func TestEarlierTripsComeBeforeTheOpening(t *testing.T) {
+	if got := replyOf(&view.Snapshot{History: "Last time.", Opening: "Today."}).Observation.Feedback; got != "Last time.\n\nToday." {
+		t.Errorf("the first feedback is %q", got)
+	}
 }
 
 func TestARetriedStepUsesOneTurn(t *testing.T) {

@@ -74,9 +74,11 @@ func replyOf(s *view.Snapshot) *stepReply {
 	last := view.Turn{Feedback: s.Opening}
 	if len(s.Turns) > 0 {
 		last = s.Turns[len(s.Turns)-1]
+	} else if s.History != "" {
+		last.Feedback = s.History + "\n\n" + s.Opening
 	}
 	reply := &stepReply{
-		Observation: observation{Feedback: last.Feedback, StepCount: len(s.Turns), EpisodeComplete: s.Done},
+		Observation: observation{Feedback: last.Feedback, StepCount: last.Number, EpisodeComplete: s.Done},
 		// A traveller who leaves ends the episode without the rules doing so.
 		Terminated: last.Terminated || s.Done && !last.Truncated,
 		Truncated:  last.Truncated,

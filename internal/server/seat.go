@@ -45,7 +45,7 @@ type keyedStep struct {
 
 func newSeat(id string, episode *runner.Episode) *seat {
 	s := &seat{id: id, path: episode.Path(), audience: view.Audience{View: episode.Seat().View}, busy: make(chan struct{}, 1), episode: episode}
-	snapshot := episode.Snapshot(s.audience)
+	snapshot := episode.Latest(s.audience)
 	s.info = startInfo(snapshot, s.path != "")
 	s.latest.Store(replyOf(snapshot))
 	s.touch()
@@ -107,7 +107,7 @@ func (p *Pool) step(ctx context.Context, id string, move runner.Move, key string
 	if err := s.episode.Step(context.WithoutCancel(ctx), move); err != nil {
 		return nil, p.stepFailure(s, err)
 	}
-	reply := replyOf(s.episode.Snapshot(s.audience))
+	reply := replyOf(s.episode.Latest(s.audience))
 	s.latest.Store(reply)
 	if key != "" {
 		if s.keyed == nil {
