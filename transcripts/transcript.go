@@ -80,11 +80,10 @@ func (t *Transcript) Usage() (agent, user *Usage) {
 	return agent, user
 }
 
-// Mixed reports whether anyone but the header's player took a turn.
+// Mixed reports whether anyone but the header's player took a turn, or handed in the Spec.
 func (t *Transcript) Mixed() bool {
-	return slices.ContainsFunc(t.Turns, func(turn Turn) bool {
-		return turn.By.Kind != t.Player.Kind || turn.By.Name != t.Player.Name
-	})
+	other := func(by Actor) bool { return by.Kind != t.Player.Kind || by.Name != t.Player.Name }
+	return t.Spec != nil && other(t.Spec.By) || slices.ContainsFunc(t.Turns, func(turn Turn) bool { return other(turn.By) })
 }
 
 // Add puts a record after the ones that the transcript has, in memory only.

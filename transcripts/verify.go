@@ -61,6 +61,9 @@ func (t *Transcript) replay(user env.User, judged func(Judgement)) (*env.Env, er
 		}
 	}
 	replay.User = user
+	if err := t.verifyHistoryAndSpec(); err != nil {
+		return nil, err
+	}
 	switch {
 	case t.End == nil:
 	case !t.played() && t.End.Forfeit == "":

@@ -157,7 +157,7 @@ func (b *board) optionsBox(inner size) box {
 
 func (b *board) header(width int, running time.Duration) string {
 	t, s := b.app.theme, b.snapshot
-	right := fmt.Sprintf("turn %d/%d ", len(s.Turns), s.MaxTurns)
+	right := questionCount(s) + fmt.Sprintf("turn %d/%d ", len(s.Turns), s.MaxTurns)
 	if width >= 100 {
 		right += t.dim.Render(meter(len(s.Turns), s.MaxTurns, 20)) + " "
 	}

@@ -45,6 +45,9 @@ func (c *chat) box(t *theme, s *view.Snapshot, inner size) box {
 		newestFirst = append(newestFirst, c.pending(inner.width))
 		count = len(newestFirst[0])
 	}
+	if handed := specLines(t, s, inner.width); handed != nil {
+		newestFirst, count = append(newestFirst, handed), count+len(handed)
+	}
 	for turn := len(s.Turns); turn >= 0 && count <= c.back+inner.height; turn-- {
 		if c.blocks[turn] == nil {
 			c.blocks[turn] = chatBlock(t, s, turn, inner.width)
@@ -64,7 +67,7 @@ var choiceVerbs = map[env.Choice]string{env.Search: "search", env.Ask: "ask", en
 // chatBlock draws a turn; turn 0 is the opening.
 func chatBlock(t *theme, s *view.Snapshot, number, width int) []string {
 	if number == 0 {
-		return slices.Concat([]string{t.strong.Render("Traveller")}, personaLines(t, s, width), wrap(s.Opening, width))
+		return openingLines(t, s, width)
 	}
 	turn := s.Turns[number-1]
 	heading := moveHeading(t, number, speaker(s, turn.By), turn.Choice)

@@ -9,6 +9,7 @@ import (
 	"github.com/charmbracelet/lipgloss"
 
 	"userbench/env"
+	"userbench/internal/command"
 	"userbench/internal/optiontable"
 	"userbench/internal/runner"
 	"userbench/internal/safetext"
@@ -18,9 +19,9 @@ import (
 // newDebrief shows how a finished episode went. The snapshot must be one with labels.
 func newDebrief(a *app, s *view.Snapshot, actions ...action) *page {
 	return &page{app: a, title: "Result", actions: actions, content: func(width int) []string {
-		lines := scoreLines(a.theme, s, width)
+		lines := append(scoreLines(a.theme, s, width), specLines(a.theme, s, width)...)
 		for _, part := range s.Parts {
-			lines = append(append(lines, ""), partDebrief(a.theme, &part, width)...)
+			lines = append(append(lines, ""), partDebrief(a.theme, s, &part, width)...)
 		}
 		return lines
 	}}
@@ -92,17 +93,17 @@ func discovery(t *theme, p view.Preference, style lipgloss.Style, width int) []s
 	mark, when := t.good.Render("● "), fmt.Sprintf("asked on turn %d", p.Turn)
 	switch {
 	case p.Turn == 0:
-		mark, when = t.bad.Render("○ "), "missed"
+		mark, when = t.bad.Render("○ "), command.Unasked(p)
 	case p.Volunteered:
 		when = fmt.Sprintf("volunteered on turn %d", p.Turn)
 	}
 	return hang(mark, wish(p.Text)+": "+when, style, width)
 }
 
-func partDebrief(t *theme, part *view.Part, width int) []string {
+func partDebrief(t *theme, s *view.Snapshot, part *view.Part, width int) []string {
 	lines := []string{ruled(t, aspectTitle(part.Aspect), width)}
 	for _, p := range part.Preferences {
-		lines = slices.Concat(lines, discovery(t, p, t.strong, width), hang("  ", "“"+p.Cue+"”", t.dim, width))
+		lines = slices.Concat(lines, discovery(t, p, t.strong, width), hang("  ", "“"+p.Cue+"”", t.dim, width), preferenceFacts(t, s, p, width))
 	}
 	lines = append(append(lines, ""), pickBesideBest(t, part, width)...)
 	pick := part.BestPick()

@@ -3,6 +3,7 @@ package tui
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/charmbracelet/bubbles/key"
@@ -43,6 +44,8 @@ type play struct {
 	busy     bool
 	cancel   context.CancelFunc
 	prompted time.Time
+	// form is kept while the player looks at the board, so that their ticks are too.
+	form *specForm
 }
 
 // seating is what differs between the occasions on which a person plays.
@@ -63,12 +66,14 @@ type seating struct {
 
 func newPlay(a *app, s seating) *play {
 	p := &play{board: newBoard(a, s.episode.Snapshot(s.audience)), seating: s, prompt: newPrompt(), prompted: time.Now()}
-	p.aside, p.notice = p.guidance, command.Caveat(p.snapshot)
+	p.aside, p.notice = p.guidance, strings.TrimSpace(strings.Join(append(command.ModeRules(p.snapshot), command.Caveat(p.snapshot)), " "))
 	for _, turn := range p.snapshot.Turns {
 		p.prompt.remember(command.Typed(turn.Action))
 	}
-	if p.snapshot.Done {
-		p.jobs = append(p.jobs, func() tea.Cmd { return p.ended(p) })
+	if p.over() {
+		p.jobs = append(p.jobs, p.conclude)
+	} else if p.snapshot.History != "" && len(p.snapshot.Turns) == 0 {
+		p.jobs = append(p.jobs, p.showHistory)
 	}
 	return p
 }
@@ -109,13 +114,13 @@ func (p *play) update(msg tea.KeyMsg) tea.Cmd {
 	if cmd, found := dispatch(msg, p.actions); found {
 		return cmd
 	}
-	writing := p.focus == chatPane && !p.snapshot.Done
+	writing := p.focus == chatPane && !p.over()
 	switch {
 	case key.Matches(msg, helpKey) && (!writing || p.prompt.text() == "" || msg.Type == tea.KeyF1):
 		return p.showHelp()
-	case p.snapshot.Done && key.Matches(msg, backKey, playKeys.answer):
-		return p.ended(p)
-	case p.snapshot.Done:
+	case p.over() && key.Matches(msg, backKey, playKeys.answer):
+		return p.conclude()
+	case p.over():
 		return p.board.update(msg)
 	case writing:
 		return p.write(msg)

@@ -39,6 +39,9 @@ func (p *play) refuse(line, why string) tea.Cmd {
 }
 
 func (p *play) submit(line string) tea.Cmd {
+	if command.AsksForHistory(p.snapshot, line) {
+		return p.showHistory()
+	}
 	parsed, err := command.Parse(line)
 	if err != nil {
 		return p.refuse(line, english.Sentence(err.Error()))
@@ -160,9 +163,9 @@ func (p *play) refresh() tea.Cmd {
 			p.options.current = open[0]
 		}
 	}
-	if p.snapshot.Done {
+	if p.over() {
 		p.jobs = nil
-		return p.ended(p)
+		return p.conclude()
 	}
 	return p.advance()
 }

@@ -15,9 +15,16 @@ import (
 
 func (p *play) view(s size) []string {
 	t := p.app.theme
-	if p.snapshot.Done {
-		keys := append([]key.Binding{reworded(backKey, "result")}, append(p.hints(), helpKey)...)
-		return p.board.view(s, 0, []string{hints(t, s.width, keys...)})
+	if p.over() {
+		next := reworded(backKey, "result")
+		if p.snapshot.AwaitsSpec {
+			next = reworded(backKey, "list their wishes")
+		}
+		footer := []string{hints(t, s.width, append([]key.Binding{next}, append(p.hints(), helpKey)...)...)}
+		if p.snapshot.AwaitsSpec && p.form == nil && !p.busy && p.notice != "" {
+			footer = noticeLines(t, p.notice, s.width)
+		}
+		return p.board.view(s, 0, footer)
 	}
 	label, placeholder := t.accent.Render(" "+p.prompt.label()+" ▸ "), p.suggestion()
 	if p.focus != chatPane {
@@ -71,6 +78,9 @@ func (p *play) suggestion() string {
 	case s.Counted && !part.Settled && part.Found() == len(part.Preferences):
 		return "all found for the " + part.Aspect.Noun() + "; tab to the options and pick"
 	}
+	if s.MaxQuestions > 0 && s.QuestionsLeft() == 0 {
+		return "no questions left; tab to the options and pick"
+	}
 	return "one concrete question, naming the part of the trip"
 }
 
@@ -81,7 +91,7 @@ func (p *play) guidance(width int) (title string, lines []string) {
 	searching := p.focus == chatPane && p.prompt.label() == "Search"
 	searched := func(part view.Part) bool { return len(part.Options) > 0 }
 	switch {
-	case s.Done, !searching && searched(*s.Part(p.options.current)):
+	case p.over(), !searching && searched(*s.Part(p.options.current)):
 		return "", nil
 	case p.guided && !slices.ContainsFunc(s.Parts, searched) && (!searching || len(s.Turns) == 0):
 		for _, paragraph := range command.HowToPlay(s) {

@@ -81,6 +81,9 @@ func (w *watch) step() tea.Cmd {
 	t, number, name := w.app.theme, len(w.snapshot.Turns)+1, safetext.Line(w.agent.Actor().Name)
 	w.asked, w.chat.back = time.Now(), 0
 	w.chat.pending = func(width int) []string {
+		if w.snapshot.AwaitsSpec {
+			return []string{"", t.accent.Render(name) + t.dim.Render(" · listing the traveller's wishes…")}
+		}
 		move := draft.Load()
 		return append(moveLines(t, moveHeading(t, number, name, move.Choice), move.Thought, move.Content, width), t.dim.Render("…"))
 	}

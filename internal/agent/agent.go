@@ -80,7 +80,7 @@ func reprompted(messages []llm.Message, said, note string) []llm.Message {
 
 // conversation rebuilds what the model has been sent and has said.
 func (m Model) conversation(episode *view.Snapshot) []llm.Message {
-	messages := []llm.Message{{Role: llm.RoleSystem, Content: episode.Instructions}, {Role: llm.RoleUser, Content: episode.Opening}}
+	messages := []llm.Message{{Role: llm.RoleSystem, Content: episode.Instructions}, {Role: llm.RoleUser, Content: episode.FirstMessage()}}
 	for _, turn := range episode.Turns {
 		var said llm.Message
 		own := turn.By.Kind == m.Identity.Kind && turn.By.Name == m.Identity.Name

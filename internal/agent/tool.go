@@ -36,19 +36,27 @@ func choiceNamed(name string) env.Choice {
 	return choice
 }
 
-// moveIn reads a reply's call. Its errors are worded for the model, and for the record of a forfeit.
-func moveIn(reply llm.Reply) (runner.Move, error) {
+// callFault says why a reply is not a call to the named tool. It is worded for the model, and for the record of a forfeit.
+func callFault(reply llm.Reply, name string) error {
 	switch {
 	case reply.Call == nil && reply.Cut:
-		return runner.Move{}, errors.New("it was cut off by the output cap")
+		return errors.New("it was cut off by the output cap")
 	case reply.Call == nil && reply.BrokenArguments != "":
-		return runner.Move{}, errors.New("its arguments were not a JSON object")
+		return errors.New("its arguments were not a JSON object")
 	case reply.Call == nil && reply.Refusal != "":
-		return runner.Move{}, errors.New("it was a refusal")
+		return errors.New("it was a refusal")
 	case reply.Call == nil:
-		return runner.Move{}, errors.New("it had no tool call")
-	case reply.Call.Name != tool.Name:
-		return runner.Move{}, fmt.Errorf("it called %.40q, which is not a tool", reply.Call.Name)
+		return errors.New("it had no tool call")
+	case reply.Call.Name != name:
+		return fmt.Errorf("it called %.40q, which is not a tool", reply.Call.Name)
+	}
+	return nil
+}
+
+// moveIn reads a reply's call. Its errors are worded like callFault's.
+func moveIn(reply llm.Reply) (runner.Move, error) {
+	if fault := callFault(reply, tool.Name); fault != nil {
+		return runner.Move{}, fault
 	}
 	fields := textFields(reply.Call.Arguments)
 	choice := choiceNamed(fields["choice"])

@@ -154,6 +154,9 @@ func (b *Batch) newRun(point Point, suite string) (run *Run, err error) {
 	d := point.Desk
 	d.Warn = b.warn
 	run = &Run{Label: point.Label, desk: d}
+	if err = d.CheckHistory(); err != nil {
+		return nil, err
+	}
 	if run.agent, err = d.Agent(); err != nil {
 		return nil, err
 	}

@@ -25,6 +25,8 @@ const (
 	Status
 	Help
 	Quit
+	// History is never parsed, since it is a command only where AsksForHistory says so.
+	History
 )
 
 // Command is one line of input. Content holds the rest of the line, whatever the kind.

@@ -24,13 +24,13 @@ func HowToPlay(s *view.Snapshot) []string {
 	if !s.SingleChoice {
 		answers = "you may try several"
 	}
-	return []string{
+	return append([]string{
 		fmt.Sprintf("Find the cheapest option that meets the traveller's hidden preferences, for each part of the trip. You have %d turns.", s.MaxTurns),
 		"1. Search each part: " + SearchForm(s.Parts[0].Aspect),
 		fmt.Sprintf("2. Ask about one concrete thing at a time, and name the part: %q Replies only hint.", sampleQuestions[s.Parts[0].Aspect]),
 		fmt.Sprintf("3. Pick with /answer ID (%s). Count the fees for extras they want.", answers),
 		"Some listings are junk. The cheapest fit scores 1, another 0.8, the rest 0.",
-	}
+	}, ModeRules(s)...)
 }
 
 // sampleQuestions name subjects that no scenario has, so that they give nothing away.

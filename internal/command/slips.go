@@ -58,6 +58,9 @@ func checkQuestion(s *view.Snapshot, text string) *Slip {
 	if id, aspect, _ := scenarios.ParseOptionID(text); s.Part(aspect) != nil {
 		return certain("To pick %s, type /answer %[1]s.", id)
 	}
+	if s.MaxQuestions > 0 && s.QuestionsLeft() == 0 {
+		return certain("You have no questions left; the budget was %d. You can still /search and /answer.", s.MaxQuestions)
+	}
 	if word, _ := firstWord(strings.ToLower(text)); slices.Contains([]string{"search", "answer", "note", "finish", "help", "quit"}, word) {
 		return doubtful("Without its slash, /%s is just a message to the traveller. Send it anyway?", word)
 	}

@@ -24,7 +24,9 @@ const offlineName = "offline"
 // where a model is served, and with which key, is for the config to say.
 func (d *Desk) User(name string) (runner.User, error) {
 	seat, _ := d.users.LoadOrStore(name, sync.OnceValues(func() (runner.User, error) { return d.newUser(name) }))
-	return seat.(func() (runner.User, error))()
+	user, err := seat.(func() (runner.User, error))()
+	user.Catalog = d.Config.Scenarios.Catalog
+	return user, err
 }
 
 func (d *Desk) newUser(name string) (runner.User, error) {

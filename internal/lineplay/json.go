@@ -31,6 +31,11 @@ type firstLine struct {
 	Excluded    string       `json:"excluded,omitempty"`
 	Preferences []preference `json:"preferences,omitempty"`
 	History     []turnLine   `json:"history,omitempty"`
+
+	EarlierTrips string `json:"earlier_trips,omitempty"`
+	MaxQuestions int    `json:"max_questions,omitempty"`
+	// Spec says that a specification will be due after the last turn.
+	Spec bool `json:"spec,omitempty"`
 }
 
 type preference struct {
@@ -55,8 +60,9 @@ type turnLine struct {
 }
 
 type lastLine struct {
-	Score      float64 `json:"score"`
-	Transcript string  `json:"transcript"`
+	Score      float64    `json:"score"`
+	Transcript string     `json:"transcript"`
+	Wishes     []wishLine `json:"wishes,omitempty"`
 }
 
 type jsonPrinter struct {
@@ -69,6 +75,7 @@ func (p jsonPrinter) print(line any) { _ = safetext.WriteJSON(p.out, line) }
 
 func (p jsonPrinter) begin(s *view.Snapshot) {
 	line := firstLine{Excluded: s.Excluded, Turn: len(s.Turns), Scenario: s.ScenarioID, Feedback: s.Opening, Transcript: p.path}
+	line.EarlierTrips, line.MaxQuestions, line.Spec = s.History, s.MaxQuestions, s.WithSpec
 	for _, part := range s.Parts {
 		for _, shown := range part.Preferences {
 			if shown.Text != "" {
@@ -109,6 +116,6 @@ func (p jsonPrinter) show(*view.Snapshot, command.Command) {
 
 func (p jsonPrinter) refuse(err error)      { p.print(map[string]string{"error": err.Error()}) }
 func (p jsonPrinter) turn(s *view.Snapshot) { p.print(lineOf(s, s.Turns[len(s.Turns)-1])) }
-func (p jsonPrinter) end(s *view.Snapshot)  { p.print(lastLine{s.Score, p.path}) }
+func (p jsonPrinter) end(s *view.Snapshot)  { p.print(lastLine{s.Score, p.path, wishLines(s)}) }
 func (jsonPrinter) prompt(*view.Snapshot)   {}
 func (jsonPrinter) noted(scenarios.Aspect)  {}

@@ -29,6 +29,7 @@ type printer interface {
 	// show answers a command that only looks.
 	show(*view.Snapshot, command.Command)
 	end(debrief *view.Snapshot)
+	specWriter
 }
 
 type loop struct {
@@ -60,6 +61,9 @@ func (l *loop) run(ctx context.Context) error {
 func (l *loop) play(ctx context.Context) error {
 	var lastFailure error
 	for s := l.snapshot(); !s.Done; s = l.snapshot() {
+		if s.AwaitsSpec {
+			return l.specify(ctx)
+		}
 		l.printer.prompt(s)
 		if err := l.flush(); err != nil {
 			return err

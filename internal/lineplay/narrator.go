@@ -27,7 +27,7 @@ func (n *Narrator) Tell(s *view.Snapshot) error {
 		n.begun = true
 		n.say("%s plays %s, with %s as the traveller.", s.Player.Name, scenarioName(s), s.User.Name)
 		n.persona(s)
-		n.paragraph("Traveller: %s", s.Opening)
+		n.opening(s)
 	}
 	for n.tellNotes(s); n.turns < len(s.Turns); n.tellNotes(s) {
 		n.tellTurn(s, s.Turns[n.turns])

@@ -52,7 +52,7 @@ func (p *prose) begin(s *view.Snapshot) {
 	if caveat := command.Caveat(s); caveat != "" {
 		p.say("%s", caveat)
 	}
-	p.paragraph("Traveller: %s", s.Opening)
+	p.opening(s)
 	if len(s.Turns) > 0 {
 		p.paragraph("Continuing after turn %d of %d. So far:", len(s.Turns), s.MaxTurns)
 	}
@@ -84,6 +84,9 @@ func (p *prose) read(s *view.Snapshot, line string) (command.Command, error) {
 	}
 	doubted := p.doubted
 	p.doubted = env.Action{}
+	if command.AsksForHistory(s, line) {
+		return command.Command{Kind: command.History}, nil
+	}
 	c, err := command.Parse(line)
 	if err != nil || c.Kind != command.Step {
 		return c, err
@@ -141,6 +144,8 @@ func (p *prose) show(s *view.Snapshot, c command.Command) {
 	switch c.Kind {
 	case command.Options:
 		p.chosenOptions(s, c.Content)
+	case command.History:
+		p.history(s)
 	case command.Status:
 		p.tracker(s)
 	default:

@@ -84,6 +84,9 @@ var pickWords = map[env.Outcome]string{env.Best: "the best", env.Correct: "a fit
 
 func (p *prose) tracker(s *view.Snapshot) {
 	p.say("%s left.", english.Count(s.TurnsLeft(), "turn"))
+	if s.MaxQuestions > 0 {
+		p.say("%s left.", english.Count(s.QuestionsLeft(), "question"))
+	}
 	for _, part := range s.Parts {
 		facts := []string{"not searched"}
 		if len(part.Options) > 0 {
@@ -138,15 +141,16 @@ func (p *prose) end(s *view.Snapshot) {
 	}
 	p.persona(s)
 	for _, part := range s.Parts {
-		p.debrief(&part)
+		p.debrief(s, &part)
 	}
+	p.specDebrief(s)
 	p.paragraph("That was scenario %s.", s.ScenarioID)
 	if p.path != "" {
 		p.say("Transcript: %s", p.path)
 	}
 }
 
-func (p *prose) debrief(part *view.Part) {
+func (p *prose) debrief(s *view.Snapshot, part *view.Part) {
 	name, pick := english.Capital(part.Aspect.Noun()), part.BestPick()
 	if pick == nil {
 		p.paragraph("%s: no answer, which scores 0.", name)
@@ -154,7 +158,10 @@ func (p *prose) debrief(part *view.Part) {
 		p.paragraph("%s: the pick was %s, %s, which scores %v.", name, pick.ID, pickWords[pick.Outcome], pick.Outcome.Score())
 	}
 	for _, shown := range part.Preferences {
-		p.preference(shown, "Missed")
+		p.preference(shown, english.Capital(command.Unasked(shown)))
+		if facts := command.PreferenceFacts(s, shown); len(facts) > 0 {
+			p.say("It was %s.", strings.Join(facts, ", and "))
+		}
 	}
 	if pick != nil && pick.Outcome != env.Best {
 		p.say("The pick: %s", describe(optiontable.Describe(pick.Option)))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -14,7 +15,19 @@ import (
 )
 
 // csvRow builds a row together with its header, so that the two cannot drift apart.
-type csvRow struct{ head, cells []string }
+type csvRow struct {
+	head, cells []string
+	// optional lists the columns that are left out if no row fills them, as the standard game does not.
+	optional []int
+}
+
+// optionally adds such columns.
+func (r *csvRow) optionally(add func()) {
+	first := len(r.head)
+	for add(); first < len(r.head); first++ {
+		r.optional = append(r.optional, first)
+	}
+}
 
 func (r *csvRow) add(name, cell string) {
 	r.head, r.cells = append(r.head, name), append(r.cells, cell)
@@ -74,6 +87,9 @@ func (r *csvRow) spend(seat string, s *Spend) {
 
 func (r *csvRow) conditions(c Conditions) {
 	for _, each := range conditions {
+		if each.name == "max_questions" {
+			r.optional = append(r.optional, len(r.head))
+		}
 		if _, err := strconv.ParseFloat(c[each.name], 64); err == nil && each.role == rule {
 			r.add(each.name, c[each.name])
 		} else {
@@ -105,6 +121,7 @@ func WriteCSV(w io.Writer, r *Report) error {
 		row.spend("user", g.UserSpend)
 		row.conditions(g.Conditions)
 		experience(&row, g.Experience)
+		row.optionally(func() { row.numbers(g.Findings) })
 		return row
 	})
 }
@@ -143,6 +160,7 @@ func WriteEpisodesCSV(w io.Writer, r *Report) error {
 		row.conditions(e.Conditions)
 		facets(&row, e.Episode)
 		experience(&row, measureExperience([]*Episode{e.Episode}[:oneIf(whole && e.Standing == Scored)]))
+		row.optionally(func() { row.numbers(measureFindings([]*Episode{e.Episode}[:oneIf(e.Standing == Scored)], whole)) })
 		return row
 	})
 }
@@ -155,13 +173,28 @@ func positive(n int) *int {
 }
 
 func writeRows[T any](w io.Writer, items []T, rowOf func(T) csvRow) error {
-	out := csv.NewWriter(w)
+	rows := make([]csvRow, len(items))
 	for i, item := range items {
-		row := rowOf(item)
-		if i == 0 {
-			_ = out.Write(row.head) // Error reports a failed write.
+		if rows[i] = rowOf(item); i > 0 {
+			rows[i].head, rows[i].optional = nil, nil
 		}
-		_ = out.Write(row.cells)
+	}
+	if len(rows) == 0 {
+		return nil
+	}
+	unused := slices.DeleteFunc(rows[0].optional, func(column int) bool {
+		return slices.ContainsFunc(rows, func(row csvRow) bool { return row.cells[column] != "" })
+	})
+	out := csv.NewWriter(w)
+	write := func(cells []string) {
+		for _, column := range slices.Backward(unused) {
+			cells = slices.Delete(cells, column, column+1)
+		}
+		_ = out.Write(cells) // Error reports a failed write.
+	}
+	write(rows[0].head)
+	for _, row := range rows {
+		write(row.cells)
 	}
 	out.Flush()
 	return out.Error()

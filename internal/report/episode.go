@@ -45,7 +45,8 @@ type Episode struct {
 	// untouched is set if it was opened and left with no turn or note.
 	untouched bool
 	// guests are the people, other than the player, who took a turn.
-	guests []string
+	guests   []string
+	findings findings
 }
 
 // Turn is how one step went. Reveal is empty unless the reply carried a cue.
@@ -77,6 +78,8 @@ type PreferenceResult struct {
 	Text   string
 	Reveal Reveal
 	Turn   int
+	// Specified is set if the player's specification states it.
+	Specified bool
 }
 
 // Summarize reduces a transcript, which it does not verify, to its record.
@@ -90,6 +93,7 @@ func Summarize(path string, t *transcripts.Transcript) Episode {
 	}
 	e.AgentUsage, e.UserUsage = t.Usage()
 	e.Persona, e.felt = t.Modes.Persona, feltOf(t)
+	e.findings = findingsOf(t)
 	events := make([]env.Event, len(t.Turns))
 	for i, turn := range t.Turns {
 		events[i], e.Turns[i] = turn.Event, Turn{turn.Choice, turn.Outcome, revealOf(turn.Event)}
@@ -105,7 +109,7 @@ func Summarize(path string, t *transcripts.Transcript) Episode {
 			Chance:   chance(part, t.Settings),
 		})
 		for _, preference := range part.Preferences {
-			result := PreferenceResult{Aspect: part.Aspect, Text: preference.Text}
+			result := PreferenceResult{Aspect: part.Aspect, Text: preference.Text, Specified: t.Spec.States(preference.ID)}
 			if i := slices.IndexFunc(events, func(event env.Event) bool { return event.Revealed == preference.ID }); i >= 0 {
 				result.Reveal, result.Turn = e.Turns[i].Reveal, i+1
 			}

@@ -69,6 +69,7 @@ type Group struct {
 	People    int `json:"people,omitempty"`
 	Scenarios int `json:"scenarios"`
 	Metrics
+	Findings
 	ScoreCI *Interval `json:"score_ci"`
 	// ScoreWithFailures counts errored and unfinished episodes as zero.
 	ScoreWithFailures   *float64  `json:"score_with_failures"`
@@ -188,7 +189,7 @@ func (g *Group) measure(options Options) {
 	g.Counts = count(g.Records)
 	g.People, g.Scenarios = len(collect(g.scored, (*Episode).person)), len(byScenario(g.scored))
 	whole := !cutsEpisodes(options.By)
-	g.Metrics = measure(g.scored, whole)
+	g.Metrics, g.Findings = measure(g.scored, whole), measureFindings(g.scored, whole)
 	if whole {
 		g.AgentSpend, g.UserSpend = spend(g.counted)
 		g.Experience = measureExperience(g.scored)

@@ -58,6 +58,7 @@ func (r *Report) Tables() []Table {
 		))
 	}
 	tables = append(tables, r.experienceTables()...)
+	tables = append(tables, r.findingsTables()...)
 	tables = append(tables, r.metricTables()...)
 	if r.Paper != nil {
 		tables = append(tables, r.Paper.table())
@@ -79,6 +80,7 @@ func (r *Report) metricTables() []Table {
 			column{"Miss", func(g *Group) string { return percent(g.Miss) }},
 			column{"Vague", func(g *Group) string { return percent(g.Vague) }},
 			column{"Chat", func(g *Group) string { return percent(g.Chat) }},
+			column{"Over budget", func(g *Group) string { return percent(g.OverBudget) }},
 		),
 		r.groupTable("Preferences elicited",
 			column{"Episodes", func(g *Group) string { return unlessZero(g.Episodes * oneIf(r.By == "preference")) }},

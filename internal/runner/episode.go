@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"userbench/env"
-	"userbench/internal/catalog"
 	"userbench/internal/meter"
 	"userbench/internal/version"
 	"userbench/internal/view"
@@ -27,8 +26,8 @@ import (
 type User struct {
 	env.User
 	Actor transcripts.Actor
-	// Catalog is what the traveller may want, which a specification is matched by. Nil means the built-in one.
-	Catalog *catalog.Catalog
+	// Catalog has the files that extend what the traveller may want. A specification may name their preferences too.
+	Catalog []string
 	// With returns the user in a persona, or rating its experience. It is nil for one that can do neither.
 	With func(transcripts.Modes) (User, error)
 	// Rate judges the turn that follows the transcript's. A user that With returned for that mode has it.

@@ -16,7 +16,9 @@ func (u User) Under(modes transcripts.Modes) (User, error) {
 	if u.With == nil {
 		return User{}, errors.New("--persona and --experience need a model as the traveller; name one with --user")
 	}
-	return u.With(modes)
+	moded, err := u.With(modes)
+	moded.Catalog = u.Catalog
+	return moded, err
 }
 
 // play takes a step, and has the traveller rate it if the episode's modes ask for that. A rating

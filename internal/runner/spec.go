@@ -29,8 +29,20 @@ func (e *Episode) Subjects() ([]spec.Subject, error) {
 	return spec.Subjects(c, e.log.Scenario), nil
 }
 
+// Form is Subjects, with help for a person who is writing a specification.
+func (e *Episode) Form() (*spec.Form, error) {
+	c, err := e.catalog()
+	if err != nil {
+		return nil, err
+	}
+	return spec.NewForm(c, e.log.Scenario), nil
+}
+
 // HandIn marks and records a specification, which ends the episode. A zero by means the episode's own player.
 func (e *Episode) HandIn(wishes []transcripts.Wish, by transcripts.Actor) error {
+	if len(wishes) > spec.MaxWishes {
+		return spec.ErrTooLong
+	}
 	return e.handIn(transcripts.Spec{Wishes: wishes, By: by})
 }
 
@@ -69,12 +81,10 @@ func (e *Episode) specify(ctx context.Context, agent Agent, prompt Prompt) (err 
 		defer e.mu.Unlock()
 		return e.fail(ctx, err, handed.AgentUsage, nil)
 	}
+	handed.Wishes = handed.Wishes[:min(len(handed.Wishes), spec.MaxWishes)]
 	return e.handIn(handed)
 }
 
 func (e *Episode) catalog() (*catalog.Catalog, error) {
-	if e.user.Catalog != nil {
-		return e.user.Catalog, nil
-	}
-	return catalog.Load()
+	return catalog.Load(e.user.Catalog...)
 }

@@ -57,6 +57,9 @@ func NewPool(d *desk.Desk, via string) (*Pool, error) {
 	if c.Modes.Spec {
 		return nil, errors.New("serve has no way to hand in a specification; turn it off with --set modes.spec=false")
 	}
+	if err := d.CheckHistory(); err != nil {
+		return nil, err
+	}
 	p := &Pool{desk: d, via: via, view: c.Serve.View, idle: time.Duration(c.Serve.IdleSeconds * float64(time.Second)), seats: map[string]*seat{}}
 	if via == "mcp" {
 		p.view = c.Serve.MCPView

@@ -71,7 +71,7 @@ func startInfo(s *view.Snapshot, recorded bool) info {
 
 // replyOf reports a snapshot's last turn, or its opening if it has none.
 func replyOf(s *view.Snapshot) *stepReply {
-	last := view.Turn{Feedback: s.Opening}
+	last := view.Turn{Feedback: s.FirstMessage()}
 	if len(s.Turns) > 0 {
 		last = s.Turns[len(s.Turns)-1]
 	} else if s.History != "" {

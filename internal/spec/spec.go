@@ -56,5 +56,5 @@ func Stating(c *catalog.Catalog, aspect scenarios.Aspect, text, cue string) tran
 	if want := c.Interpret(p, cue); want != nil {
 		return Wishes(want)[0]
 	}
-	return transcripts.Wish{Aspect: string(aspect), Subject: nameOf(p), Value: cue}
+	return transcripts.Wish{Aspect: string(aspect), Subject: nameOf(p), Value: Other}
 }

@@ -141,7 +141,7 @@ type Preference struct {
 	Volunteered bool
 	// Text and Cue are set in the open view and the debrief.
 	Text, Cue string
-	// InHistory and Specified say that the history hints at it, and that the Spec states it. They are set where Text is.
+	// InHistory says that the history hints at it, and is set only when Labelled. Specified says that the Spec states it.
 	InHistory, Specified bool
 }
 

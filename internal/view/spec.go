@@ -35,6 +35,14 @@ func (s *Snapshot) QuestionsLeft() int {
 	return max(left, 0)
 }
 
+// FirstMessage is the opening after any history, for a player who is sent the two as one text.
+func (s *Snapshot) FirstMessage() string {
+	if s.History == "" {
+		return s.Opening
+	}
+	return s.History + "\n\nToday\nTraveller: " + s.Opening
+}
+
 func (b *builder) addHistoryAndSpec() {
 	b.s.MaxQuestions, b.s.WithSpec, b.s.AwaitsSpec = b.t.Settings.MaxQuestions, b.t.Modes.Spec, b.t.AwaitsSpec()
 	if history := b.t.Modes.History; history != nil {

@@ -192,7 +192,7 @@ func (b *builder) preferencesOf(source *scenarios.Part) []Preference {
 		var shown Preference
 		if b.preferences {
 			shown.Text, shown.Cue = preference.Text, preference.Cue
-			shown.InHistory, shown.Specified = b.t.Modes.History.Hints(preference.ID), b.t.Spec.States(preference.ID)
+			shown.InHistory, shown.Specified = b.s.Labelled && b.t.Modes.History.Hints(preference.ID), b.t.Spec.States(preference.ID)
 		}
 		turn := b.revealing(preference.ID)
 		if turn == nil {

@@ -93,7 +93,11 @@ func questions(r *report.Report, cells int) report.Table {
 				asked += n
 			}
 		}
-		t.Rows = append(t.Rows, []string{g.Name(), strconv.Itoa(asked), stack("#=~.", cells, *g.ValidAction, *g.Miss, *g.Vague, *g.Chat)})
+		shares := []float64{*g.ValidAction, *g.Miss, *g.Vague, *g.Chat}
+		if g.OverBudget != nil {
+			shares, t.Notes[0] = append(shares, *g.OverBudget), "# hit, = miss, ~ vague, . chat, x over budget"
+		}
+		t.Rows = append(t.Rows, []string{g.Name(), strconv.Itoa(asked), stack("#=~.x", cells, shares...)})
 	}
 	return t
 }

@@ -110,6 +110,10 @@ func plotQuestions(g *report.Group, figures []report.TurnFigures, axis turnAxis)
 			n := 0
 			for _, turn := range figures[min(from, len(figures)):min(to, len(figures))] {
 				n += turn.Questions[outcome]
+				if outcome == env.Chat {
+					// The legend calls it anything else, and the summary tells the two apart.
+					n += turn.Questions[env.OverBudget]
+				}
 			}
 			asked += n
 			height = p.stack(axis, column, height, float64(n)/float64(g.Episodes*(to-from)), string(outcome), fmt.Sprintf("%s: %d %s", when, n, outcome))
@@ -117,6 +121,9 @@ func plotQuestions(g *report.Group, figures []report.TurnFigures, axis turnAxis)
 	}
 	p.Summary = fmt.Sprintf("%s: %s hit, %s miss, %s vague, %s chat",
 		english.Count(asked, "question"), percent(*g.ValidAction), percent(*g.Miss), percent(*g.Vague), percent(*g.Chat))
+	if g.OverBudget != nil {
+		p.Summary += ", " + percent(*g.OverBudget) + " over budget (drawn with chat)"
+	}
 	return p
 }
 

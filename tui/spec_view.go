@@ -1,0 +1,154 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"userbench/env"
+	"userbench/internal/command"
+	"userbench/internal/safetext"
+	"userbench/internal/spec"
+	"userbench/internal/view"
+	"userbench/scenarios"
+)
+
+func (f *specForm) view(s size) []string {
+	t := f.play.app.theme
+	footer := f.filter.view(t, t.accent.Render(" Filter ▸ "), "type to find a subject or a value", size{s.width, 1}, !f.onSide)
+	back, side := reworded(backKey, "see the board"), specKeys.side
+	if f.filter.text() != "" {
+		back = reworded(backKey, "clear")
+	}
+	switch {
+	case f.notice != "":
+		footer = append(footer, noticeLines(t, f.notice, s.width)...)
+	case f.onSide:
+		footer = append(footer, hints(t, s.width, scrollKeys, reworded(side, "the list"), specKeys.handIn))
+	default:
+		footer = append(footer, hints(t, s.width, moveKeys.any, specKeys.tick, side, back, specKeys.handIn))
+	}
+	header := spread(" "+t.accent.Render("What does the traveller want?")+t.dim.Render(" Wrong and missing wishes both count."), fmt.Sprintf("%d ticked ", len(f.ticked)), s.width)
+	area := size{s.width, s.height - 1 - len(footer)}
+	var panes []string
+	switch left := min(area.width*11/20, 64); {
+	case area.width >= 70:
+		right := size{area.width - left, area.height}
+		panes = beside(f.listPane(size{left, area.height}), left, f.sidePane(right))
+	case f.onSide:
+		panes = f.sidePane(area)
+	default:
+		panes = f.listPane(area)
+	}
+	return slices.Concat([]string{header}, panes, footer)
+}
+
+func (f *specForm) listPane(s size) []string {
+	t, inner, rows := f.play.app.theme, s.inner(), f.rows()
+	var lines []string
+	cursorLine := 0
+	for i, row := range rows {
+		subject := f.subjects[row.subject]
+		if i == 0 || f.subjects[rows[i-1].subject].Aspect != subject.Aspect {
+			lines = append(lines, ruled(t, aspectTitle(subject.Aspect), inner.width))
+		}
+		line := fit("  "+f.rowText(row, i > 0 && rows[i-1].subject == row.subject), inner.width)
+		if value, isTicked := f.ticked[row.subject]; i == f.cursor {
+			cursorLine, line = len(lines), t.selected.Render("▸"+line[1:])
+		} else if isTicked && (row.value == "" || row.value == value) {
+			line = t.good.Render(line)
+		}
+		lines = append(lines, line)
+	}
+	if len(rows) == 0 {
+		lines = []string{t.dim.Render("Nothing matches.")}
+	}
+	// The line above the cursor may be its heading.
+	f.list.follow(cursorLine-1, len(lines), inner.height)
+	first, last := f.list.follow(cursorLine, len(lines), inner.height)
+	return box{title: t.strong.Render("Wishes"), footerStatus: moreCaption(first > 0, last < len(lines)), lines: lines[first:last], focused: !f.onSide}.draw(t, s)
+}
+
+// rowText indents a value that follows its subject, and names the subject of one that does not.
+func (f *specForm) rowText(row specRow, underSubject bool) string {
+	subject := f.subjects[row.subject]
+	value, isTicked := f.ticked[row.subject]
+	mark := "[ ] "
+	if isTicked && (row.value == "" || row.value == value) {
+		mark = "[x] "
+	}
+	switch {
+	case row.value != "" && underSubject && f.unfolded == row.subject:
+		return "    " + mark + safetext.Line(strings.ReplaceAll(row.value, "..", " to "))
+	case row.value != "":
+		return mark + safetext.Line(spec.Label(subject.Name, row.value))
+	case len(subject.Values) == 0:
+		return mark + safetext.Line(wish(subject.Meaning))
+	case isTicked:
+		return mark + safetext.Line(spec.Label(subject.Name, value))
+	}
+	return mark + safetext.Line(spec.Label(subject.Name, "…"))
+}
+
+// sidePane puts the cursor's aspect first.
+func (f *specForm) sidePane(at size) []string {
+	t, s, inner := f.play.app.theme, f.play.snapshot, at.inner()
+	var lines []string
+	for _, part := range s.Parts {
+		known := append(knownLines(t, s, &part, inner.width), "")
+		if part.Aspect == f.aspect() {
+			lines = append(known, lines...)
+		} else {
+			lines = append(lines, known...)
+		}
+	}
+	// The blind view does not say which replies were cues, so it gets them all.
+	for _, turn := range s.Turns {
+		if turn.Choice == env.Ask && !s.Counted {
+			lines = slices.Concat(lines, hang("", turn.Content, t.dim, inner.width), hang(t.accent.Render("↳ "), turn.Feedback, t.normal, inner.width))
+		}
+	}
+	visible, more := f.side.window(append(lines, historyLines(t, s, inner.width)...), inner.height)
+	return box{title: t.strong.Render("What you know"), footerStatus: more, lines: visible, focused: f.onSide}.draw(t, at)
+}
+
+// specLines draws a specification that has been handed in, with its marks if the audience may see them.
+func specLines(t *theme, s *view.Snapshot, width int) []string {
+	if s.Spec == nil {
+		return nil
+	}
+	lines := []string{"", ruled(t, "Specification", width)}
+	if s.Spec.Marked {
+		lines = append(lines, hang("", command.SpecResult(s), t.strong, width)...)
+	}
+	for _, wish := range s.Spec.Wishes {
+		mark, text := "· ", aspectTitle(scenarios.Aspect(wish.Aspect))+" "+spec.Label(wish.Subject, wish.Value)
+		switch {
+		case !s.Spec.Marked:
+		case wish.States == "":
+			mark, text = t.bad.Render("✗ "), text+" ("+command.WishResult(wish)+")"
+		case wish.Lenient:
+			mark, text = t.good.Render("✓ "), text+" ("+command.WishResult(wish)+")"
+		default:
+			mark = t.good.Render("✓ ")
+		}
+		lines = append(lines, hang(mark, safetext.Line(text), t.normal, width)...)
+	}
+	return lines
+}
+
+// preferenceFacts is a line of the debrief, or none in the standard game.
+func preferenceFacts(t *theme, s *view.Snapshot, p view.Preference, width int) []string {
+	if facts := command.PreferenceFacts(s, p); len(facts) > 0 {
+		return hang("  ", strings.Join(facts, " · "), t.cue, width)
+	}
+	return nil
+}
+
+// questionCount is for the header. It is empty if there is no budget.
+func questionCount(s *view.Snapshot) string {
+	if s.MaxQuestions == 0 {
+		return ""
+	}
+	return fmt.Sprintf("questions %d/%d · ", s.MaxQuestions-s.QuestionsLeft(), s.MaxQuestions)
+}
