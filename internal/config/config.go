@@ -48,20 +48,31 @@ type Play struct {
 
 var envName = regexp.MustCompile(`(?i)^\s*travel[0-9]+\s*$`)
 
-// Validate checks what the types and tags cannot.
-func (c *Config) Validate() error {
+// validate checks what the types and tags cannot.
+func (c *Config) validate() error {
 	if err := c.validateProviders(); err != nil {
 		return err
 	}
-	if err := c.Rules.Validate(); err != nil {
-		return fmt.Errorf("rules.%w", err)
-	}
-	for _, required := range []struct{ key, value string }{{"out", c.Out}, {"play.player", c.Play.Player}, {"serve.player", c.Serve.Player}, {"user.name", c.User.Name}, {"agent.name", c.Agent.Name}} {
+	for _, required := range []struct{ key, value string }{{"out", c.Out}, {"play.player", c.Play.Player}, {"serve.player", c.Serve.Player}, {"agent.name", c.Agent.Name}} {
 		if strings.TrimSpace(required.value) == "" {
 			return fmt.Errorf("%s is empty; give it a value, or leave it out for the default", required.key)
 		}
 	}
-	if err := c.validateTemperatures(); err != nil {
+	if err := validateTemperature("agent", c.Agent.Temperature); err != nil {
+		return err
+	}
+	return c.ValidateGame()
+}
+
+// ValidateGame checks the rules, the traveller and the selection, which a study's file sets too.
+func (c *Config) ValidateGame() error {
+	if err := c.Rules.Validate(); err != nil {
+		return fmt.Errorf("rules.%w", err)
+	}
+	if strings.TrimSpace(c.User.Name) == "" {
+		return errors.New("user.name is empty; give it a value, or leave it out for the default")
+	}
+	if err := validateTemperature("user", c.User.Temperature); err != nil {
 		return err
 	}
 	for _, name := range c.Scenarios.Envs {

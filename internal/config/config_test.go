@@ -162,6 +162,6 @@ func FuzzConfig(f *testing.F) {
 		if err := fromFlag.Set(key, value); err != nil && !reflect.DeepEqual(&fromFlag, base) {
 			t.Errorf("%v, yet the config changed", err)
 		}
-		testkit.Check(t, fromFlag.Validate())
+		testkit.Check(t, fromFlag.validate())
 	})
 }

@@ -118,7 +118,7 @@ func (c *Config) addTOML(name, dir string, text []byte) error {
 	if err := Merge(c, name, dir, text); err != nil {
 		return err
 	}
-	if err := c.Validate(); err != nil {
+	if err := c.validate(); err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	return nil
@@ -166,7 +166,7 @@ func (c *Config) Set(key, value string) error {
 	if err := (merger{root: root.Type()}).assign(root, "", "", nested); err != nil {
 		return err
 	}
-	if err := changed.Validate(); err != nil {
+	if err := changed.validate(); err != nil {
 		return err
 	}
 	*c = changed

@@ -48,16 +48,11 @@ func Temperature(value any) *float64 {
 	return nil
 }
 
-func (c *Config) validateTemperatures() error {
-	for _, seat := range []struct {
-		name  string
-		value any
-	}{{"user", c.User.Temperature}, {"agent", c.Agent.Temperature}} {
-		word, _ := seat.value.(string)
-		number := Temperature(seat.value)
-		if usable := strings.EqualFold(strings.TrimSpace(word), "none") || number != nil && *number >= 0 && *number <= 2; !usable {
-			return fmt.Errorf(`%s.temperature is %s; use a number from 0 to 2, or "none" to send no temperature`, seat.name, describe(seat.value))
-		}
+func validateTemperature(seat string, value any) error {
+	word, _ := value.(string)
+	number := Temperature(value)
+	if usable := strings.EqualFold(strings.TrimSpace(word), "none") || number != nil && *number >= 0 && *number <= 2; !usable {
+		return fmt.Errorf(`%s.temperature is %s; use a number from 0 to 2, or "none" to send no temperature`, seat, describe(value))
 	}
 	return nil
 }

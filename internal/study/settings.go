@@ -85,14 +85,21 @@ type Server struct {
 	IdleMinutes    int `toml:"idle_minutes" range:"1 100000"`
 }
 
+func defaults() (s Settings) {
+	if err := config.Merge(&s, settingsFile, "", template); err != nil {
+		panic(err)
+	}
+	return s
+}
+
 func readSettings(dir string) (Settings, error) {
 	path := filepath.Join(dir, settingsFile)
 	text, err := textfile.Read(path, settingsLimit)
 	if err != nil {
 		return Settings{}, err
 	}
-	var s Settings
-	if err := errors.Join(config.Merge(&s, "the built-in "+settingsFile, "", template), config.Merge(&s, path, dir, text)); err != nil {
+	s := defaults()
+	if err := config.Merge(&s, path, dir, text); err != nil {
 		return s, err
 	}
 	s.Text = Text{strings.TrimSpace(s.Text.Consent), strings.TrimSpace(s.Text.Instructions)}
@@ -118,9 +125,7 @@ func (s Settings) validate() error {
 	case s.Exclude.MinSearches+s.Exclude.MinQuestions > s.Rules.MaxSteps && s.Rules.MaxSteps > 0:
 		return errors.New("exclude.min_searches and exclude.min_questions add up to more than rules.max_steps, so no episode could count; lower them")
 	}
-	// These stand in for the keys that a study does not have.
-	rest := config.Config{Out: ".", Play: config.Play{Player: "-"}, Agent: config.Agent{Name: "-", Temperature: "none"}}
-	return s.over(rest).Validate()
+	return s.over(config.Config{}).ValidateGame()
 }
 
 // over returns the local config with all that shapes an episode replaced by the study's.
@@ -160,9 +165,16 @@ func flatten(into map[string]json.RawMessage, key string, value json.RawMessage)
 
 // changes lists the frozen keys that now have another value, each as the line that would restore it.
 func changes(frozen, now map[string]json.RawMessage) (lines []string) {
-	for _, key := range slices.Sorted(maps.Keys(frozen)) {
-		if was := literal(frozen[key]); was != literal(now[key]) {
-			lines = append(lines, key+" = "+was)
+	// A key that the frozen design lacks was at its default: left out as unset, or added by a later version.
+	was := defaults().design()
+	maps.Copy(was, frozen)
+	keys := maps.Clone(now)
+	maps.Copy(keys, frozen)
+	for _, key := range slices.Sorted(maps.Keys(keys)) {
+		if old := literal(was[key]); old == "" {
+			lines = append(lines, "no "+key)
+		} else if old != literal(now[key]) {
+			lines = append(lines, key+" = "+old)
 		}
 	}
 	return lines
