@@ -10,6 +10,7 @@ import (
 	"userbench/internal/english"
 	"userbench/internal/report"
 	"userbench/internal/report/chart"
+	"userbench/internal/study"
 )
 
 // breakdowns are what the results screen cycles through.
@@ -48,6 +49,9 @@ func (r *results) opened() tea.Cmd {
 		defer stop()
 		if r.app.desk.HasTranscripts() {
 			episodes, damaged, err = report.Load(ctx, r.app.desk.Config.Out)
+		}
+		if err == nil {
+			episodes, _, err = study.Screen(episodes)
 		}
 		return episodes, err
 	}, func(episodes []report.Episode, err error) tea.Cmd {

@@ -31,13 +31,20 @@ type Point struct {
 	Desk  *desk.Desk
 }
 
+// Source is a suite, or the scenarios that a study froze.
+type Source interface {
+	Load(id string) (*scenarios.Scenario, error)
+}
+
 // Plan is what a command asks for.
 type Plan struct {
 	Points    []Point
-	Suite     *scenarios.Suite
+	Suite     Source
 	Scenarios []scenarios.Entry
 	Attempts  int
 	SaveName  string
+	// Study is the id of the study whose conditions these are, if they are one's.
+	Study string
 	// Concurrency bounds the turns under way, and so the calls to models.
 	Concurrency int
 	// Retries is how often one turn is tried again before its episode is left as errored.
@@ -114,7 +121,13 @@ type job struct {
 
 func (j *job) path() string { return filepath.Join(j.run.Dir, fileName(j.scenario.ID, j.attempt)) }
 
-func (j *job) seed() int64 { return j.run.Seed + int64(j.attempt-1) }
+// seed moves on with each attempt, except in a study, where all players get one option order.
+func (j *job) seed() int64 {
+	if j.run.Study != "" {
+		return j.run.Seed
+	}
+	return j.run.Seed + int64(j.attempt-1)
+}
 
 // New seats the players and names the folders. It writes nothing and calls no model.
 func New(plan Plan) (*Batch, error) {
@@ -163,7 +176,7 @@ func (b *Batch) newRun(point Point, suite string) (run *Run, err error) {
 	if run.user, err = d.User(d.Config.User.Name); err != nil {
 		return nil, err
 	}
-	run.Setup = Setup{Agent: run.agent.Actor(), Rules: d.Config.Rules, Seed: d.Config.Seed, Suite: suite}
+	run.Setup = Setup{Agent: run.agent.Actor(), Rules: d.Config.Rules, Seed: d.Config.Seed, Suite: suite, Study: b.plan.Study}
 	if run.User, run.Modes, err = d.Identify(run.user); err != nil {
 		return nil, err
 	}

@@ -127,7 +127,7 @@ func (b *Batch) check(j *job, t *transcripts.Transcript) error {
 		Setup
 		Attempt int `json:"attempt"`
 	}
-	found := identity{Setup{t.Player, t.User, t.Settings, t.Seed, t.Scenario.Suite, j.run.Modes}, t.Attempt}
+	found := identity{Setup{t.Player, t.User, t.Settings, t.Seed, t.Scenario.Suite, j.run.Modes, t.Study}, t.Attempt}
 	wanted := identity{j.run.Setup, j.attempt}
 	scenario, err := b.plan.Suite.Load(j.scenario.ID)
 	var modes transcripts.Modes
@@ -187,7 +187,7 @@ func (b *Batch) open(j *job) (*runner.Episode, error) {
 		return nil, err
 	}
 	header := transcripts.Header{
-		Scenario: scenario, Settings: j.run.Rules, Seed: j.seed(), Attempt: j.attempt,
+		Scenario: scenario, Settings: j.run.Rules, Seed: j.seed(), Attempt: j.attempt, Study: j.run.Study,
 		Player: j.run.Agent, View: j.run.agent.Audience().View, Via: "eval",
 	}
 	if header.Modes, err = j.run.desk.Modes(scenario, header.Seed); err != nil {

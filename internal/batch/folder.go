@@ -36,6 +36,7 @@ type Setup struct {
 	Seed  int64             `json:"seed"`
 	Suite string            `json:"suite"`
 	Modes config.Modes      `json:"modes,omitzero"`
+	Study string            `json:"study,omitempty"`
 }
 
 // manifest describes a run to people and to sibling runs. Resuming never depends on it.

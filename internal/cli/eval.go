@@ -15,6 +15,7 @@ import (
 	"userbench/internal/desk"
 	"userbench/internal/english"
 	"userbench/internal/report"
+	"userbench/internal/study"
 	"userbench/scenarios"
 )
 
@@ -26,10 +27,13 @@ const legacyFolder = "outputs"
 type eval struct {
 	*app
 	scenario, saveName *string
-	shard              shard
-	sweeps             sweeps
-	plain              bool
-	warnings           warnings
+	studyDir           *string
+	// conditions is set under --study.
+	conditions *study.Conditions
+	shard      shard
+	sweeps     sweeps
+	plain      bool
+	warnings   warnings
 }
 
 func evalCommand(a *app) *cobra.Command {
@@ -44,7 +48,8 @@ Other settings make another run. The reference's flags work too, such as --model
 		Example: `  userbench eval --agent asker
   userbench eval --agent openai:gpt-4o --limit 50 --token-budget 5000000
   userbench eval --agent vllm:Qwen/Qwen3-14B --pass-k 4 --concurrency 64 --shard 0/8
-  userbench eval --agent asker --sweep max_steps=10,20,30`,
+  userbench eval --agent asker --sweep max_steps=10,20,30
+  userbench eval --agent openai:gpt-4o --study pilot`,
 		Args:              func(cmd *cobra.Command, args []string) error { return spacedValues(cmd, os.Args[1:], args) },
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              func(cmd *cobra.Command, _ []string) error { return e.run(cmd.Context()) },
@@ -54,7 +59,11 @@ Other settings make another run. The reference's flags work too, such as --model
 }
 
 func (e *eval) run(ctx context.Context) error {
-	d, err := e.desk()
+	open := e.desk
+	if *e.studyDir != "" {
+		open = e.studyDesk
+	}
+	d, err := open()
 	if err != nil {
 		return err
 	}
@@ -105,11 +114,16 @@ func (e *eval) plan(d *desk.Desk) (plan batch.Plan, err error) {
 	if plan.Points, err = e.sweeps.points(d); err != nil {
 		return plan, err
 	}
-	if plan.Suite, err = d.Suite(); err != nil {
+	if e.conditions != nil {
+		plan.Study, plan.Suite, plan.Scenarios = e.conditions.ID, e.conditions, e.shard.of(e.conditions.Entries)
+		return plan, nil
+	}
+	suite, err := d.Suite()
+	if err != nil {
 		return plan, err
 	}
-	selected, err := e.selected(d, plan.Suite)
-	plan.Scenarios = e.shard.of(selected)
+	selected, err := e.selected(d, suite)
+	plan.Suite, plan.Scenarios = suite, e.shard.of(selected)
 	return plan, err
 }
 

@@ -24,6 +24,7 @@ func (e *eval) flags(cmd *cobra.Command) {
 	e.agentFlags(cmd)
 	e.modeFlags(cmd)
 	e.scenario = e.scenarioFlag(cmd)
+	e.studyDir = textFlag(cmd, "study", "play the scenarios, rules, traveller and option order of the study in `DIR`", folders)
 	e.settings(cmd,
 		setting{name: "pass-k", key: "eval.pass_k", usage: "play each scenario `K` times", complete: words(), list: true},
 		setting{name: "concurrency", key: "eval.concurrency", usage: "keep up to `N` turns under way at once", complete: words()},

@@ -79,7 +79,11 @@ func (e *eval) selectionText(c *config.Config, plan batch.Plan, suite string) st
 	if *e.scenario != "" {
 		return parts[0] + ", " + plan.Scenarios[0].ID
 	}
-	parts = append(parts, cmp.Or(strings.Join(c.Scenarios.Envs, " "), "every env"))
+	if plan.Study != "" {
+		parts = append(parts, "study "+plan.Study)
+	} else {
+		parts = append(parts, cmp.Or(strings.Join(c.Scenarios.Envs, " "), "every env"))
+	}
 	if plan.Scenarios[0].Split != "" {
 		parts = append(parts, "split "+c.Scenarios.Split)
 	}

@@ -12,6 +12,7 @@ import (
 	"userbench/internal/report"
 	"userbench/internal/report/chart"
 	"userbench/internal/report/html"
+	"userbench/internal/study"
 )
 
 func init() { register(reportCommand) }
@@ -70,12 +71,12 @@ different data, rules, travellers or views are never pooled. A damaged file is n
 		case *episodes:
 			write = report.WriteEpisodesCSV
 		}
-		return a.report(cmd.Context(), paths, options, write)
+		return a.report(cmd.Context(), paths, options, write, *episodes || *format == "csv")
 	}
 	return cmd
 }
 
-func (a *app) report(ctx context.Context, paths []string, options report.Options, write reportWriter) error {
+func (a *app) report(ctx context.Context, paths []string, options report.Options, write reportWriter, noteless bool) error {
 	if err := options.Validate(); err != nil {
 		return err
 	}
@@ -93,9 +94,17 @@ func (a *app) report(ctx context.Context, paths []string, options report.Options
 	default:
 		return fmt.Errorf("there are no transcripts (*.jsonl) in %s; name the folder that was given to --out", strings.Join(paths, " or "))
 	}
+	episodes, notes, err := study.Screen(episodes)
+	if err != nil {
+		return err
+	}
 	r, err := report.Build(episodes, damaged, options)
 	if err != nil {
 		return err
+	}
+	r.Notes = append(r.Notes, notes...)
+	if noteless && len(notes) > 0 {
+		a.warn(strings.Join(notes, " "))
 	}
 	return failed(write(a.stdout, r))
 }

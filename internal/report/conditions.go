@@ -44,6 +44,7 @@ var conditions = slices.Concat([]condition{
 	{revision, noted, func(*transcripts.Transcript) string { return "" }},
 	{"user", fixed, func(t *transcripts.Transcript) string { return strings.Join(usersOf(t), " then ") }},
 	{"modes", fixed, modesOf},
+	{"study", noted, func(t *transcripts.Transcript) string { return t.Study }},
 	{"view", noted, func(t *transcripts.Transcript) string { return string(t.View) }},
 	{"instructions", noted, instructionsOf},
 	{"version", own, ofAgent(func(a transcripts.Actor) string { return a.Version })},

@@ -33,13 +33,7 @@ func (r *csvRow) add(name, cell string) {
 	r.head, r.cells = append(r.head, name), append(r.cells, cell)
 }
 
-// text keeps a spreadsheet from running outside text as a formula.
-func (r *csvRow) text(name, text string) {
-	if text = safetext.Line(text); strings.IndexAny(text, "=+-@＝＋－＠") == 0 {
-		text = "'" + text
-	}
-	r.add(name, text)
-}
+func (r *csvRow) text(name, text string) { r.add(name, safetext.Cell(text)) }
 
 // number takes an integer, a float or a pointer to one. A nil pointer leaves the cell empty.
 func (r *csvRow) number(name string, number any) {

@@ -12,7 +12,8 @@ import (
 // markdownSpecials also holds what GitHub turns into links, mentions, emoji and mathematics.
 var markdownSpecials = regexp.MustCompile("[\\\\`*_\\[\\]<>|~&#!$@]|:[/\\w]|^[-+=]|^\\d+[.)]|(?i:www\\.)")
 
-func markdown(text string) string {
+// Markdown makes outside text one line that renders as itself.
+func Markdown(text string) string {
 	return markdownSpecials.ReplaceAllStringFunc(safetext.Line(text), func(special string) string {
 		if special[0] == ':' {
 			return `\` + strings.Replace(special, "_", `\_`, 1)
@@ -21,42 +22,48 @@ func markdown(text string) string {
 	})
 }
 
+func markdownList(texts []string) (list string) {
+	for _, text := range texts {
+		list += "- " + Markdown(text) + "\n"
+	}
+	return list
+}
+
+// Markdown draws the table under a third-level heading.
+func (t Table) Markdown() string {
+	var page strings.Builder
+	row := func(cells []string) {
+		for i, cell := range cells {
+			// Figures are our own text, and read better unescaped. Only a dollar sign among them means anything.
+			if i < t.TextColumns || strings.Contains(cell, "$") {
+				cell = Markdown(cell)
+			}
+			fmt.Fprintf(&page, "| %s ", cell)
+		}
+		page.WriteString("|\n")
+	}
+	fmt.Fprintf(&page, "### %s\n\n", Markdown(t.Title))
+	row(t.Head)
+	page.WriteString(strings.Repeat("| --- ", t.TextColumns) + strings.Repeat("| ---: ", len(t.Head)-t.TextColumns) + "|\n")
+	for _, cells := range t.Rows {
+		row(cells)
+	}
+	if len(t.Notes) > 0 {
+		page.WriteString("\n" + markdownList(t.Notes))
+	}
+	return page.String()
+}
+
 // WriteMarkdown writes the report as GitHub-flavoured Markdown.
 func WriteMarkdown(w io.Writer, r *Report) error {
-	var page strings.Builder
-	list := func(texts []string) {
-		for _, text := range texts {
-			fmt.Fprintf(&page, "- %s\n", markdown(text))
-		}
-	}
-	list(r.Preamble())
+	blocks := []string{markdownList(r.Preamble())}
 	for _, t := range r.Tables() {
-		row := func(cells []string) {
-			for i, cell := range cells {
-				// Figures are our own text, and read better unescaped. Only a dollar sign among them means anything.
-				if i < t.TextColumns || strings.Contains(cell, "$") {
-					cell = markdown(cell)
-				}
-				fmt.Fprintf(&page, "| %s ", cell)
-			}
-			page.WriteString("|\n")
-		}
-		fmt.Fprintf(&page, "\n### %s\n\n", markdown(t.Title))
-		row(t.Head)
-		page.WriteString(strings.Repeat("| --- ", t.TextColumns) + strings.Repeat("| ---: ", len(t.Head)-t.TextColumns) + "|\n")
-		for _, cells := range t.Rows {
-			row(cells)
-		}
-		if len(t.Notes) > 0 {
-			page.WriteString("\n")
-			list(t.Notes)
-		}
+		blocks = append(blocks, t.Markdown())
 	}
 	if len(r.Notes) > 0 {
-		page.WriteString("\n### Notes\n\n")
-		list(r.Notes)
+		blocks = append(blocks, "### Notes\n", markdownList(r.Notes))
 	}
-	_, err := io.WriteString(w, page.String())
+	_, err := io.WriteString(w, strings.Join(blocks, "\n"))
 	return err
 }
 

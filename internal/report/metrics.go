@@ -50,6 +50,9 @@ func tidy(x float64) float64 {
 	return x
 }
 
+// Measure gives the metrics of some whole, finished episodes.
+func Measure(episodes []*Episode) Metrics { return measure(episodes, true) }
+
 // measure is the one implementation of the metrics. Episodes that were cut down to an aspect or
 // a preference have no turns, so what depends on turns is nil for them.
 func measure(episodes []*Episode, whole bool) Metrics {

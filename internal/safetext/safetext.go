@@ -34,3 +34,11 @@ func Clean(text string) string {
 func Line(text string) string {
 	return strings.Join(strings.Fields(Clean(text)), " ")
 }
+
+// Cell is Line for CSV: it keeps a spreadsheet from running the text as a formula.
+func Cell(text string) string {
+	if text = Line(text); strings.IndexAny(text, "=+-@＝＋－＠") == 0 {
+		return "'" + text
+	}
+	return text
+}

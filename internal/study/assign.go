@@ -3,6 +3,7 @@ package study
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -47,9 +48,7 @@ func (s *Study) coverage(l *ledger) map[string]int {
 	counts := map[string]int{}
 	for _, who := range l.People {
 		for i, a := range who.Assigned {
-			if a.Finished || !s.stale(a.At) {
-				counts[a.Scenario]++
-			} else if t, err := transcripts.Read(s.episodePath(who.Pseudonym, i+1)); err == nil && !s.abandoned(t) {
+			if s.covers(a, s.episodePath(who.Pseudonym, i+1)) {
 				counts[a.Scenario]++
 			}
 		}
@@ -57,10 +56,15 @@ func (s *Study) coverage(l *ledger) map[string]int {
 	return counts
 }
 
-func (s *Study) abandoned(t *transcripts.Transcript) bool {
-	return t.Status() != transcripts.Finished && s.stale(t.Started) &&
-		!slices.ContainsFunc(t.Turns, func(turn transcripts.Turn) bool { return !s.stale(turn.At) }) &&
-		!slices.ContainsFunc(t.Resumes, func(resume transcripts.Resume) bool { return !s.stale(resume.At) })
+// covers is false for an assignment that was abandoned: unfinished, and not touched for the set time.
+func (s *Study) covers(a assignment, transcript string) bool {
+	if a.Finished || !s.stale(a.At) {
+		return true
+	}
+	t, err := transcripts.Read(transcript)
+	return err == nil && (t.Status() == transcripts.Finished || !s.stale(t.Started) ||
+		slices.ContainsFunc(t.Turns, func(turn transcripts.Turn) bool { return !s.stale(turn.At) }) ||
+		slices.ContainsFunc(t.Resumes, func(resume transcripts.Resume) bool { return !s.stale(resume.At) }))
 }
 
 func (s *Study) stale(at time.Time) bool {
@@ -68,9 +72,17 @@ func (s *Study) stale(at time.Time) bool {
 }
 
 func (s *Study) episodePath(pseudonym string, number int) string {
-	return s.path(episodesFolder, pseudonym, fmt.Sprintf("episode-%d.jsonl", number))
+	return s.path(episodesFolder, episodeFile(pseudonym, number))
 }
 
 func (s *Study) practicePath(pseudonym string, number int) string {
-	return s.path(episodesFolder, pseudonym, fmt.Sprintf("practice-%d.jsonl", number))
+	return s.path(episodesFolder, practiceFile(pseudonym, number))
+}
+
+func episodeFile(pseudonym string, number int) string {
+	return filepath.Join(pseudonym, fmt.Sprintf("episode-%d.jsonl", number))
+}
+
+func practiceFile(pseudonym string, number int) string {
+	return filepath.Join(pseudonym, fmt.Sprintf("practice-%d.jsonl", number))
 }

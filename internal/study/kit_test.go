@@ -1,8 +1,10 @@
 package study
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"userbench/env"
@@ -46,4 +48,46 @@ func open(seat *Seat) *runner.Episode {
 
 func step(t testing.TB, episode *runner.Episode, choice env.Choice, content string) {
 	check(episode.Step(t.Context(), runner.Move{Action: env.Action{Choice: choice, Content: content}}))
+}
+
+// finish plays the episode that is due: a search, and then the best option or nothing for every part.
+func finish(t testing.TB, seat *Seat, search, well bool) {
+	episode := open(seat)
+	if search {
+		step(t, episode, env.Search, "a hotel")
+	}
+	for _, part := range episode.Transcript().Scenario.Parts {
+		if well {
+			step(t, episode, env.Answer, part.Best().ID)
+		}
+	}
+	if !episode.Done() {
+		step(t, episode, env.Finish, "")
+	}
+}
+
+func rewrite(s *Study, settings string) (*Study, error) {
+	check(os.WriteFile(s.path(settingsFile), []byte(settings), privateFile))
+	return Open(s.Dir, &config.Config{})
+}
+
+// contents gives every file below a folder.
+func contents(dir string) map[string]string {
+	files := map[string]string{}
+	check(filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			files[path] = string(must(os.ReadFile(path)))
+		}
+		return err
+	}))
+	return files
+}
+
+func wantError(t testing.TB, err error, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if err == nil || !strings.Contains(err.Error(), part) {
+			t.Errorf("got %v; want an error with %q", err, part)
+		}
+	}
 }

@@ -1,14 +1,17 @@
 package study
 
 import (
-	"bytes"
+	"bufio"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 
 	"userbench/internal/runner"
 	"userbench/internal/view"
+	"userbench/scenarios"
 	"userbench/transcripts"
 )
 
@@ -53,22 +56,25 @@ func (s *Study) advance(who *person) (stage Stage, changed bool, err error) {
 }
 
 func progress(path string) (begun, done bool, err error) {
-	t, err := readBegun(path)
-	return t != nil, t != nil && t.Status() == transcripts.Finished, err
-}
-
-// readBegun returns nil for a transcript that is missing, or that a crash cut off inside its header.
-func readBegun(path string) (*transcripts.Transcript, error) {
-	if !exists(path) {
-		return nil, nil
+	if isUnbegun(path) {
+		return false, false, nil
 	}
 	t, err := transcripts.Read(path)
-	if errors.Is(err, transcripts.ErrNotTranscript) {
-		if raw, unread := os.ReadFile(path); unread == nil && !bytes.Contains(raw, []byte("\n")) {
-			return nil, nil
-		}
+	return true, err == nil && t.Status() == transcripts.Finished, err
+}
+
+// isUnbegun is true of a transcript that is missing, or that a crash cut off inside its header.
+func isUnbegun(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return errors.Is(err, fs.ErrNotExist)
 	}
-	return t, err
+	defer file.Close()
+	if _, err = bufio.NewReader(file).ReadBytes('\n'); !errors.Is(err, io.EOF) {
+		return false
+	}
+	_, err = transcripts.Read(path)
+	return errors.Is(err, transcripts.ErrNotTranscript)
 }
 
 // Play starts or resumes the Practice or Episode that is due, and gives the audience to show it in.
@@ -90,13 +96,11 @@ func (s *Seat) Play(via string, script bool) (episode *runner.Episode, audience 
 			return err
 		}
 		header := transcripts.Header{Player: player, Via: via, View: study.Settings.View, Seed: study.Settings.Seed, Settings: study.Settings.Rules, Study: p.ID}
-		path := study.practicePath(s.Pseudonym, stage.Number)
+		path := study.episodePath(s.Pseudonym, stage.Number)
 		if stage.Step == Practice {
-			header.Scenario, header.Excluded = p.Practice[stage.Number-1], practiceLabel
-		} else if path, err = study.episodePath(s.Pseudonym, stage.Number), study.assign(l, p, who, stage.Number); err != nil {
+			path, header.Scenario, header.Excluded = study.practicePath(s.Pseudonym, stage.Number), p.Practice[stage.Number-1], practiceLabel
+		} else if header.Scenario, err = study.assign(l, p, who, stage.Number); err != nil {
 			return err
-		} else if header.Scenario = p.scenario(who.Assigned[stage.Number-1].Scenario); header.Scenario == nil {
-			return damaged(study.path(ledgerFile), errors.New("it assigns a scenario that the study does not have"))
 		}
 		if stage.Begun {
 			episode, err = resume(path, player, user)
@@ -109,12 +113,18 @@ func (s *Seat) Play(via string, script bool) (episode *runner.Episode, audience 
 	return episode, audience, err
 }
 
-func (s *Study) assign(l *ledger, p *plan, who *person, number int) error {
-	if number <= len(who.Assigned) {
-		return nil
+// assign returns the scenario of a person's episode, and chooses it the first time.
+func (s *Study) assign(l *ledger, p *plan, who *person, number int) (*scenarios.Scenario, error) {
+	if number > len(who.Assigned) {
+		who.Assigned = append(who.Assigned, assignment{Scenario: s.next(p, who, s.coverage(l)), At: s.time()})
+		if err := s.save(l); err != nil {
+			return nil, err
+		}
 	}
-	who.Assigned = append(who.Assigned, assignment{Scenario: s.next(p, who, s.coverage(l)), At: s.time()})
-	return s.save(l)
+	if scenario := p.scenario(who.Assigned[number-1].Scenario); scenario != nil {
+		return scenario, nil
+	}
+	return nil, damaged(s.path(ledgerFile), errors.New("it assigns a scenario that the study does not have"))
 }
 
 func start(path string, header transcripts.Header, user runner.User) (*runner.Episode, error) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"userbench/env"
 	"userbench/internal/runner"
 	"userbench/internal/version"
 	"userbench/scenarios"
@@ -23,6 +24,8 @@ type plan struct {
 	Program   string                     `json:"program"`
 	Design    map[string]json.RawMessage `json:"design"`
 	Traveller transcripts.Actor          `json:"traveller"`
+	// Task is the task as a model is told it.
+	Task string `json:"task"`
 	// Selection counts the scenarios that the sample was drawn from, by tier.
 	Selection map[string]int        `json:"selection"`
 	Scenarios []*scenarios.Scenario `json:"scenarios"`
@@ -36,6 +39,10 @@ func (p *plan) scenario(id string) *scenarios.Scenario {
 		}
 	}
 	return nil
+}
+
+func (p *plan) instructions(settings Settings) string {
+	return strings.TrimSpace(settings.Text.Instructions + "\n\n" + p.Task)
 }
 
 // name gives a plan its id. The folder's salt keeps a pilot apart from a main study of the same design.
@@ -57,6 +64,7 @@ func (s *Study) plan() (*plan, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.path(settingsFile), err)
 	}
+	p.Task = env.Instructions(p.Scenarios[0], s.Settings.Rules)
 	return p, nil
 }
 
@@ -127,8 +135,11 @@ func (s *Study) freeze(l *ledger) error {
 	return writeJSON(s.path(frozenFile), p)
 }
 
-// traveller seats the simulated user, and refuses any but the one that was frozen.
+// traveller seats the simulated user. It refuses if an upgrade or the config has changed what players would meet.
 func (s *Study) traveller(p *plan) (runner.User, error) {
+	if p.Task != env.Instructions(p.Scenarios[0], s.Settings.Rules) {
+		return runner.User{}, fmt.Errorf("this userbench words the task differently from the one that the study began with; use userbench %s, or make a new study with userbench study init", p.Program)
+	}
 	user, err := s.Desk.User(s.Settings.User.Name)
 	if err != nil || p.Frozen.IsZero() || user.Actor == p.Traveller {
 		return user, err

@@ -8,7 +8,6 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"userbench/env"
 	"userbench/internal/runner"
 	"userbench/internal/textfile"
 )
@@ -132,8 +131,7 @@ func (s *Seat) Instructions() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	settings := s.study.Settings
-	return strings.TrimSpace(settings.Text.Instructions + "\n\n" + env.Instructions(p.Scenarios[0], settings.Rules)), nil
+	return p.instructions(s.study.Settings), nil
 }
 
 // Consent records the answer. The first yes freezes the study. After a no, the stage stays Consent.

@@ -2,6 +2,8 @@ package study
 
 import (
 	"errors"
+	"os"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -59,5 +61,54 @@ func TestLeavingLosesNoTurn(t *testing.T) {
 	defer func() { check(seat.Close()) }()
 	if stage := must(seat.Stage()); stage != (Stage{Step: Episode, Number: 1, Of: 4, Begun: true}) || len(open(seat).Transcript().Turns) != 1 {
 		t.Errorf("came back to %+v", stage)
+	}
+}
+
+func TestACrashBeforeTheHeaderKeepsTheAssignment(t *testing.T) {
+	for name, left := range map[string]string{"nothing": "", "half a header": `{"type":"header","format":"userbench-transcript","ver`, "zeros": "\x00\x00"} {
+		s := newStudy(t, "people.practice = 0")
+		seat, _ := enrol(s)
+		first := open(seat)
+		check(first.Close())
+		check(os.WriteFile(first.Path(), []byte(left), privateFile))
+		if again := open(seat).Transcript().Scenario.ID; again != first.Transcript().Scenario.ID || len(must(s.read()).People[0].Assigned) != 1 {
+			t.Errorf("after leaving %s, the scenario became %s", name, again)
+		}
+		check(seat.Close())
+	}
+}
+
+func TestAScriptCannotContinueAPersonsEpisode(t *testing.T) {
+	seat, _ := enrol(newStudy(t, ""))
+	defer func() { check(seat.Close()) }()
+	step(t, open(seat), env.Search, "a hotel")
+	_, _, err := seat.Play("json", true)
+	wantError(t, err, "begun by a human")
+}
+
+func TestCodesAreNotStored(t *testing.T) {
+	s := newStudy(t, "")
+	codes := must(s.Invite(0))
+	if len(codes) != 18 {
+		t.Errorf("24 scenarios, 3 times over, at 4 each gave %d codes", len(codes))
+	}
+	_, err := s.Invite(0)
+	wantError(t, err, "--count")
+	for path, text := range contents(s.Dir) {
+		if strings.Contains(text, codes[0]) || strings.Contains(text, strings.ReplaceAll(codes[0], "-", "")) {
+			t.Errorf("%s holds a code", path)
+		}
+		if mode := must(os.Stat(path)).Mode().Perm(); mode != privateFile && runtime.GOOS != "windows" {
+			t.Errorf("%s has mode %v", path, mode)
+		}
+	}
+	typed := strings.NewReplacer("0", "o", "1", "l", "-", " – ").Replace(codes[0])
+	if must(s.Identify(typed)) != must(s.Identify(codes[0])) {
+		t.Errorf("%q is someone else", typed)
+	}
+	for _, wrong := range []string{"", codes[0][1:], codes[0] + "2", hashCode(codes[0]), must(s.Identify(codes[0]))} {
+		if _, err := s.SignIn(wrong); !errors.Is(err, ErrBadCode) {
+			t.Errorf("%q gave %v", wrong, err)
+		}
 	}
 }

@@ -1,0 +1,184 @@
+package study
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"userbench/env"
+	"userbench/internal/report"
+	"userbench/transcripts"
+)
+
+// The rules go by their keys in study.toml.
+const (
+	didNotFinish = "did_not_finish"
+	minSeconds   = "min_seconds"
+	minSearches  = "min_searches"
+	minQuestions = "min_questions"
+)
+
+var ruleNames = []string{didNotFinish, minSeconds, minSearches, minQuestions}
+
+// screen applies a study's frozen exclusion rules to the transcripts in one folder.
+type screen struct {
+	Exclusions
+	// episodes is how many a person has to finish.
+	episodes  int
+	folder    string
+	completed map[string]bool
+}
+
+// screen reads the rules from the design, so that they hold whatever has become of study.toml.
+func (p *plan) screen(folder string) (*screen, error) {
+	s := &screen{folder: folder, completed: map[string]bool{}}
+	return s, errors.Join(
+		json.Unmarshal(p.Design["people.episodes"], &s.episodes),
+		json.Unmarshal(p.Design["exclude.did_not_finish"], &s.DidNotFinish),
+		json.Unmarshal(p.Design["exclude.min_seconds"], &s.MinSeconds),
+		json.Unmarshal(p.Design["exclude.min_searches"], &s.MinSearches),
+		json.Unmarshal(p.Design["exclude.min_questions"], &s.MinQuestions),
+	)
+}
+
+// rule names the first rule that leaves an episode out, if any does.
+func (s *screen) rule(e report.Episode) string {
+	switch {
+	case e.Excluded != "":
+	case s.DidNotFinish && !s.hasCompleted(e.Player.Name):
+		return didNotFinish
+	case e.Status != transcripts.Finished:
+	case e.Elapsed < time.Duration(s.MinSeconds)*time.Second:
+		return minSeconds
+	case turnsOf(e, env.Search) < s.MinSearches:
+		return minSearches
+	case turnsOf(e, env.Ask) < s.MinQuestions:
+		return minQuestions
+	}
+	return ""
+}
+
+// hasCompleted looks at the last episode only, since each is assigned when the one before is finished.
+func (s *screen) hasCompleted(pseudonym string) bool {
+	done, known := s.completed[pseudonym]
+	if !known && pseudonymShape.MatchString(pseudonym) {
+		_, done, _ = progress(filepath.Join(s.folder, episodeFile(pseudonym, s.episodes)))
+		s.completed[pseudonym] = done
+	}
+	return done
+}
+
+func turnsOf(e report.Episode, choice env.Choice) (count int) {
+	for _, turn := range e.Turns {
+		if turn.Choice == choice {
+			count++
+		}
+	}
+	return count
+}
+
+// studyOf is the id of the study that an episode was a participant's in, or empty.
+func studyOf(e report.Episode) string {
+	if e.Attempt > 0 {
+		return ""
+	}
+	return e.Conditions["study"]
+}
+
+// home is a folder that accounts for a study's transcripts: the study's own, or an export.
+type home struct {
+	id string
+	// screen is nil for an export, whose transcripts carry their exclusions.
+	screen *screen
+}
+
+// homes remembers the nearest home of each folder.
+type homes map[string]home
+
+func (h homes) of(folder string) (found home, err error) {
+	found, known := h[folder]
+	if known {
+		return found, nil
+	}
+	marker := markerIn(folder)
+	switch frozen := filepath.Join(folder, frozenFile); {
+	case marker.Study != "":
+		if !marker.Complete {
+			return found, fmt.Errorf("%s is an export that was cut short; run userbench study export again", folder)
+		}
+		found.id = marker.Study
+	case exists(frozen) && exists(filepath.Join(folder, episodesFolder)):
+		p := &plan{}
+		if err := readJSON(frozen, p); err != nil {
+			return found, err
+		}
+		if found.screen, err = p.screen(filepath.Join(folder, episodesFolder)); err != nil {
+			return found, damaged(frozen, err)
+		}
+		found.id = p.ID
+	case filepath.Dir(folder) != folder:
+		found, err = h.of(filepath.Dir(folder))
+	}
+	h[folder] = found
+	return found, err
+}
+
+// Screen readies any mix of episodes for a report that agrees with status. It applies each study's
+// exclusion rules, and drops an export's copy of an episode if the study's own is there too.
+// The notes must be shown with the figures.
+func Screen(episodes []report.Episode) (screened []report.Episode, notes []string, err error) {
+	known, live := homes{}, map[string]bool{}
+	var exported, strays []report.Episode
+	var ruled []string
+	for _, e := range episodes {
+		if studyOf(e) == "" {
+			screened = append(screened, e)
+			continue
+		}
+		home, err := known.of(filepath.Dir(resolved(e.Path)))
+		switch {
+		case err != nil:
+			return nil, nil, err
+		case home.id != studyOf(e):
+			strays = append(strays, e)
+		case home.screen == nil:
+			exported = append(exported, e)
+		default:
+			if rule := home.screen.rule(e); rule != "" {
+				e.Excluded = rule
+			}
+			screened, live[e.ID] = append(screened, e), true
+		}
+	}
+	screened = append(screened, slices.DeleteFunc(exported, func(e report.Episode) bool { return live[e.ID] })...)
+	for _, e := range screened {
+		if studyOf(e) != "" && slices.Contains(ruleNames, e.Excluded) {
+			ruled = append(ruled, studyOf(e))
+		}
+	}
+	slices.Sort(ruled)
+	for _, id := range slices.Compact(ruled) {
+		notes = append(notes, "The exclusion rules of study "+id+" leave out some of its participants' episodes, and do not apply to agents. Its status and its methods summary give the score without them too.")
+	}
+	for _, e := range strays {
+		note := "Some episodes of study " + studyOf(e) + " are outside its folder and its exports, so its exclusion rules were not applied to them."
+		if screened = append(screened, e); !slices.Contains(notes, note) {
+			notes = append(notes, note)
+		}
+	}
+	return screened, notes, nil
+}
+
+// resolved is absolute and free of links, as far as the path exists.
+func resolved(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	if real, err := filepath.EvalSymlinks(path); err == nil || filepath.Dir(path) == path {
+		return real
+	}
+	return filepath.Join(resolved(filepath.Dir(path)), filepath.Base(path))
+}

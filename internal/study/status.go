@@ -1,0 +1,171 @@
+package study
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"userbench/internal/report"
+	"userbench/scenarios"
+	"userbench/transcripts"
+)
+
+// Status is a study as it stands. docs/studies.md lists its JSON fields.
+type Status struct {
+	// Study and Frozen are absent until someone consents.
+	Study    string        `json:"study,omitempty"`
+	Frozen   time.Time     `json:"frozen,omitzero"`
+	People   PeopleCounts  `json:"people"`
+	Episodes EpisodeCounts `json:"episodes"`
+	Target   int           `json:"per_scenario"`
+	Coverage []Coverage    `json:"coverage"`
+	// With and Without are report's group for the people, or nil while they have no score.
+	With         *report.Group    `json:"with_exclusions"`
+	Without      *report.Group    `json:"without_exclusions"`
+	Participants []Participant    `json:"participants,omitempty"`
+	Damaged      []report.Damaged `json:"damaged"`
+	Notes        []string         `json:"notes"`
+}
+
+// PeopleCounts follow people along the path. Invited and Consented include those who withdrew.
+type PeopleCounts struct {
+	Invited   int `json:"invited"`
+	Declined  int `json:"declined"`
+	Consented int `json:"consented"`
+	Finished  int `json:"finished"`
+	Withdrawn int `json:"withdrawn"`
+}
+
+// EpisodeCounts cover the assigned episodes, and never practice.
+type EpisodeCounts struct {
+	Finished   int `json:"finished"`
+	InProgress int `json:"in_progress"`
+	Abandoned  int `json:"abandoned"`
+	// ByScript are among the finished ones, and in no score.
+	ByScript int            `json:"by_script"`
+	Excluded map[string]int `json:"excluded_by_rule"`
+	// MedianSeconds covers the episodes that people finished.
+	MedianSeconds *float64 `json:"median_seconds"`
+}
+
+// Coverage is how often one scenario has been played.
+type Coverage struct {
+	Scenario   string `json:"scenario"`
+	Tier       string `json:"tier"`
+	Finished   int    `json:"finished"`
+	InProgress int    `json:"in_progress"`
+	// Scored are the finished ones that are in the score with exclusions.
+	Scored int `json:"scored"`
+}
+
+// Participant is someone who has consented.
+type Participant struct {
+	Person         string `json:"person"`
+	Finished       int    `json:"episodes_finished"`
+	Assigned       int    `json:"episodes_assigned"`
+	CompletionCode string `json:"completion_code,omitempty"`
+}
+
+// Status reads and verifies every transcript. It changes nothing, and people may be playing.
+func (s *Study) Status(ctx context.Context) (*Status, error) {
+	l, err := s.read()
+	if err != nil {
+		return nil, err
+	}
+	r, err := s.results(ctx, l, s.path(episodesFolder))
+	if err != nil {
+		return nil, err
+	}
+	return r.status(), nil
+}
+
+func (r *results) status() *Status {
+	l := r.ledger
+	st := &Status{
+		Study: r.plan.ID, Frozen: r.plan.Frozen, Target: r.study.Settings.People.PerScenario,
+		People:   PeopleCounts{Invited: len(l.People) + l.Withdrawn + l.Revoked, Consented: l.Withdrawn, Withdrawn: l.Withdrawn},
+		Episodes: EpisodeCounts{Excluded: map[string]int{}},
+		With:     r.humans(r.with), Without: r.humans(r.without), Damaged: r.with.Damaged, Notes: r.notes(),
+	}
+	coverage := map[string]*Coverage{}
+	st.Coverage = make([]Coverage, len(r.plan.Scenarios))
+	for i, scenario := range r.plan.Scenarios {
+		st.Coverage[i] = Coverage{Scenario: scenario.ID, Tier: scenarios.Tier(scenario.Env)}
+		coverage[scenario.ID] = &st.Coverage[i]
+	}
+	for _, who := range l.People {
+		if who.Declined {
+			st.People.Declined++
+		}
+		if who.Consented.IsZero() {
+			continue
+		}
+		p := Participant{Person: who.Pseudonym, Assigned: len(who.Assigned), CompletionCode: who.Completion}
+		for i, e := range r.played(who) {
+			a := who.Assigned[i]
+			if c := coverage[a.Scenario]; c != nil {
+				r.tally(&st.Episodes, c, &p, a, e, episodeFile(who.Pseudonym, i+1))
+			}
+		}
+		if st.People.Consented++; p.Finished == r.study.Settings.People.Episodes {
+			st.People.Finished++
+		}
+		st.Participants = append(st.Participants, p)
+	}
+	for _, rule := range r.rules {
+		st.Episodes.Excluded[rule]++
+	}
+	st.Episodes.MedianSeconds = r.medianSeconds()
+	return st
+}
+
+func (r *results) tally(counts *EpisodeCounts, c *Coverage, p *Participant, a assignment, e *report.Episode, name string) {
+	switch {
+	case isFinished(e):
+		counts.Finished, c.Finished, p.Finished = counts.Finished+1, c.Finished+1, p.Finished+1
+		if e.Player.Kind != transcripts.Human {
+			counts.ByScript++
+		} else if e.Standing == report.Scored {
+			c.Scored++
+		}
+	case a.Finished:
+		// It is listed as damaged.
+	case r.study.covers(a, filepath.Join(r.folder, name)):
+		counts.InProgress, c.InProgress = counts.InProgress+1, c.InProgress+1
+	default:
+		counts.Abandoned++
+	}
+}
+
+func (r *results) medianSeconds() *float64 {
+	var times []time.Duration
+	for _, e := range r.without.Records {
+		if e.Standing == report.Scored && e.Player.Kind == transcripts.Human {
+			times = append(times, e.Elapsed)
+		}
+	}
+	if len(times) == 0 {
+		return nil
+	}
+	slices.Sort(times)
+	return new((times[(len(times)-1)/2] + times[len(times)/2]).Seconds() / 2)
+}
+
+// notes are report's cautions about the people's two scores.
+func (r *results) notes() []string {
+	notes := []string{}
+	for _, whole := range []*report.Report{r.with, r.without} {
+		if r.humans(whole) == nil {
+			continue
+		}
+		for _, note := range whole.Notes {
+			// Those about groups concern scripts that took a seat, which status does not compare.
+			if !slices.Contains(notes, note) && !strings.Contains(note, "groups") {
+				notes = append(notes, note)
+			}
+		}
+	}
+	return notes
+}
