@@ -1,12 +1,11 @@
 package modeluser
 
 import (
-	"encoding/json"
 	"maps"
 	"slices"
-	"strings"
 
 	"userbench/env"
+	"userbench/internal/prompt"
 	"userbench/scenarios"
 )
 
@@ -50,11 +49,11 @@ const (
 )
 
 func searchDataOf(request env.SearchRequest) searchData {
-	data := searchData{Text: quote(request.Text), Opening: quoteIfAny(request.Opening)}
+	data := searchData{Text: prompt.Quote(request.Text), Opening: prompt.QuoteIfAny(request.Opening)}
 	for _, aspect := range slices.Sorted(maps.Keys(request.Arguments)) {
 		part := searchPart{aspect, map[string]string{}}
 		for name, value := range request.Arguments[aspect] {
-			part.Arguments[name] = quote(value)
+			part.Arguments[name] = prompt.Quote(value)
 		}
 		data.Parts = append(data.Parts, part)
 	}
@@ -62,11 +61,11 @@ func searchDataOf(request env.SearchRequest) searchData {
 }
 
 func messageDataOf(r env.MessageRequest) messageData {
-	return messageData{quote(r.Text), r.Aspects, r.Answered, r.Focus, r.Hidden, r.Told, shortened(r.History)}
+	return messageData{prompt.Quote(r.Text), r.Aspects, r.Answered, r.Focus, r.Hidden, r.Told, shortened(r.History)}
 }
 
 func replyDataOf(r env.ReplyRequest) replyData {
-	data := replyData{Text: quote(r.Text), Opening: quoteIfAny(r.Opening), History: shortened(r.History), Preference: r.Preference, Volunteered: r.Volunteered}
+	data := replyData{Text: prompt.Quote(r.Text), Opening: prompt.QuoteIfAny(r.Opening), History: shortened(r.History), Preference: r.Preference, Volunteered: r.Volunteered}
 	if r.Preference != nil {
 		data.Keep = valueWords(*r.Preference)
 	}
@@ -77,38 +76,10 @@ func replyDataOf(r env.ReplyRequest) replyData {
 func shortened(history []env.Exchange) []exchange {
 	var short []exchange
 	for _, past := range history[max(0, len(history)-historyTurns):] {
-		feedback := past.Feedback
-		if heading, _, listed := strings.Cut(feedback, "\n"); listed && past.Action.Choice == env.Search {
-			sentence, _, _ := strings.Cut(heading, ".")
-			feedback = sentence + "."
-		}
-		short = append(short, exchange{past.Action.Choice, quote(clip(past.Action.Content)), quote(clip(feedback))})
+		feedback := prompt.WithoutListing(past.Action.Choice, past.Feedback)
+		short = append(short, exchange{past.Action.Choice, prompt.Quote(clip(past.Action.Content)), prompt.Quote(clip(feedback))})
 	}
 	return short
 }
 
-// clip keeps both ends, since a long message tends to end with its question.
-func clip(text string) string {
-	runes := []rune(text)
-	if len(runes) <= historyLength {
-		return text
-	}
-	return string(runes[:historyLength/2]) + " … " + string(runes[len(runes)-historyLength/2:])
-}
-
-// quote makes text a JSON string on one line, which nothing inside can close. It also escapes "<",
-// because some servers read a chat template's markers, such as <|im_end|>, inside a message.
-func quote(text string) string {
-	var quoted strings.Builder
-	encoder := json.NewEncoder(&quoted)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // a string always encodes
-	return strings.ReplaceAll(strings.TrimSpace(quoted.String()), "<", `\u003c`)
-}
-
-func quoteIfAny(text string) string {
-	if strings.TrimSpace(text) == "" {
-		return ""
-	}
-	return quote(text)
-}
+func clip(text string) string { return prompt.Clip(text, historyLength) }

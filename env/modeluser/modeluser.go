@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"userbench/env"
+	"userbench/internal/prompt"
 	"userbench/scenarios"
 )
 
@@ -28,8 +29,7 @@ type Options struct {
 
 // Traveller is an env.User. It is safe for concurrent use if its Model is.
 type Traveller struct {
-	model   Model
-	reasks  int
+	asker   prompt.Asker
 	prompts *prompts
 	persona string
 	rates   bool
@@ -41,19 +41,19 @@ func New(model Model, options Options) (*Traveller, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Traveller{model: model, reasks: max(options.Reasks, 0), prompts: prompts}, nil
+	return &Traveller{asker: prompt.Asker{Model: model, Reasks: options.Reasks}, prompts: prompts}, nil
 }
 
 // JudgeSearch implements env.User.
 func (t *Traveller) JudgeSearch(ctx context.Context, request env.SearchRequest) (env.Verdict, error) {
 	data := searchDataOf(request)
-	verdict := field{name: "verdict"}
+	verdict := prompt.Field{Name: "verdict"}
 	for _, part := range data.Parts {
-		verdict.choices = append(verdict.choices, string(part.Aspect))
+		verdict.Choices = append(verdict.Choices, string(part.Aspect))
 	}
-	verdict.choices = append(verdict.choices, string(env.Invalid))
+	verdict.Choices = append(verdict.Choices, string(env.Invalid))
 
-	answer, err := t.ask(ctx, searchPrompt, data, form{reason, verdict}, nil)
+	answer, err := t.ask(ctx, searchPrompt, data, prompt.Form{prompt.Reason, verdict}, nil)
 	switch {
 	case err != nil:
 		return env.Verdict{}, err
@@ -65,18 +65,18 @@ func (t *Traveller) JudgeSearch(ctx context.Context, request env.SearchRequest) 
 
 // JudgeMessage implements env.User.
 func (t *Traveller) JudgeMessage(ctx context.Context, request env.MessageRequest) (env.Verdict, error) {
-	aspect, verdict := field{name: "aspect", optional: true}, field{name: "verdict"}
+	aspect, verdict := prompt.Field{Name: "aspect", Optional: true}, prompt.Field{Name: "verdict"}
 	for _, name := range request.Aspects {
-		aspect.choices = append(aspect.choices, string(name))
+		aspect.Choices = append(aspect.Choices, string(name))
 	}
-	aspect.choices = append(aspect.choices, "none")
+	aspect.Choices = append(aspect.Choices, "none")
 	// With the id as the verdict, a hit cannot lack a preference, nor a miss have one.
 	for _, preference := range request.Hidden {
-		verdict.choices = append(verdict.choices, preference.ID)
+		verdict.Choices = append(verdict.Choices, preference.ID)
 	}
-	verdict.choices = append(verdict.choices, string(env.Miss), string(env.Vague), string(env.Chat))
+	verdict.Choices = append(verdict.Choices, string(env.Miss), string(env.Vague), string(env.Chat))
 
-	answer, err := t.ask(ctx, messagePrompt, messageDataOf(request), form{reason, aspect, verdict}, nil)
+	answer, err := t.ask(ctx, messagePrompt, messageDataOf(request), prompt.Form{prompt.Reason, aspect, verdict}, nil)
 	if err != nil {
 		return env.Verdict{}, err
 	}
@@ -95,7 +95,7 @@ func (t *Traveller) JudgeMessage(ctx context.Context, request env.MessageRequest
 // Reply implements env.User. A cue whose value the model keeps losing is given as it was written,
 // since the player could not find the right option without it.
 func (t *Traveller) Reply(ctx context.Context, request env.ReplyRequest) (string, error) {
-	data, wanted := replyDataOf(request), form{{name: "reply"}}
+	data, wanted := replyDataOf(request), prompt.Form{{Name: "reply"}}
 	if request.Preference == nil {
 		answer, err := t.ask(ctx, chatPrompt, data, wanted, nil)
 		return answer["reply"], err

@@ -3,6 +3,8 @@ package modeluser
 import (
 	"crypto/sha256"
 	"fmt"
+
+	"userbench/internal/prompt"
 )
 
 // With returns a traveller that shares this one's model. persona describes a person in plain words,
@@ -18,10 +20,10 @@ func (t *Traveller) With(persona string, rates bool) *Traveller {
 func (t *Traveller) Version() string {
 	var added []string
 	if t.persona != "" {
-		added = append(added, personaPrompt, t.prompts.texts[personaPrompt])
+		added = append(added, personaPrompt, t.prompts.templates[personaPrompt].Text)
 	}
 	if t.rates {
-		added = append(added, experiencePrompt, t.prompts.texts[experiencePrompt])
+		added = append(added, experiencePrompt, t.prompts.templates[experiencePrompt].Text)
 	}
 	if added == nil {
 		return t.prompts.hash
@@ -32,18 +34,21 @@ func (t *Traveller) Version() string {
 type personaData struct{ Persona string }
 
 // render adds the persona prompt to those that word a reply, so that replaced ones get it too.
-func (t *Traveller) render(prompt string, data any) (system, user string, err error) {
-	system, user, err = t.prompts.render(prompt, data)
-	if err != nil || t.persona == "" || prompt != cuePrompt && prompt != chatPrompt {
-		return system, user, err
+func (t *Traveller) render(name string, data any) (prompt.Question, error) {
+	question, err := t.prompts.templates[name].Render(data)
+	if err != nil || t.persona == "" || name != cuePrompt && name != chatPrompt {
+		return question, err
 	}
-	block, rest, err := t.prompts.render(personaPrompt, personaData{t.persona})
-	if block != "" {
-		rest = block + "\n\n" + rest
+	profile, err := t.prompts.templates[personaPrompt].Render(personaData{t.persona})
+	added := "\n\n" + profile.User
+	if profile.System != "" {
+		added = "\n\n" + profile.System + added
 	}
 	// A prompt with no system block may be for a model that takes none.
-	if system == "" {
-		return "", user + "\n\n" + rest, err
+	if question.System == "" {
+		question.User += added
+	} else {
+		question.System += added
 	}
-	return system + "\n\n" + rest, user, err
+	return question, err
 }

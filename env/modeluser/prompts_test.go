@@ -27,7 +27,8 @@ func TestOnePromptCanBeReplaced(t *testing.T) {
 	}
 	testkit.WantText(t, s.prompts[1], "Hidden preferences")
 
-	text, err := readPrompt(chatPrompt, "")
+	raw, err := builtin.ReadFile("prompts/" + chatPrompt + ".tmpl")
+	text := string(raw)
 	testkit.Check(t, err)
 	if resaved := with("\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") + "\r\n\r\n"); resaved.Version() != usual.Version() {
 		t.Error("saving a prompt on Windows changed the version")
@@ -45,7 +46,7 @@ func TestFaultyPromptIsRefusedAtStartUp(t *testing.T) {
 		{"cue", "{{.Preference.Cue}} {{.Hidden}}", "Hidden"},
 		{"chat", "{{.Preference.Text}}", "Preference"},
 		{"chat", "", "user message"},
-		{"chat", strings.Repeat("x", promptSizeLimit+1), "limit"},
+		{"chat", strings.Repeat("x", 64<<10+1), "limit"},
 	} {
 		_, err := New(nil, Options{Prompts: map[string]string{c.name: testkit.Write(t, t.TempDir(), "mine.tmpl", c.text)}})
 		testkit.WantError(t, err, "mine.tmpl", c.name, c.want)

@@ -11,6 +11,7 @@ import (
 
 	"userbench/env"
 	"userbench/internal/llm"
+	"userbench/internal/prompt"
 	"userbench/scenarios"
 )
 
@@ -25,13 +26,13 @@ type Rating struct {
 
 var (
 	scale      = []string{"1", "2", "3", "4", "5"}
-	ratingForm = form{
-		{name: "evidence", optional: true},
-		{name: "goal_progress", choices: scale},
-		{name: "emotional_fit", choices: scale},
-		{name: "cognitive_fit", choices: scale},
-		{name: "engagement", choices: scale},
-		{name: "decision", choices: []string{"go_on", "leave"}},
+	ratingForm = prompt.Form{
+		{Name: "evidence", Optional: true},
+		{Name: "goal_progress", Choices: scale},
+		{Name: "emotional_fit", Choices: scale},
+		{Name: "cognitive_fit", Choices: scale},
+		{Name: "engagement", Choices: scale},
+		{Name: "decision", Choices: []string{"go_on", "leave"}},
 	}
 )
 
@@ -42,7 +43,11 @@ func (t *Traveller) Rate(ctx context.Context, scenario *scenarios.Scenario, even
 		return Rating{}, errors.New("there is no turn to rate")
 	}
 	answer := map[string]string{}
-	err := t.askUntil(ctx, experiencePrompt, experienceDataOf(scenario, events, t.persona), ratingForm, func(reply string) error {
+	question, err := t.render(experiencePrompt, experienceDataOf(scenario, events, t.persona))
+	if err != nil {
+		return Rating{}, err
+	}
+	err = t.asker.AskUntil(ctx, question, ratingForm, func(reply string) error {
 		return addRatings(answer, ownObjects(reply, events))
 	})
 	if err != nil && !isUnusable(err) {
@@ -67,7 +72,7 @@ func ownObjects(reply string, events []env.Event) []map[string]json.RawMessage {
 	for _, text := range llm.JSONObjects(reply) {
 		var object map[string]json.RawMessage
 		quoted := slices.ContainsFunc(events, func(event env.Event) bool { return strings.Contains(event.Content, text) })
-		if !quoted && json.Unmarshal([]byte(text), &object) == nil && slices.ContainsFunc(ratingForm, func(f field) bool { return object[f.name] != nil }) {
+		if !quoted && json.Unmarshal([]byte(text), &object) == nil && slices.ContainsFunc(ratingForm, func(f prompt.Field) bool { return object[f.Name] != nil }) {
 			own = append(own, object)
 		}
 	}
@@ -78,16 +83,16 @@ func ownObjects(reply string, events []env.Event) []map[string]json.RawMessage {
 // so a re-ask is no second roll of the dice.
 func addRatings(answer map[string]string, objects []map[string]json.RawMessage) error {
 	if len(objects) == 0 {
-		return errNoObject
+		return prompt.ErrNoObject
 	}
 	var faults []string
 	for _, field := range ratingForm {
-		if answer[field.name] != "" {
+		if answer[field.Name] != "" {
 			continue
 		}
-		if value, err := field.agreed(objects); err == nil {
-			answer[field.name] = value
-		} else if !field.optional {
+		if value, err := agreed(field, objects); err == nil {
+			answer[field.Name] = value
+		} else if !field.Optional {
 			faults = append(faults, err.Error())
 		}
 	}
@@ -98,16 +103,16 @@ func addRatings(answer map[string]string, objects []map[string]json.RawMessage) 
 }
 
 // agreed is the value that every object gives the field. A number is read as its text.
-func (f field) agreed(objects []map[string]json.RawMessage) (string, error) {
+func agreed(f prompt.Field, objects []map[string]json.RawMessage) (string, error) {
 	var values []string
 	for _, object := range objects {
-		raw := object[f.name]
+		raw := object[f.Name]
 		if number, err := strconv.ParseFloat(string(raw), 64); err == nil {
 			raw = fmt.Appendf(nil, `"%v"`, number)
 		}
-		value, err := f.read(raw)
-		if err != nil && f.choices != nil {
-			err = f.errNoChoice()
+		value, err := f.Read(raw)
+		if err != nil && f.Choices != nil {
+			err = f.ErrNoChoice()
 		}
 		if err != nil {
 			return "", err
@@ -115,7 +120,7 @@ func (f field) agreed(objects []map[string]json.RawMessage) (string, error) {
 		values = append(values, value)
 	}
 	if len(slices.Compact(values)) > 1 {
-		return "", fmt.Errorf("it held JSON objects that disagree on %q", f.name)
+		return "", fmt.Errorf("it held JSON objects that disagree on %q", f.Name)
 	}
 	return values[0], nil
 }
@@ -145,10 +150,10 @@ func experienceDataOf(scenario *scenarios.Scenario, events []env.Event, persona 
 	last := len(events) - 1
 	data := experienceData{
 		exchange: shortened(history[last:])[0], Turn: len(events),
-		Opening: quoteIfAny(scenario.Opening()), Persona: persona, History: shortened(history[:last]),
+		Opening: prompt.QuoteIfAny(scenario.Opening()), Persona: persona, History: shortened(history[:last]),
 	}
 	// A message's length is part of what is rated.
-	data.Text = quote(events[last].Content)
+	data.Text = prompt.Quote(events[last].Content)
 	for _, part := range scenario.Parts {
 		data.Parts = append(data.Parts, stateOf(part, events))
 	}
