@@ -110,12 +110,14 @@ func (p *play) firstChange(own config.Config, header transcripts.Header) (flag, 
 	}
 	own.Rules, own.Seed, own.User.Name = header.Settings, header.Seed, header.User.Name
 	own.Play.View, own.Play.Player = header.View, header.Player.Name
+	own.Modes.History, own.Modes.Spec = header.Modes.History != nil, header.Modes.Spec
 	for _, override := range p.overrides {
 		asked := own
 		// The value was checked when the config was loaded; only its effect matters here.
 		_ = asked.Set(override.Key, override.Value)
 		for what, changed := range map[string]bool{
 			"rules":          asked.Rules != own.Rules,
+			"modes":          asked.Modes.History != own.Modes.History || asked.Modes.Spec != own.Modes.Spec,
 			"seed":           asked.Seed != own.Seed,
 			"simulated user": asked.User.Name != own.User.Name,
 			"view":           asked.Play.View != own.Play.View,
