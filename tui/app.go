@@ -44,6 +44,10 @@ type app struct {
 	warnings warnings
 	// farewell is printed after the screen closes.
 	farewell string
+	// progress is a study participant's place, which boards and pages keep in view.
+	progress string
+	// shortcuts are keys that work on every screen.
+	shortcuts []action
 	// timer schedules a message. Tests replace it, so that they never wait.
 	timer func(time.Duration, func(time.Time) tea.Msg) tea.Cmd
 }
@@ -137,6 +141,9 @@ func (a *app) press(msg tea.KeyMsg) tea.Cmd {
 		// So is esc followed at once by a letter. Alt with b, f or d edits by words.
 		msg.Alt = false
 		return tea.Batch(a.press(tea.KeyMsg{Type: tea.KeyEsc}), a.press(msg))
+	}
+	if cmd, found := dispatch(msg, a.shortcuts); found {
+		return cmd
 	}
 	return a.top().update(msg)
 }

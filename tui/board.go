@@ -30,6 +30,8 @@ type board struct {
 	filterBar
 	// aside, if it returns any lines, takes the place of the options table.
 	aside func(width int) (title string, lines []string)
+	// tip, if it returns any text, is shown between the panes and the footer.
+	tip func() string
 }
 
 func newBoard(a *app, s *view.Snapshot) *board {
@@ -112,6 +114,10 @@ func (b *board) view(s size, running time.Duration, footer []string) []string {
 	if b.typing() {
 		footer = b.lines(t, s.width, "name an extra to add its fee")
 	}
+	if b.tip != nil && b.tip() != "" {
+		lines := hang(t.good.Render(" » "), b.tip(), t.good.Bold(true), s.width)
+		footer = append(lines[:min(len(lines), s.height/4)], footer...)
+	}
 	area := size{s.width, s.height - 1 - len(footer)}
 	return slices.Concat([]string{b.header(s.width, running)}, padded(b.panes(area), area.height), footer)
 }
@@ -170,6 +176,10 @@ func (b *board) header(width int, running time.Duration) string {
 		facts = []string{s.Player.Name, s.ScenarioID, facts[0], facts[1]}
 	}
 	left := " " + t.accent.Render("UserBench")
+	if b.app.progress != "" {
+		// The scenario's id would let a participant look up the answers.
+		left, facts = " "+t.accent.Render(b.app.progress), facts[:1]
+	}
 	for _, fact := range facts {
 		if fact = " · " + safetext.Line(fact); fact != " · " && cells(left+fact+right) < width {
 			left += t.dim.Render(fact)

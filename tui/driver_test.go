@@ -29,6 +29,8 @@ type person struct {
 	held    []tea.Cmd
 	holding bool
 	timers  []tea.Msg
+	// onFrame, if set, is a further check of each frame that fumble draws.
+	onFrame func()
 }
 
 // tripDesk deals the test kit's trip.
@@ -126,7 +128,7 @@ func (p *person) resize(width, height int) { p.send(tea.WindowSizeMsg{Width: wid
 var namedKeys = map[string]tea.KeyType{
 	"enter": tea.KeyEnter, "esc": tea.KeyEsc, "tab": tea.KeyTab, "shift+tab": tea.KeyShiftTab, "up": tea.KeyUp, "down": tea.KeyDown,
 	"left": tea.KeyLeft, "right": tea.KeyRight, "pgup": tea.KeyPgUp, "pgdown": tea.KeyPgDown, "home": tea.KeyHome, "end": tea.KeyEnd,
-	"ctrl+c": tea.KeyCtrlC, "ctrl+u": tea.KeyCtrlU, "ctrl+v": tea.KeyCtrlV, "ctrl+t": tea.KeyCtrlT, "backspace": tea.KeyBackspace,
+	"ctrl+c": tea.KeyCtrlC, "ctrl+p": tea.KeyCtrlP, "ctrl+u": tea.KeyCtrlU, "ctrl+v": tea.KeyCtrlV, "ctrl+t": tea.KeyCtrlT, "backspace": tea.KeyBackspace,
 }
 
 // press draws a frame after each key, as the real program does.

@@ -59,7 +59,9 @@ func fumble(rt *rapid.T, p *person, keys, lines []string) {
 		if p.quit {
 			return
 		}
-		checkFrame(rt, p.app)
+		if checkFrame(rt, p.app); p.onFrame != nil {
+			p.onFrame()
+		}
 	}
 }
 

@@ -66,7 +66,7 @@ func (p *page) view(s size) []string {
 		p.width, p.lines = width, p.content(width)
 	}
 	visible, more := p.scroll.window(p.lines, s.inner().height)
-	return append(box{title: t.strong.Render(p.title), footerStatus: more, lines: visible}.draw(t, s), footer...)
+	return append(box{title: t.strong.Render(p.title), status: p.app.progress, footerStatus: more, lines: visible}.draw(t, s), footer...)
 }
 
 // noticeLines shows a warning or an error under a screen.

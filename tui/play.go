@@ -62,6 +62,10 @@ type seating struct {
 	closed func(*play)
 	// actions are further keys, which work in every pane.
 	actions []action
+	// onward is the hint for moving on from the finished episode, if that does not lead to its result.
+	onward key.Binding
+	// public turns a failure into one that this person may read. It is nil if they may read any.
+	public func(error) error
 }
 
 func newPlay(a *app, s seating) *play {

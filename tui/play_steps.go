@@ -148,6 +148,9 @@ func (p *play) save(write func() error, line string) tea.Cmd {
 		case errors.Is(err, context.Canceled):
 			return p.refuse(line, "Stopped. No turn was used.")
 		case err != nil:
+			if p.public != nil {
+				err = p.public(err)
+			}
 			return p.refuse(line, "No turn was used; enter tries again. "+english.Sentence(err.Error()))
 		}
 		return p.refresh()

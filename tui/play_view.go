@@ -19,6 +19,8 @@ func (p *play) view(s size) []string {
 		next := reworded(backKey, "result")
 		if p.snapshot.AwaitsSpec {
 			next = reworded(backKey, "list their wishes")
+		} else if p.onward.Enabled() {
+			next = p.onward
 		}
 		footer := []string{hints(t, s.width, append([]key.Binding{next}, append(p.hints(), helpKey)...)...)}
 		if p.snapshot.AwaitsSpec && p.form == nil && !p.busy && p.notice != "" {

@@ -26,6 +26,10 @@ type lineReader struct {
 	sniffed bool
 	// end is kept because a terminal reports the end of input only once.
 	end error
+	// afterCR is set while an LF would only complete the last line's end.
+	afterCR bool
+	// unread is a line that was put back.
+	unread string
 }
 
 func newLineReader(in io.Reader) *lineReader { return &lineReader{source: bufio.NewReader(in)} }
@@ -53,9 +57,13 @@ func (r *lineReader) nextUnlessDone(ctx context.Context) (string, error) {
 	}
 }
 
-// next returns a line, trimmed. CR and LF each end one, so CRLF gives an extra blank line.
+// next returns a line, trimmed. CR, LF and CRLF each end one.
 // Reading can go on after errTooLong.
 func (r *lineReader) next() (string, error) {
+	if line := r.unread; line != "" {
+		r.unread = ""
+		return line, nil
+	}
 	if !r.sniffed {
 		r.sniff()
 	}
@@ -64,6 +72,10 @@ func (r *lineReader) next() (string, error) {
 		var b byte
 		if b, r.end = r.source.ReadByte(); r.end != nil {
 			break
+		}
+		completes := r.afterCR && b == '\n'
+		if r.afterCR = b == '\r'; completes {
+			continue
 		}
 		if b == '\n' || b == '\r' {
 			return decode(line)
@@ -81,6 +93,13 @@ func (r *lineReader) next() (string, error) {
 
 func (r *lineReader) sniff() {
 	r.sniffed = true
+	// A person who only pressed enter has sent one byte, and is waiting for the reply.
+	if first, err := r.source.Peek(1); string(first) == "\n" && r.source.Buffered() == 1 {
+		return
+	} else if len(first) == 0 {
+		r.end = err
+		return
+	}
 	head, err := r.source.Peek(2)
 	if err == io.EOF {
 		r.source = bufio.NewReader(bytes.NewReader(bytes.Clone(head)))

@@ -27,7 +27,7 @@ type firstLine struct {
 	Turn        int          `json:"turn"`
 	Scenario    string       `json:"scenario,omitempty"`
 	Feedback    string       `json:"feedback"`
-	Transcript  string       `json:"transcript"`
+	Transcript  string       `json:"transcript,omitempty"`
 	Excluded    string       `json:"excluded,omitempty"`
 	Preferences []preference `json:"preferences,omitempty"`
 	History     []turnLine   `json:"history,omitempty"`

@@ -39,6 +39,10 @@ type loop struct {
 	out     *bufio.Writer
 	// retry keeps the episode open after a step or a note fails, for a person who can try again.
 	retry bool
+	// intercept, if set, may take a line for itself.
+	intercept func(line string) bool
+	// public, if set, turns a failure into one that the player may read.
+	public func(error) error
 }
 
 // run returns nil when the episode ends or the player leaves it: by /quit, the end of input or a cancelled context.
@@ -77,7 +81,7 @@ func (l *loop) play(ctx context.Context) error {
 			return lastFailure
 		case err != nil:
 			return fmt.Errorf("cannot read the input: %w", err)
-		case line == "":
+		case line == "", l.intercept != nil && l.intercept(line):
 			continue
 		}
 		c, err := l.printer.read(s, line)
@@ -111,6 +115,9 @@ func (l *loop) record(ctx context.Context, s *view.Snapshot, c command.Command) 
 		l.printer.turn(l.snapshot())
 	}
 	if err != nil && ctx.Err() == nil {
+		if l.public != nil {
+			err = l.public(err)
+		}
 		l.printer.refuse(err)
 	}
 	if errors.Is(err, env.ErrBadAction) {
