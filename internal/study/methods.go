@@ -37,7 +37,7 @@ func (r *results) methods(st *Status, programs []string) string {
 	say("This describes study %s. Its design was frozen on %s, at the first consent, by userbench %s.", st.Study, st.Frozen.Format(time.DateOnly), r.plan.Program)
 	if len(r.with.Records) > 0 {
 		byStart := func(a, b *report.Episode) int { return a.Started.Compare(b.Started) }
-		say("Episodes were begun between %s and %s (UTC), and played with userbench %s.", slices.MinFunc(r.with.Records, byStart).Started.Format(time.DateOnly),
+		say("The first episode began on %s and the last on %s (UTC). They were played with userbench %s.", slices.MinFunc(r.with.Records, byStart).Started.Format(time.DateOnly),
 			slices.MaxFunc(r.with.Records, byStart).Started.Format(time.DateOnly), strings.Join(programs, " and "))
 	}
 
@@ -49,7 +49,7 @@ func (r *results) methods(st *Status, programs []string) string {
 	say("The sample is %s out of %d in %s, drawn with seed %d and stratified by tier in proportion to that selection (%s).",
 		english.Count(len(r.plan.Scenarios), "scenario"), selected, r.plan.Scenarios[0].Suite, settings.Seed, listed(r.plan.Selection))
 	say("Each person was to play %s, never the same scenario twice. Each was assigned when it began, from the least covered scenarios, with ties broken by tier balance and then by lot. "+
-		"Everyone had the same option order. They first played %s outside the sample. Practice is in no result, and the answers to counted episodes were shown only after the last.",
+		"Before those came %s outside the sample. Everyone had the same option order. Practice is in no result, and the answers to counted episodes were shown only after the last.",
 		english.Count(people.Episodes, "episode"), english.Count(people.Practice, "practice episode"))
 	say("The simulated traveller was %s. People had the %s view, which shows %s. They had up to %s an episode.",
 		describeActor(r.plan.Traveller), settings.View, viewMeanings[settings.View], english.Count(settings.Rules.MaxSteps, "turn"))

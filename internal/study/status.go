@@ -162,7 +162,8 @@ func (r *results) notes() []string {
 		}
 		for _, note := range whole.Notes {
 			// Those about groups concern scripts that took a seat, which status does not compare.
-			if !slices.Contains(notes, note) && !strings.Contains(note, "groups") {
+			// The count of episodes played through JSON is given once, for them all.
+			if !slices.Contains(notes, note) && !strings.Contains(note, "groups") && (whole == r.without || !strings.Contains(note, "--json")) {
 				notes = append(notes, note)
 			}
 		}
