@@ -97,7 +97,7 @@ func kindName(t reflect.Type) string {
 func fieldNames(t reflect.Type) string {
 	var names []string
 	for field := range t.Fields() {
-		name := field.Tag.Get("json")
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		if field.Type.Kind() == reflect.Struct {
 			name += " (" + fieldNames(field.Type) + ")"
 		}
