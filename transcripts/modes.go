@@ -2,7 +2,7 @@ package transcripts
 
 import "slices"
 
-// Modes are the opt-in changes to the game. The zero value is the standard game. docs/modes.md describes them.
+// Modes are the opt-in changes to the game. The zero value is the standard game.
 type Modes struct {
 	Persona *Persona `json:"persona,omitempty"`
 	// Experience has the traveller rate each turn, and lets it leave.

@@ -56,7 +56,15 @@ func (p *play) conclude() tea.Cmd {
 		return p.app.push(p.form)
 	}
 	p.busy = true
-	return work(p.app, p.episode.Form, func(form *spec.Form, err error) tea.Cmd {
+	var suggested []transcripts.Wish
+	notes := p.snapshot.Notes
+	prepare := func() (form *spec.Form, err error) {
+		if form, err = p.episode.Form(); err == nil {
+			suggested = form.Suggest(notes)
+		}
+		return form, err
+	}
+	return work(p.app, prepare, func(form *spec.Form, err error) tea.Cmd {
 		switch p.busy = false; {
 		case !p.app.showing(p) || p.form != nil:
 			return nil
@@ -64,14 +72,14 @@ func (p *play) conclude() tea.Cmd {
 			p.notice = english.Sentence(err.Error())
 			return nil
 		}
-		p.form = newSpecForm(p, form)
+		p.form = newSpecForm(p, form.Subjects, suggested)
 		return p.app.push(p.form)
 	})
 }
 
-func newSpecForm(p *play, form *spec.Form) *specForm {
-	f := &specForm{play: p, subjects: form.Subjects, ticked: map[int]string{}, unfolded: -1, filter: newField(60)}
-	for _, wish := range form.Suggest(p.snapshot.Notes) {
+func newSpecForm(p *play, subjects []spec.Subject, suggested []transcripts.Wish) *specForm {
+	f := &specForm{play: p, subjects: subjects, ticked: map[int]string{}, unfolded: -1, filter: newField(60)}
+	for _, wish := range suggested {
 		if i := slices.IndexFunc(f.subjects, func(s spec.Subject) bool { return string(s.Aspect) == wish.Aspect && s.Name == wish.Subject }); i >= 0 {
 			f.ticked[i] = wish.Value
 		}
