@@ -12,11 +12,11 @@ import (
 const (
 	// A gap is a space, so the lowest rating needs a bar of its own.
 	sparkBars = "▁▂▄▆█"
-	// curveWidth is the room that a curve gets when several share a line.
-	curveWidth = 26
+	// curveWidth is the least room that a curve gets when several share a line: its name and 20 turns.
+	curveWidth = 35
 )
 
-// curveLines draws the traveller's four ratings for the top of the tracker, as many to a line as fit.
+// curveLines draws the traveller's four ratings for the top of the tracker, side by side if there is room.
 func curveLines(t *theme, s *view.Snapshot, inner size) []string {
 	if !s.Rated {
 		return nil

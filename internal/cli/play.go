@@ -97,7 +97,11 @@ func (p *play) open(d *desk.Desk, via string) (*runner.Episode, error) {
 	if err != nil {
 		return nil, err
 	}
-	if flag, what := p.firstChange(*d.Config, t.Header); flag != "" {
+	flag, what := p.firstChange(*d.Config, t.Header)
+	if flag == "" {
+		flag, what = p.travellerChange(d, t.Header)
+	}
+	if flag != "" {
 		return nil, fmt.Errorf("%s would change the episode's %s, and its score would no longer mean what it says; leave %[1]s out, or start a new episode without --resume", flag, what)
 	}
 	return d.Resume(*p.resume)

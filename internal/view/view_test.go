@@ -64,7 +64,7 @@ func walk(v reflect.Value, path string, visit func(path string, value any)) {
 // A field that is added to the snapshot fails the test until it is listed under a view.
 const (
 	blindFields = `Audience.View Audience.Debrief EpisodeID SingleChoice MaxTurns Instructions Opening Elapsed Done Score Notes Notes.After Notes.Text
-		Turns Turns.Action.Choice Turns.Action.Content Turns.Number Turns.Feedback Turns.Terminated Turns.Truncated Turns.Listed Turns.Aspect Turns.Took
+		Turns Turns.Action.Choice Turns.Action.Content Turns.Number Turns.Feedback Turns.Terminated Turns.Truncated Turns.Listed Turns.Aspect Turns.Took Turns.Left
 		Parts Parts.Aspect Parts.Settled Parts.Options Parts.Options.ID Parts.Options.Fields
 		Parts.Picks Parts.Picks.Option.ID Parts.Picks.Option.Fields Parts.Picks.Outcome Parts.Picks.Turn`
 	trackedFields = blindFields + ` Counted ScenarioID Turns.Outcome Turns.Reward Turns.Cue Turns.Active Turns.Passive
@@ -79,6 +79,7 @@ func TestNoViewLeaksBeforeTheDebrief(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		steps := rapid.SliceOfN(rapid.SampledFrom(moves), 6, 14).Draw(r, "steps")
 		log := play(t, trip, rapid.Bool().Draw(r, "single"), rapid.Int64().Draw(r, "seed"), steps...).Transcript()
+		sometimesRated(r, log)
 		sent := log.Instructions + log.Opening
 		for turns := 0; turns <= len(log.Turns); turns++ {
 			if turns > 0 {

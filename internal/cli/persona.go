@@ -1,0 +1,25 @@
+package cli
+
+import (
+	"reflect"
+
+	"userbench/internal/desk"
+	"userbench/transcripts"
+)
+
+// travellerChange is firstChange for --persona and --experience. A persona is compared by its facets, wherever its file now lies.
+func (p *play) travellerChange(d *desk.Desk, header transcripts.Header) (flag, what string) {
+	for _, override := range p.overrides {
+		switch override.Key {
+		case "modes.experience":
+			if d.Config.Modes.Experience != header.Modes.Experience {
+				return override.Flag, "experience mode"
+			}
+		case "modes.persona":
+			if asked, err := d.Persona(header.Scenario, header.Seed); err != nil || !reflect.DeepEqual(asked, header.Modes.Persona) {
+				return override.Flag, "persona"
+			}
+		}
+	}
+	return "", ""
+}
