@@ -88,6 +88,18 @@ var errStub = errors.New("the transcript has no header yet")
 
 // recorded reads a job's transcript, and checks that it is the episode that the job would play.
 func (b *Batch) recorded(j *job) (*transcripts.Transcript, error) {
+	t, err := b.inspect(j)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, errStub) {
+		// Another process may have been replacing a stub. It cannot while the lock is held.
+		err = j.run.locked((*flock.Flock).RLock, func() (err error) {
+			t, err = b.inspect(j)
+			return err
+		})
+	}
+	return t, err
+}
+
+func (b *Batch) inspect(j *job) (*transcripts.Transcript, error) {
 	path := j.path()
 	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
 		return nil, err

@@ -35,7 +35,7 @@ const formula = `=HYPERLINK("x"), said keen`
 const openFilesStay = runtime.GOOS == "windows"
 
 func work(t *testing.T) *worked {
-	w := &worked{Study: newStudy(t, "people.episodes = 2\nexclude.did_not_finish = true\n[scenarios]\ncount = 6\nenvs = ['travel22']")}
+	w := &worked{Study: newStudy(t, "people.episodes = 2\nexclude.did_not_finish = true\nexclude.min_searches = 1\n[scenarios]\ncount = 6\nenvs = ['travel22']")}
 	for _, seat := range []**Seat{&w.keen, &w.careless, &w.leaver} {
 		var code string
 		*seat, code = enrol(w.Study)
