@@ -112,7 +112,7 @@ func TestBadSettingsNameTheirCause(t *testing.T) {
 	s := newStudy(t, "")
 	for text, want := range map[string]string{
 		"people.episods = 3": "did you mean people.episodes?", "people.episodes = 25": "nobody plays a scenario twice", "text.consent = ' '": "text.consent is empty",
-		"rules.max_steps = 0": "rules.max_steps is 0", "exclude.min_questions = 20": "no episode could count", "user.temperature = nan": "user.temperature",
+		"rules.max_steps = 0": "rules.max_steps is 0", "exclude.min_questions = 21": "no episode could count", "user.temperature = nan": "user.temperature",
 		"scenarios.count = 500": "only 471 scenarios", "scenarios.data = 'nowhere'": "nowhere", "a" + strings.Repeat(".a", 3000) + " = 1": "over the limit",
 	} {
 		opened, err := rewrite(s, text)

@@ -4,7 +4,7 @@ import "sync"
 
 // These bound a Memo's memory whatever it is fed.
 const (
-	memoEntries  = 256
+	memoEntries  = 2048
 	memoKeyBytes = 1000
 )
 
