@@ -180,7 +180,7 @@ func (b *browser) openSelected() tea.Cmd {
 			b.notice = english.Sentence(err.Error())
 			return nil
 		case len(logs) == 2:
-			return a.push(newComparison(a, logs[0], logs[1]))
+			return a.push(newComparison(a, paths, logs))
 		}
 		return a.push(newReplay(a, paths[0], logs[0], b.follow))
 	})

@@ -6,21 +6,26 @@ import (
 	"slices"
 	"strings"
 
+	tea "github.com/charmbracelet/bubbletea"
+
 	"userbench/internal/desk"
+	"userbench/internal/english"
 	"userbench/internal/optiontable"
+	"userbench/internal/pairwise"
+	"userbench/internal/persona"
 	"userbench/internal/safetext"
 	"userbench/internal/view"
 	"userbench/transcripts"
 )
 
-// Compare shows two episodes on one scenario side by side.
-func Compare(ctx context.Context, d *desk.Desk, left, right *transcripts.Transcript) error {
-	return run(ctx, d, func(a *app) screen { return newComparison(a, left, right) })
+// Compare shows two episodes on one scenario side by side. paths are their files.
+func Compare(ctx context.Context, d *desk.Desk, paths []string, logs []*transcripts.Transcript) error {
+	return run(ctx, d, func(a *app) screen { return newComparison(a, paths, logs) })
 }
 
 // newComparison gives what each player found and picked, then the two conversations turn by turn.
-func newComparison(a *app, left, right *transcripts.Transcript) *page {
-	t := a.theme
+func newComparison(a *app, paths []string, logs []*transcripts.Transcript) *page {
+	t, left, right := a.theme, logs[0], logs[1]
 	sides := [2]*view.Snapshot{view.Of(left, view.Researcher), view.Of(right, view.Researcher)}
 	content := func(width int) []string {
 		column := (width - 3) / 2
@@ -28,7 +33,11 @@ func newComparison(a *app, left, right *transcripts.Transcript) *page {
 			l, r := cell(sides[0]), cell(sides[1])
 			return beside(l, column, beside(slices.Repeat([]string{t.dim.Render(" │ ")}, max(len(l), len(r))), 3, r))
 		}
-		lines := slices.Concat(wrap(sides[0].Opening, width), []string{""}, across(func(s *view.Snapshot) []string { return standing(t, s, column) }))
+		opening := wrap(sides[0].Opening, width)
+		if p := left.Modes.Persona; p != nil && pairwise.SamePersona(p, right.Modes.Persona) {
+			opening = append(opening, hang("", "Persona: "+persona.Summary(p), t.dim, width)...)
+		}
+		lines := slices.Concat(opening, []string{""}, across(func(s *view.Snapshot) []string { return standing(t, s, column) }))
 		for _, part := range sides[0].Parts {
 			lines = append(lines, "", ruled(t, aspectTitle(part.Aspect)+", best "+part.Best.ID, width))
 			lines = append(lines, across(func(s *view.Snapshot) []string { return findings(t, s.Part(part.Aspect), column) })...)
@@ -44,7 +53,45 @@ func newComparison(a *app, left, right *transcripts.Transcript) *page {
 		}
 		return lines
 	}
-	return &page{app: a, title: safetext.Line("Side by side: " + left.Scenario.ID), content: content, actions: []action{{leaveKey, a.pop}}}
+	p := &page{app: a, title: safetext.Line("Side by side: " + left.Scenario.ID), content: content}
+	offerBallot(p, pairwise.Side{Path: paths[0], Transcript: left}, pairwise.Side{Path: paths[1], Transcript: right})
+	p.actions = append(p.actions, action{leaveKey, a.pop})
+	return p
+}
+
+// offerBallot adds the keys that record a preference, and keeps it in the title, which never scrolls away.
+func offerBallot(p *page, left, right pairwise.Side) {
+	ballot, refusal := pairwise.NewBallot(p.app.desk.Config.Play.Player, left, right)
+	subject := p.title
+	show := func(choice pairwise.Choice, err error) {
+		if err != nil {
+			p.notice = english.Sentence(err.Error())
+		} else if said := map[pairwise.Choice]string{pairwise.A: "the left", pairwise.B: "the right", pairwise.Neither: "neither"}[choice]; said != "" {
+			p.title = "You prefer " + said + " · " + subject
+		} else {
+			p.title = subject
+		}
+	}
+	// The file is tiny, and saving it here keeps quick presses in order and loses none to a quit.
+	put := func(choice pairwise.Choice) func() tea.Cmd {
+		return func() tea.Cmd {
+			if refusal != nil {
+				show(choice, refusal)
+			} else {
+				show(choice, ballot.Put(choice))
+			}
+			return nil
+		}
+	}
+	p.actions = []action{
+		{bind("1", "prefer left", "1"), put(pairwise.A)},
+		{bind("2", "right", "2"), put(pairwise.B)},
+		{bind("0", "neither", "0"), put(pairwise.Neither)},
+		{bind("x", "clear", "x"), put("")},
+	}
+	if refusal == nil {
+		show(ballot.Get())
+	}
 }
 
 func standing(t *theme, s *view.Snapshot, width int) []string {

@@ -135,11 +135,12 @@ func TestAFileFromWindowsReadsTheSame(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(sample))
+	f.Add(judgedSample(f))
 	f.Fuzz(func(t *testing.T, text []byte) {
 		rows, _ := Parse("rows.jsonl", text)
 		for _, row := range rows {
-			written, _ := json.Marshal(row)
-			if again, err := Parse("written", written); err != nil || again[0].Text != row.Text {
+			written, _ := json.Marshal(map[string]any{Ask: row, Search: row, Pair: row.pair, Reply: row.reply}[row.Kind])
+			if again, err := Parse("written", written); err != nil || again[0].Text != row.Text || again[0].Kind != row.Kind {
 				t.Fatalf("%s did not read back: %v", written, err)
 			}
 		}

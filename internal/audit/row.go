@@ -14,6 +14,7 @@ import (
 	"userbench/env"
 	"userbench/internal/textfile"
 	"userbench/scenarios"
+	"userbench/transcripts"
 )
 
 // The kinds of row.
@@ -44,6 +45,11 @@ type Row struct {
 	Want string `json:"want"`
 	// Accept holds the indices, from 0, of the Preferences that a hit may reveal.
 	Accept []int `json:"accept,omitempty"`
+
+	// A Pair or a Reply has only these, besides Line and Kind.
+	pair    *PairRow
+	reply   *ReplyRow
+	persona *transcripts.Persona
 }
 
 // Preference is a hidden preference as a judge sees it.
@@ -86,17 +92,27 @@ func Parse(name string, text []byte) ([]Row, error) {
 	return rows, nil
 }
 
-func parseRow(line []byte) (Row, error) {
-	var row Row
-	err := json.Unmarshal(line, &row)
+func decode(line []byte, row any, page string) error {
+	err := json.Unmarshal(line, row)
 	var mistyped *json.UnmarshalTypeError
 	switch {
 	case line[0] != '{':
-		return row, errors.New("this is not a JSON object; write one object a line, with no list around them")
+		return errors.New("this is not a JSON object; write one object a line, with no list around them")
 	case errors.As(err, &mistyped):
-		return row, fmt.Errorf("%q cannot hold a JSON %s; see the format in docs/offline-traveller.md", mistyped.Field, mistyped.Value)
+		return fmt.Errorf("%q cannot hold a JSON %s; see the format in %s", mistyped.Field, mistyped.Value, page)
 	case err != nil:
-		return row, fmt.Errorf("this is not valid JSON (%w); write one whole object a line", err)
+		return fmt.Errorf("this is not valid JSON (%w); write one whole object a line", err)
+	}
+	return nil
+}
+
+func parseRow(line []byte) (Row, error) {
+	if judged, err := parseJudged(line); judged != nil {
+		return *judged, err
+	}
+	var row Row
+	if err := decode(line, &row, "docs/offline-traveller.md"); err != nil {
+		return row, err
 	}
 	// The decoder would read a null index as 0.
 	var indices struct{ Accept []*int }
@@ -130,7 +146,7 @@ func (r *Row) normalise() {
 func (r *Row) validate() error {
 	switch length := utf8.RuneCountInString(r.Text); {
 	case r.Kind != Ask && r.Kind != Search:
-		return fmt.Errorf(`"kind" is %.40q; use "ask" or "search"`, r.Kind)
+		return fmt.Errorf(`"kind" is %.40q; use "ask", "search", "pair" or "reply"`, r.Kind)
 	case strings.TrimSpace(r.Text) == "":
 		return errors.New(`"text" is missing or empty; give what the player wrote`)
 	case max(length, utf8.RuneCountInString(r.Opening)) > env.MaxContent:

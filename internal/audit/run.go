@@ -59,27 +59,35 @@ const otherHit = "other_hit"
 
 type judgement struct{ got, revealed string }
 
-// Run judges every row, up to concurrency at a time. It stops at the first error from the judge,
+// Run judges asks and searches, up to concurrency at a time. It stops at the first error from the judge,
 // since a figure with rows missing would mislead.
 func Run(ctx context.Context, user env.User, rows []Row, concurrency int) (Result, error) {
 	judgements := make([]judgement, len(rows))
+	err := eachRow(ctx, rows, concurrency, func(ctx context.Context, i int) (err error) {
+		judgements[i], err = judge(ctx, user, rows[i])
+		return err
+	})
+	if err != nil {
+		return Result{}, err
+	}
+	return summarise(rows, judgements), nil
+}
+
+func eachRow(ctx context.Context, rows []Row, concurrency int, do func(ctx context.Context, i int) error) error {
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(max(concurrency, 1))
 	for i, row := range rows {
-		group.Go(func() (err error) {
+		group.Go(func() error {
 			if err := groupCtx.Err(); err != nil {
 				return err
 			}
-			if judgements[i], err = judge(groupCtx, user, row); err != nil {
+			if err := do(groupCtx, i); err != nil {
 				return fmt.Errorf("line %d could not be judged: %w", row.Line, err)
 			}
 			return nil
 		})
 	}
-	if err := group.Wait(); err != nil {
-		return Result{}, err
-	}
-	return summarise(rows, judgements), nil
+	return group.Wait()
 }
 
 func judge(ctx context.Context, user env.User, row Row) (judgement, error) {

@@ -12,11 +12,7 @@ import (
 func (r Result) WriteTable(w io.Writer) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	figure := func(name string, count, total int) {
-		share := "-"
-		if total > 0 {
-			share = fmt.Sprintf("%.1f%%", 100*float64(count)/float64(total))
-		}
-		fmt.Fprintf(table, "%s\t%d of %d\t%s\n", name, count, total, share)
+		fmt.Fprintf(table, "%s\t%d of %d\t%s\n", name, count, total, share(count, total))
 	}
 	figure("Questions right", r.Ask.Right, r.Ask.Total)
 	figure("Searches right", r.Search.Right, r.Search.Total)
@@ -35,6 +31,13 @@ func (r Result) WriteTable(w io.Writer) error {
 		fmt.Fprintln(table)
 	}
 	return table.Flush()
+}
+
+func share(count, total int) string {
+	if total == 0 {
+		return "-"
+	}
+	return fmt.Sprintf("%.1f%%", 100*float64(count)/float64(total))
 }
 
 func excerpt(text string) string {

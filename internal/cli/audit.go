@@ -3,12 +3,17 @@ package cli
 import (
 	"context"
 	"fmt"
+	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
+	"userbench/env"
 	"userbench/internal/audit"
 	"userbench/internal/english"
 	"userbench/internal/meter"
+	"userbench/internal/pairwise"
+	"userbench/internal/runner"
 	"userbench/internal/safetext"
 	"userbench/transcripts"
 )
@@ -26,11 +31,14 @@ func auditCommand(a *app) *cobra.Command {
 		Short: "Measure a simulated user's judge on labelled messages",
 		Long: `Measure a simulated user's judge on labelled questions and searches, and show its confusions.
 
-FILE is JSON Lines, one labelled message a line. Rows that the judge gets wrong still exit 0.`,
+FILE is JSON Lines, one labelled message a line. Rows that the judge gets wrong still exit 0.
+With --judge, rows may also be people's preferences between two episodes, which measure that model,
+or reference replies, which it compares with the simulated user's.`,
 		Args:              needs("one file of labelled messages", 1, 1),
 		ValidArgsFunction: files("jsonl"),
 	}
 	a.userFlags(cmd)
+	a.judgeFlags(cmd)
 	format := formatFlag(cmd, "table", "json")
 	concurrency := cmd.Flags().Int("concurrency", auditConcurrency, "judge up to `N` rows at once")
 	completeFlag(cmd, "concurrency", words())
@@ -41,8 +49,8 @@ FILE is JSON Lines, one labelled message a line. Rows that the judge gets wrong 
 }
 
 func (a *app) audit(ctx context.Context, path, format string, concurrency int) error {
-	if concurrency < 1 || concurrency > maxAuditConcurrency {
-		return fmt.Errorf("--concurrency is %d; set it between 1 and %d", concurrency, maxAuditConcurrency)
+	if err := checkConcurrency(concurrency); err != nil {
+		return err
 	}
 	d, err := a.desk()
 	if err != nil {
@@ -56,11 +64,22 @@ func (a *app) audit(ctx context.Context, path, format string, concurrency int) e
 	if err != nil {
 		return err
 	}
+	rows, forJudge := audit.Split(rows)
+	var judge *pairwise.Judge
+	if len(forJudge) > 0 {
+		if judge, err = d.Judge(); err != nil {
+			return fmt.Errorf("%s:%d: a %s row: %w", path, forJudge[0].Line, forJudge[0].Kind, err)
+		}
+	}
 	metered, tokens := meter.Start(ctx)
 	result, err := audit.Run(metered, user.User, rows, concurrency)
+	var judged audit.Judged
+	if err == nil && judge != nil {
+		judged, err = audit.RunJudged(metered, a.travellerFor(user), judge, forJudge, concurrency)
+	}
 	usage := tokens.Total()
 	if err != nil {
-		if usage != nil {
+		if usage := usage.Plus(judged.Usage); usage != nil {
 			a.warn("used before the audit stopped: " + callsAndTokens(usage))
 		}
 		return failed(err)
@@ -68,15 +87,51 @@ func (a *app) audit(ctx context.Context, path, format string, concurrency int) e
 	if format == "json" {
 		return failed(safetext.WriteJSON(a.stdout, struct {
 			audit.Result
+			audit.Judged
 			User  transcripts.Actor  `json:"user"`
 			Usage *transcripts.Usage `json:"usage,omitempty"`
-		}{result, user.Actor, usage}))
+		}{result, judged, user.Actor, usage}))
 	}
-	if err := result.WriteTable(a.stdout); err != nil || usage == nil {
-		return failed(err)
+	var page strings.Builder // which no write fails on
+	if len(rows) > 0 {
+		_ = result.WriteTable(&page)
 	}
-	_, err = fmt.Fprintf(a.stdout, "\nJudged by %s (prompts %s, %s)\nUsed %s\n", safetext.Line(user.Actor.Name), user.Actor.Version, user.Actor.Setup, callsAndTokens(usage))
+	if usage != nil {
+		role := "Judged by"
+		if len(rows) == 0 {
+			role = "Replies by"
+		}
+		fmt.Fprintf(&page, "\n%s %s (prompts %s, %s)\nUsed %s\n", role, safetext.Line(user.Actor.Name), user.Actor.Version, user.Actor.Setup, callsAndTokens(usage))
+	}
+	if judge != nil {
+		page.WriteString("\n")
+		_ = judged.WriteTable(&page)
+	}
+	if judged.Usage != nil {
+		fmt.Fprintf(&page, "The judge used %s\n", callsAndTokens(judged.Usage))
+	}
+	_, err = fmt.Fprint(a.stdout, strings.TrimLeft(page.String(), "\n"))
 	return failed(err)
+}
+
+func checkConcurrency(concurrency int) error {
+	if concurrency < 1 || concurrency > maxAuditConcurrency {
+		return fmt.Errorf("--concurrency is %d; set it between 1 and %d", concurrency, maxAuditConcurrency)
+	}
+	return nil
+}
+
+// travellerFor gives the user a row's persona, if it can take one.
+func (a *app) travellerFor(user runner.User) audit.Traveller {
+	var warned sync.Once
+	return func(p *transcripts.Persona) (env.User, error) {
+		if p != nil && user.With == nil {
+			warned.Do(func() { a.warn("the offline traveller takes no persona, so it gives its usual replies") })
+			p = nil
+		}
+		speaker, err := user.Under(transcripts.Modes{Persona: p})
+		return speaker.User, err
+	}
 }
 
 func callsAndTokens(usage *transcripts.Usage) string {

@@ -87,7 +87,7 @@ func (r *replay) show(ctx context.Context, d *desk.Desk, paths []string) error {
 	case err != nil:
 		return err
 	case screen && len(logs) == 2:
-		return failed(tui.Compare(ctx, d, logs[0], logs[1]))
+		return failed(tui.Compare(ctx, d, paths, logs))
 	case screen:
 		return failed(tui.Replay(ctx, d, paths[0], logs[0], false))
 	}

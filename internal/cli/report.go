@@ -80,19 +80,9 @@ func (a *app) report(ctx context.Context, paths []string, options report.Options
 	if err := options.Validate(); err != nil {
 		return err
 	}
-	episodes, damaged, err := report.Load(ctx, paths...)
+	episodes, damaged, err := a.loadEpisodes(ctx, paths)
 	if err != nil {
 		return err
-	}
-	for _, file := range damaged {
-		a.warn("skipped " + strings.ReplaceAll(file.Problem, "\n", " "))
-	}
-	switch {
-	case len(episodes) > 0:
-	case len(damaged) > 0:
-		return errors.New("there is nothing to report, since every file was skipped for the reason given above")
-	default:
-		return fmt.Errorf("there are no transcripts (*.jsonl) in %s; name the folder that was given to --out", strings.Join(paths, " or "))
 	}
 	episodes, notes, err := study.Screen(episodes)
 	if err != nil {
@@ -107,4 +97,23 @@ func (a *app) report(ctx context.Context, paths []string, options report.Options
 		a.warn(strings.Join(notes, " "))
 	}
 	return failed(write(a.stdout, r))
+}
+
+// loadEpisodes names each damaged file, and refuses paths with no sound transcript.
+func (a *app) loadEpisodes(ctx context.Context, paths []string) ([]report.Episode, []report.Damaged, error) {
+	episodes, damaged, err := report.Load(ctx, paths...)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, file := range damaged {
+		a.warn("skipped " + strings.ReplaceAll(file.Problem, "\n", " "))
+	}
+	switch {
+	case len(episodes) > 0:
+	case len(damaged) > 0:
+		return nil, nil, errors.New("there is nothing to report, since every file was skipped for the reason given above")
+	default:
+		return nil, nil, fmt.Errorf("there are no transcripts (*.jsonl) in %s; name the folder that was given to --out", strings.Join(paths, " or "))
+	}
+	return episodes, damaged, nil
 }

@@ -19,18 +19,25 @@ import (
 func init() { register(reviewCommand) }
 
 func reviewCommand(a *app) *cobra.Command {
-	cmd := &cobra.Command{Use: "review", Short: "Correct a simulated user's verdicts, and export them for audit"}
-	var rest bool
+	cmd := &cobra.Command{Use: "review", Short: "Correct a simulated user's verdicts or choose between episodes, and export that for audit"}
+	var rest, pairs bool
 	export := &cobra.Command{
 		Use:               "export PATH...",
 		Short:             "Print the reviewed turns as rows for audit",
 		Example:           "  userbench review export --all transcripts/runs > ours.jsonl && userbench audit ours.jsonl",
 		Args:              needs("a transcript or a folder", 1, -1),
 		ValidArgsFunction: files("jsonl"),
-		RunE:              func(_ *cobra.Command, paths []string) error { return a.exportReviews(paths, rest) },
+		RunE: func(_ *cobra.Command, paths []string) error {
+			if pairs {
+				return a.exportPreferences(paths)
+			}
+			return a.exportReviews(paths, rest)
+		},
 	}
 	export.Flags().BoolVar(&rest, "all", false, "also export the unmarked turns of each reviewed transcript, as rightly judged")
-	cmd.AddCommand(export, &cobra.Command{
+	export.Flags().BoolVar(&pairs, "pairs", false, "export people's preferences between episodes instead, for audit --judge")
+	export.MarkFlagsMutuallyExclusive("all", "pairs")
+	cmd.AddCommand(export, preferCommand(a), &cobra.Command{
 		Use:   "mark FILE TURN VERDICT",
 		Short: "Say what a turn's verdict should have been, as m does in replay",
 		Long: `Say what a turn's verdict should have been, as m does in replay.

@@ -23,6 +23,7 @@ type Config struct {
 	Play      Play         `toml:"play"`
 	User      User         `toml:"user"`
 	Agent     Agent        `toml:"agent"`
+	Judge     Judge        `toml:"judge"`
 	Modes     Modes        `toml:"modes"`
 	Eval      Eval         `toml:"eval"`
 	Serve     Serve        `toml:"serve"`
@@ -59,6 +60,9 @@ func (c *Config) validate() error {
 		}
 	}
 	if err := validateTemperature("agent", c.Agent.Temperature); err != nil {
+		return err
+	}
+	if err := validateTemperature("judge", c.Judge.Temperature); err != nil {
 		return err
 	}
 	return c.ValidateGame()

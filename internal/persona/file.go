@@ -28,6 +28,11 @@ func parse(path string, text []byte) (*transcripts.Persona, error) {
 	if err := config.Merge(&table, path, "", text); err != nil {
 		return nil, err
 	}
+	return FromTable(path, table)
+}
+
+// FromTable checks facets that have been decoded. path names their place in errors.
+func FromTable(path string, table map[string]any) (*transcripts.Persona, error) {
 	if len(table) == 0 {
 		return nil, fmt.Errorf(`%s sets no facet; write lines such as feedback = "critical", for any of %s`, path, strings.Join(Names(), ", "))
 	}

@@ -123,12 +123,18 @@ func (c *Comparison) pair(a, b *Group, options Options) bool {
 	for content := range byScenario(a.counted) {
 		c.Failed += oneIf(len(begunByB[content]) > 0 && (len(ofA[content]) == 0 || len(ofB[content]) == 0))
 	}
-	c.Differs = map[string][2]string{}
+	c.Differs = favouring(a, b)
+	return true
+}
+
+// favouring gives both values of each condition that may differ in a comparison, and does.
+func favouring(a, b *Group) map[string][2]string {
+	differs := map[string][2]string{}
 	for _, name := range a.Conditions.differences(b.Conditions, noted) {
 		// Only scenarios with the same content are paired, so a revision favours nobody.
 		if name != revision {
-			c.Differs[name] = [2]string{a.Conditions[name], b.Conditions[name]}
+			differs[name] = [2]string{a.Conditions[name], b.Conditions[name]}
 		}
 	}
-	return true
+	return differs
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"userbench/env"
+	"userbench/internal/pairwise"
 	"userbench/scenarios"
 	"userbench/transcripts"
 )
@@ -42,6 +43,8 @@ type Episode struct {
 	Persona *transcripts.Persona
 	felt    *felt
 
+	// verdicts are the stored comparisons that name the episode.
+	verdicts []*pairwise.Record
 	// untouched is set if it was opened and left with no turn or note.
 	untouched bool
 	// guests are the people, other than the player, who took a turn.

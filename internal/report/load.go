@@ -46,7 +46,7 @@ func Load(ctx context.Context, paths ...string) ([]Episode, []Damaged, error) {
 			sound = append(sound, episodes[i])
 		}
 	}
-	return sound, damaged, nil
+	return sound, append(damaged, attachVerdicts(sound)...), nil
 }
 
 func loadFile(path string) (Episode, error) {

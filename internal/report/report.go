@@ -40,6 +40,7 @@ func (o Options) Validate() error {
 type Report struct {
 	Groups      []*Group     `json:"groups"`
 	Comparisons []Comparison `json:"comparisons"`
+	Wins        []Wins       `json:"win_rates,omitempty"`
 	By          string       `json:"by,omitempty"`
 	// Shared holds the conditions that all groups have in common.
 	Shared  Conditions `json:"shared_conditions"`
@@ -102,14 +103,7 @@ func Build(episodes []Episode, damaged []Damaged, options Options) (*Report, err
 	options.Resamples = cmp.Or(options.Resamples, DefaultResamples)
 	r := &Report{Groups: []*Group{}, By: options.By, Damaged: append([]Damaged{}, damaged...), Seed: options.Seed, Resamples: options.Resamples}
 	slices.SortFunc(r.Damaged, func(a, b Damaged) int { return cmp.Compare(a.Path, b.Path) })
-	for _, e := range episodes {
-		r.Records = append(r.Records, &e)
-	}
-	slices.SortFunc(r.Records, func(a, b *Episode) int {
-		return cmp.Or(naturally(a.Scenario, b.Scenario), cmp.Compare(a.Content, b.Content), cmp.Compare(a.Player.Name, b.Player.Name),
-			cmp.Compare(a.Attempt, b.Attempt), cmp.Compare(a.Seed, b.Seed), earlier(a, b))
-	})
-	judge(r.Records)
+	r.Records = standings(episodes)
 	contested := markRevisions(r.Records)
 	r.Totals = count(r.Records)
 
@@ -123,10 +117,24 @@ func Build(episodes []Episode, damaged []Damaged, options Options) (*Report, err
 	}
 	r.Comparisons = compareAll(r.Groups, options)
 	r.Notes = r.notes(contested)
+	r.addWins(options)
 	if options.Paper {
 		r.Paper = &paper
 	}
 	return r, nil
+}
+
+// standings copies the episodes, puts them in a fixed order and says how each counts.
+func standings(episodes []Episode) (records []*Episode) {
+	for _, e := range episodes {
+		records = append(records, &e)
+	}
+	slices.SortFunc(records, func(a, b *Episode) int {
+		return cmp.Or(naturally(a.Scenario, b.Scenario), cmp.Compare(a.Content, b.Content), cmp.Compare(a.Player.Name, b.Player.Name),
+			cmp.Compare(a.Attempt, b.Attempt), cmp.Compare(a.Seed, b.Seed), earlier(a, b))
+	})
+	judge(records)
+	return records
 }
 
 // groupsOf puts people first, then models, then scripts.

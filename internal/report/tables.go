@@ -50,6 +50,7 @@ func (r *Report) Tables() []Table {
 		))
 	}
 	tables = append(tables, r.comparisonTables()...)
+	tables = append(tables, r.winTables()...)
 	if slices.ContainsFunc(r.Groups, func(g *Group) bool { return g.MostAttempts > 1 }) {
 		tables = append(tables, r.groupTable("Several attempts",
 			column{"k", func(g *Group) string { return unlessZero(g.K) }},

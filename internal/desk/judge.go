@@ -1,0 +1,26 @@
+package desk
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"userbench/internal/agent/scripted"
+	"userbench/internal/config"
+	"userbench/internal/pairwise"
+	"userbench/internal/prompt"
+)
+
+// Judge returns the configured third-person judge, and makes no call.
+func (d *Desk) Judge() (*pairwise.Judge, error) {
+	c := d.Config.Judge
+	if name := strings.ToLower(strings.TrimSpace(c.Name)); name == "" || name == offlineName || slices.Contains(scripted.Names(), name) {
+		return nil, errors.New("this needs a model as the judge; name one with --judge, such as --judge openai:gpt-4o")
+	}
+	m := &model{name: c.Name, baseURL: c.BaseURL, keyEnv: "USERBENCH_JUDGE_API_KEY", temperature: config.Temperature(c.Temperature), maxTokens: c.MaxTokens}
+	if err := d.connect(m, "review prefer, and judge for yourself"); err != nil {
+		return nil, fmt.Errorf("the judge: %w", err)
+	}
+	return pairwise.NewJudge(prompt.Asker{Model: m.answer, Reasks: c.Reasks}, m.actor("", fmt.Sprint("reasks=", c.Reasks)), c.Prompts.Pair, c.Prompts.Reply)
+}

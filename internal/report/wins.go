@@ -1,0 +1,214 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"userbench/internal/english"
+	"userbench/internal/pairwise"
+	"userbench/internal/persona"
+	"userbench/transcripts"
+)
+
+// Wins is how often one judge, for one persona, preferred each of two groups.
+type Wins struct {
+	Judge transcripts.Actor `json:"judge"`
+	// Persona is "none", "random" for drawn ones, or its facets.
+	Persona string `json:"persona"`
+	// A and B are labels, and GroupA and GroupB places in the report's Groups.
+	A         string `json:"a"`
+	B         string `json:"b"`
+	GroupA    int    `json:"group_a"`
+	GroupB    int    `json:"group_b"`
+	Slice     string `json:"slice,omitempty"`
+	Scenarios int    `json:"scenarios"`
+	// Pairs is the sum of the five counts after it. Ties holds a person's "neither", and Splits the orders that disagreed.
+	Pairs      int `json:"pairs"`
+	WinsA      int `json:"wins_a"`
+	WinsB      int `json:"wins_b"`
+	Ties       int `json:"ties"`
+	Splits     int `json:"splits"`
+	Unreadable int `json:"unreadable"`
+	// A rate is a share of all the pairs, with each scenario weighing the same.
+	RateA    float64   `json:"win_rate_a"`
+	RateACI  *Interval `json:"win_rate_a_ci"`
+	RateB    float64   `json:"win_rate_b"`
+	RateBCI  *Interval `json:"win_rate_b_ci"`
+	Margin   float64   `json:"margin"`
+	MarginCI *Interval `json:"margin_ci"`
+	// Differs is as in a Comparison.
+	Differs map[string][2]string `json:"differs,omitempty"`
+}
+
+// contest is what is never pooled.
+type contest struct {
+	judge          transcripts.Actor
+	persona        string
+	groupA, groupB int
+}
+
+// bout is one judged pair, turned to face as its contest does.
+type bout struct {
+	a, b    *Episode
+	outcome pairwise.Choice
+}
+
+// addWins leaves a report with no stored comparison as it is.
+func (r *Report) addWins(options Options) {
+	stored := map[*pairwise.Record]bool{}
+	for _, e := range r.Records {
+		for _, record := range e.verdicts {
+			stored[record] = true
+		}
+	}
+	if len(stored) == 0 {
+		return
+	}
+	if cutsEpisodes(r.By) {
+		r.Notes = append(r.Notes, "Win rates are for whole episodes, so this breakdown has none.")
+		return
+	}
+	contests, halfJudged, amongPeople := r.contests()
+	unused := len(stored) - halfJudged - amongPeople
+	for c, bouts := range contests {
+		r.Wins, unused = append(r.Wins, r.tally(c, bouts, options)), unused-len(bouts)
+	}
+	slices.SortFunc(r.Wins, func(x, y Wins) int {
+		return cmp.Or(prefer(x.Judge.Kind == transcripts.Model, y.Judge.Kind == transcripts.Model), cmp.Compare(describe(x.Judge), describe(y.Judge)),
+			cmp.Compare(x.Persona, y.Persona), x.GroupA-y.GroupA, x.GroupB-y.GroupB)
+	})
+	note := func(count int, format string) {
+		if count > 0 {
+			r.Notes = append(r.Notes, fmt.Sprintf(format, english.Count(count, "comparison")))
+		}
+	}
+	note(halfJudged, "Win rates leave out %s judged in one order only. Run the same compare again to finish.")
+	note(amongPeople, "Win rates leave out %s between two people of one group; --by player shows them.")
+	note(unused, "Win rates leave out %s whose episodes are not both scored here, by different players under comparable conditions.")
+	if slices.ContainsFunc(r.Wins, func(w Wins) bool { return w.MarginCI == nil }) {
+		r.Notes = append(r.Notes, fmt.Sprintf("A win rate on fewer than %d scenarios has no interval.", minClusters))
+	}
+}
+
+func (r *Report) contests() (contests map[contest][]bout, halfJudged, amongPeople int) {
+	episodes, groupOf := map[string]*Episode{}, map[*Episode]int{}
+	for i, g := range r.Groups {
+		for _, e := range g.scored {
+			episodes[e.ID], groupOf[e] = e, i
+		}
+	}
+	contests = map[contest][]bout{}
+	for _, g := range r.Groups {
+		for _, e := range g.scored {
+			for _, record := range e.verdicts {
+				b := bout{e, episodes[record.B], record.Outcome()}
+				switch {
+				case record.A != e.ID || b.b == nil || !opposed(b.a, b.b):
+				case b.outcome == "":
+					halfJudged++
+				case groupOf[b.a] == groupOf[b.b]:
+					amongPeople++
+				default:
+					// As in the gap to the humans, people are the side that an agent is measured from.
+					if cmp.Or(prefer(b.a.person() == "", b.b.person() == ""), groupOf[b.a]-groupOf[b.b]) > 0 {
+						b = bout{b.b, b.a, b.outcome.Swapped()}
+					}
+					c := contest{record.Judge, personaName(record.Persona), groupOf[b.a], groupOf[b.b]}
+					contests[c] = append(contests[c], b)
+				}
+			}
+		}
+	}
+	return contests, halfJudged, amongPeople
+}
+
+// personaName takes drawn personas as one population, as a group's conditions do.
+func personaName(p *transcripts.Persona) string {
+	switch {
+	case p == nil:
+		return "none"
+	case p.Drawn:
+		return "random"
+	}
+	return persona.Summary(p)
+}
+
+func (r *Report) tally(c contest, bouts []bout, options Options) Wins {
+	a, b := r.Groups[c.groupA], r.Groups[c.groupB]
+	w := Wins{Judge: c.judge, Persona: c.persona, A: a.Label, B: b.Label, GroupA: c.groupA, GroupB: c.groupB, Pairs: len(bouts), Differs: favouring(a, b)}
+	if splitsGroups(r.By) && a.Slice == b.Slice {
+		w.Slice = a.Slice
+	}
+	// Ids are random, so an order by play keeps the draws the same for the same results.
+	slices.SortStableFunc(bouts, func(x, y bout) int {
+		return cmp.Or(cmp.Compare(x.a.Content, y.a.Content), cmp.Compare(x.a.person(), y.a.person()), cmp.Compare(x.b.person(), y.b.person()))
+	})
+	onScenario := map[string]float64{}
+	for _, each := range bouts {
+		onScenario[each.a.Content]++
+	}
+	counts := map[pairwise.Choice]*int{
+		pairwise.A: &w.WinsA, pairwise.B: &w.WinsB, pairwise.Tie: &w.Ties, pairwise.Neither: &w.Ties, pairwise.Split: &w.Splits, pairwise.Unreadable: &w.Unreadable,
+	}
+	ofA, ofB, margins := newSample(0), newSample(0), newSample(-1)
+	for _, each := range bouts {
+		*counts[each.outcome]++
+		add := func(s *sample, value int) {
+			s.add(each.a.Content, each.a.person(), each.b.person(), float64(value), 1/onScenario[each.a.Content])
+		}
+		wonA, wonB := oneIf(each.outcome == pairwise.A), oneIf(each.outcome == pairwise.B)
+		add(ofA, wonA)
+		add(ofB, wonB)
+		add(margins, wonA-wonB)
+	}
+	w.Scenarios = len(onScenario)
+	w.RateA, w.RateACI = *ofA.mean(), ofA.interval(options)
+	w.RateB, w.RateBCI = *ofB.mean(), ofB.interval(options)
+	w.Margin, w.MarginCI = *margins.mean(), margins.interval(options)
+	return w
+}
+
+// winTables gives each judge and persona its rates, then the counts behind them.
+func (r *Report) winTables() []Table {
+	var tables []Table
+	for i, w := range r.Wins {
+		if i == 0 || w.Judge != r.Wins[i-1].Judge || w.Persona != r.Wins[i-1].Persona {
+			tables = append(tables, emptyWinTables(w)...)
+		}
+		rates, counts := &tables[len(tables)-2], &tables[len(tables)-1]
+		a, b := w.A, w.B
+		if w.Slice != "" {
+			a, b = a+" / "+w.Slice, b+" / "+w.Slice
+		}
+		rates.Rows = append(rates.Rows,
+			[]string{a, w.B, decimal(&w.RateA), span(w.RateACI, "%.3f")},
+			[]string{b, w.A, decimal(&w.RateB), span(w.RateBCI, "%.3f")})
+		for _, name := range sortedKeys(w.Differs) {
+			if note := fmt.Sprintf("Not the same %s: %s had %s, and %s had %s.", name, w.A, w.Differs[name][0], w.B, w.Differs[name][1]); !slices.Contains(rates.Notes, note) {
+				rates.Notes = append(rates.Notes, note)
+			}
+		}
+		row := []string{a, w.B}
+		for _, count := range []int{w.Scenarios, w.WinsA, w.WinsB, w.Ties, w.Splits, w.Unreadable} {
+			row = append(row, strconv.Itoa(count))
+		}
+		counts.Rows = append(counts.Rows, row[:len(counts.Head)])
+	}
+	return tables
+}
+
+func emptyWinTables(w Wins) []Table {
+	rates := Table{Head: []string{"Player", "Against", "Win rate", "95% interval"}, TextColumns: 2}
+	counts := Table{Head: []string{"A", "B", "Scenarios", "A won", "B won", "Neither"}, TextColumns: 2}
+	by := fmt.Sprintf("%s, a person; persona: %s", w.Judge.Name, w.Persona)
+	rates.Notes = []string{"One person's own preferences, on pairs that they chose, and not blind."}
+	if w.Judge.Kind == transcripts.Model {
+		by = fmt.Sprintf("%s, a model (prompt %s, %s); persona: %s", w.Judge.Name, w.Judge.Version, w.Judge.Setup, w.Persona)
+		rates.Notes = []string{"A win needs both orders to agree. Ties, splits and unreadable verdicts count as a win for neither."}
+		counts.Head = append(counts.Head[:5], "Tie", "Split", "Unreadable")
+	}
+	rates.Title, counts.Title = "Win rates as judged by "+by, "Pairs as judged by "+by
+	return []Table{rates, counts}
+}
