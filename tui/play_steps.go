@@ -78,11 +78,7 @@ func (p *play) submit(line string) tea.Cmd {
 
 // namedAspect is the aspect that text starts with, or else the current tab's.
 func (p *play) namedAspect(text string) (scenarios.Aspect, string) {
-	var aspects []scenarios.Aspect
-	for _, part := range p.snapshot.Parts {
-		aspects = append(aspects, part.Aspect)
-	}
-	if aspect, rest := command.CutAspect(text, aspects); aspect != "" {
+	if aspect, rest := command.CutAspect(text, p.snapshot.Aspects()); aspect != "" {
 		return aspect, rest
 	}
 	return p.options.current, text

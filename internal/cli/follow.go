@@ -10,6 +10,7 @@ import (
 	"userbench/internal/desk"
 	"userbench/internal/lineplay"
 	"userbench/internal/view"
+	"userbench/internal/wait"
 	"userbench/transcripts"
 	"userbench/tui"
 )
@@ -87,11 +88,4 @@ func (w *watch) followRun(ctx context.Context, dir string) error {
 }
 
 // pause reports false if the wait was interrupted.
-func pause(ctx context.Context) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(followInterval):
-		return true
-	}
-}
+func pause(ctx context.Context) bool { return wait.For(ctx, followInterval) == nil }

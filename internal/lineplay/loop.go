@@ -104,7 +104,7 @@ func (l *loop) play(ctx context.Context) error {
 // record plays a step or saves a note. It returns only failures that are not the player's.
 func (l *loop) record(ctx context.Context, s *view.Snapshot, c command.Command) (err error) {
 	if c.Kind == command.Note {
-		aspect, text := command.CutAspect(c.Content, aspectsOf(s))
+		aspect, text := command.CutAspect(c.Content, s.Aspects())
 		if text == "" {
 			aspect, text = "", c.Content
 		}
@@ -138,12 +138,4 @@ func (l *loop) flush() error {
 		return fmt.Errorf("cannot write the output: %w", err)
 	}
 	return nil
-}
-
-func aspectsOf(s *view.Snapshot) []scenarios.Aspect {
-	aspects := make([]scenarios.Aspect, len(s.Parts))
-	for i, part := range s.Parts {
-		aspects[i] = part.Aspect
-	}
-	return aspects
 }

@@ -172,7 +172,7 @@ func (p *prose) readSpec(s *view.Snapshot, sheet *specSheet, line string) (bool,
 	case "/list":
 		p.wishes(sheet)
 	case "/subjects":
-		aspect, _ := command.CutAspect(rest, aspectsOf(s))
+		aspect, _ := command.CutAspect(rest, s.Aspects())
 		p.subjects(sheet, aspect)
 	default:
 		switch c, err := command.Parse(line); {
@@ -188,7 +188,7 @@ func (p *prose) readSpec(s *view.Snapshot, sheet *specSheet, line string) (bool,
 }
 
 func (p *prose) want(s *view.Snapshot, sheet *specSheet, text string) error {
-	aspect, rest := command.CutAspect(text, aspectsOf(s))
+	aspect, rest := command.CutAspect(text, s.Aspects())
 	if aspect == "" || rest == "" {
 		return fmt.Errorf("name a part of this trip and then a subject, as in /want %s SUBJECT; /subjects lists them", s.Parts[0].Aspect.Noun())
 	}

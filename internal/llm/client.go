@@ -14,6 +14,7 @@ import (
 	openai "github.com/sashabaranov/go-openai"
 
 	"userbench/internal/config"
+	"userbench/internal/wait"
 )
 
 // Client calls one model. It is safe for concurrent use.
@@ -63,7 +64,7 @@ func Open(c *config.Config, name, baseURL string, opts ...Option) (*Client, erro
 	}
 	api := openai.DefaultConfig(e.key)
 	api.BaseURL, api.HTTPClient, api.EmptyMessagesLimit = e.address(), newDoer(e, seconds(c.LLM.ConnectSeconds)), math.MaxUint
-	return &Client{endpoint: e, api: openai.NewClientWithConfig(api), limits: c.LLM, price: price, onWarning: o.onWarning, sleep: sleep}, nil
+	return &Client{endpoint: e, api: openai.NewClientWithConfig(api), limits: c.LLM, price: price, onWarning: o.onWarning, sleep: wait.For}, nil
 }
 
 // Model is the name that the server knows the model by.
@@ -130,12 +131,3 @@ func (c *Client) warn(topic, text string) {
 }
 
 func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}

@@ -11,6 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"userbench/internal/wait"
+
 	"github.com/charmbracelet/ssh"
 	"github.com/charmbracelet/wish"
 	gossh "golang.org/x/crypto/ssh"
@@ -121,7 +123,7 @@ func (s *server) accept(listener net.Listener, protocol *ssh.Server) error {
 		case err != nil:
 			// Running out of file descriptors, say, should not end the sessions that are under way.
 			s.Log.Printf("cannot accept a connection: %v", err)
-			_ = sleep(s.running, time.Second)
+			_ = wait.For(s.running, time.Second)
 			continue
 		}
 		c := newConnection(socket, s.Limits.Handshake)

@@ -6,6 +6,8 @@ import (
 	"net/netip"
 	"sync"
 	"time"
+
+	"userbench/internal/wait"
 )
 
 // Pace allows Burst wrong codes at once, and then one Every so often.
@@ -75,20 +77,11 @@ func (g *gate) pass(ctx context.Context, check func() (bool, error)) (right bool
 	case <-ctx.Done():
 		return false, ctx.Err()
 	}
-	if err := sleep(ctx, time.Until(g.forgiven.Add(-time.Duration(g.Burst-1)*g.Every))); err != nil {
+	if err := wait.For(ctx, time.Until(g.forgiven.Add(-time.Duration(g.Burst-1)*g.Every))); err != nil {
 		return false, err
 	}
 	if right, err = check(); !right && err == nil {
 		g.forgiven = time.Now().Add(max(time.Until(g.forgiven), 0) + g.Every)
 	}
 	return right, err
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

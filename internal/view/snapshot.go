@@ -155,6 +155,15 @@ func (s *Snapshot) Part(aspect scenarios.Aspect) *Part {
 	return nil
 }
 
+// Aspects lists the trip's aspects in travelling order.
+func (s *Snapshot) Aspects() []scenarios.Aspect {
+	aspects := make([]scenarios.Aspect, len(s.Parts))
+	for i, part := range s.Parts {
+		aspects[i] = part.Aspect
+	}
+	return aspects
+}
+
 // TurnsLeft is how many steps the budget still allows.
 func (s *Snapshot) TurnsLeft() int { return s.MaxTurns - len(s.Turns) }
 
