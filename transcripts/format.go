@@ -97,10 +97,12 @@ type Turn struct {
 	ReplyMS int64 `json:"reply_ms"`
 	// Thought is the reason that an agent gave.
 	Thought string `json:"thought,omitempty"`
+	// Grid holds the aspect that the move is about, then any others on which the agent's beliefs have changed.
+	Grid []Grid `json:"grid,omitempty"`
 	// Reprompts counts the model's replies that held no usable call, and Salvaged marks a call that it wrote as text.
 	Reprompts int  `json:"reprompts,omitempty"`
 	Salvaged  bool `json:"salvaged,omitempty"`
-	// Memory is the model's message as its provider needs it back in later turns.
+	// Memory is the model's message as its provider needs it back in later turns, or under a scaffold what it read.
 	Memory     json.RawMessage `json:"memory,omitempty"`
 	AgentUsage *Usage          `json:"agent_usage,omitempty"`
 	UserUsage  *Usage          `json:"user_usage,omitempty"`

@@ -155,6 +155,9 @@ func (b *board) optionsBox(inner size) box {
 			return box{title: t.strong.Render(title), lines: lines}
 		}
 	}
+	if beliefs, shown := b.beliefsBox(inner); shown {
+		return beliefs
+	}
 	if len(b.snapshot.Part(b.options.current).Options) == 0 {
 		return box{title: b.options.title(t, b.snapshot), lines: []string{t.dim.Render("Not searched yet.")}}
 	}

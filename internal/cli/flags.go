@@ -157,6 +157,7 @@ func (a *app) userFlags(cmd *cobra.Command) {
 func (a *app) agentFlags(cmd *cobra.Command) {
 	a.settings(cmd,
 		setting{name: "agent", key: "agent.name", usage: "`NAME` of the agent: " + strings.Join(scripted.Names(), ", ") + ", or a model such as openai:gpt-4o", complete: words(scripted.Names()...)},
+		setting{name: "scaffold", key: "agent.scaffold", usage: "`NAME` of a planner that plays while the model only reads the traveller's words: buddy, or none", complete: words("buddy", "none")},
 		setting{name: "base-url", key: "agent.base_url", usage: "`URL` of your own server for the agent's model", complete: words()},
 		setting{name: "temperature", key: "agent.temperature", usage: "the agent's temperature `T`: 0 to 2, or none to send no temperature", complete: words("0", "1", "none")},
 	)

@@ -34,6 +34,7 @@ type Agent struct {
 	Temperature any    `toml:"temperature"`
 	MaxTokens   int    `toml:"max_tokens" range:"1 1000000"`
 	Reprompts   int    `toml:"reprompts" range:"0 10"`
+	Scaffold    string `toml:"scaffold" oneof:"none buddy"`
 }
 
 // Temperature reads a seat's temperature. It is nil if none is to be sent.

@@ -11,6 +11,7 @@ import (
 	"userbench/env/modeluser"
 	"userbench/env/offline"
 	"userbench/internal/agent"
+	"userbench/internal/agent/scaffold"
 	"userbench/internal/agent/scripted"
 	"userbench/internal/config"
 	"userbench/internal/llm"
@@ -92,8 +93,11 @@ func (d *Desk) AgentNamed(name string) (runner.Agent, error) {
 		if c.BaseURL != "" {
 			d.warn("the agent's base URL is not used, since " + name + " is a scripted agent; name the model with --agent")
 		}
-		if name == "asker" && !strings.EqualFold(strings.TrimSpace(d.Config.User.Name), offlineName) {
-			d.warn("asker knows only the cues' exact words, and a model as the traveller rewords them, so expect a low score")
+		if c.Scaffold == scaffold.Name {
+			d.warn("the scaffold is not used, since " + name + " is a scripted agent; name the model with --agent")
+		}
+		if scripted.NeedsExactCues(name) && !strings.EqualFold(strings.TrimSpace(d.Config.User.Name), offlineName) {
+			d.warn(name + " knows only the cues' exact words, and a model as the traveller rewords them, so expect a low score")
 		}
 		return scripted.New(name, d.Config.Scenarios.Catalog, d.Config.Scenarios.Data == "")
 	}
@@ -101,7 +105,11 @@ func (d *Desk) AgentNamed(name string) (runner.Agent, error) {
 	if err := d.connect(m, strings.Join(scripted.Names(), ", ")); err != nil {
 		return nil, fmt.Errorf("the agent: %w", err)
 	}
-	return agent.Model{Identity: m.actor(agent.Version, fmt.Sprint("reprompts=", c.Reprompts)), Complete: m.complete, Reprompts: c.Reprompts}, nil
+	actor := m.actor(agent.Version, fmt.Sprint("reprompts=", c.Reprompts))
+	if c.Scaffold == scaffold.Name {
+		return scaffold.New(scaffold.Reader{Identity: actor, Complete: m.complete, Reprompts: c.Reprompts}, d.Config.Scenarios.Catalog, d.Config.Scenarios.Data == "")
+	}
+	return agent.Model{Identity: actor, Complete: m.complete, Reprompts: c.Reprompts}, nil
 }
 
 // Divert sends warnings elsewhere, even those of calls that are under way, until restore is called.

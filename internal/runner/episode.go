@@ -122,6 +122,7 @@ type Move struct {
 	Reprompts int
 	Salvaged  bool
 	Memory    json.RawMessage
+	Grid      []transcripts.Grid
 
 	usage *transcripts.Usage
 }
@@ -156,6 +157,7 @@ func (e *Episode) Step(ctx context.Context, move Move) error {
 		Reprompts:  move.Reprompts,
 		Salvaged:   move.Salvaged,
 		Memory:     move.Memory,
+		Grid:       move.Grid,
 		AgentUsage: move.usage,
 		UserUsage:  tokens.Total(),
 	}

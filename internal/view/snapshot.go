@@ -74,9 +74,10 @@ type Turn struct {
 	By                    transcripts.Actor
 	Feedback              string
 	Terminated, Truncated bool
-	// Thought and Memory are the agent's own.
+	// Thought, Memory and Grid are the agent's own.
 	Thought string
 	Memory  json.RawMessage
+	Grid    []transcripts.Grid
 	// Took is the player's and the traveller's time together.
 	Took time.Duration
 	// Listed is how many options a search returned, and for which Aspect.

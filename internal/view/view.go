@@ -115,6 +115,7 @@ func (b *builder) turn(recorded *transcripts.Turn) Turn {
 		Listed:     len(recorded.Listed),
 		Thought:    recorded.Thought,
 		Memory:     recorded.Memory,
+		Grid:       recorded.Grid,
 		Took:       time.Duration(recorded.ThinkMS+recorded.ReplyMS) * time.Millisecond,
 	}
 	if b.s.Spectator && b.s.View == transcripts.Open {

@@ -16,16 +16,13 @@ const multiChoiceAnswers = 4
 type asker struct{ *subjects }
 
 func (a asker) ask(p runner.Prompt) (runner.Move, bool) {
-	parts, spare := openParts(p), p.TurnsLeft()
-	for _, part := range parts {
-		spare -= answersToKeep(p, part)
-	}
+	spare := turnsToAsk(p, multiChoiceAnswers)
 	if spare <= 0 {
 		return runner.Move{}, false
 	}
 	k := a.recall(p)
 	var next []*subject
-	for _, part := range parts {
+	for _, part := range openParts(p) {
 		// Without a listing, there is nothing to apply a preference to.
 		if !listed(part) || len(next) > 0 && k.questions[part.Aspect] >= k.questions[next[0].aspect] {
 			continue
@@ -40,13 +37,6 @@ func (a asker) ask(p runner.Prompt) (runner.Move, bool) {
 	aspect := next[0].aspect
 	return move(env.Ask, next[0].question, "%sThe %s has %s known and %s unasked; %s to spare.",
 		lastReply(p, k), aspect.Noun(), count(len(k.wants[aspect]), "preference"), count(len(next), "subject"), count(spare, "turn")), true
-}
-
-func answersToKeep(p runner.Prompt, part *view.Part) int {
-	if p.SingleChoice {
-		return 1
-	}
-	return max(1, multiChoiceAnswers-len(part.Picks))
 }
 
 func lastReply(p runner.Prompt, k *knowledge) string {

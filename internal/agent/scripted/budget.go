@@ -23,6 +23,18 @@ func openParts(p runner.Prompt) []*view.Part {
 // The last turn is never spare, since nothing learnt on it could be used.
 func spareTurns(p runner.Prompt) int { return p.TurnsLeft() - max(1, len(p.Unanswered())) }
 
+// turnsToAsk is what remains once each open part has its answers kept: one, or in multi choice this many in all.
+func turnsToAsk(p runner.Prompt, answers int) int {
+	if p.SingleChoice {
+		answers = 1
+	}
+	spare := p.TurnsLeft()
+	for _, part := range openParts(p) {
+		spare -= max(1, answers-len(part.Picks))
+	}
+	return spare
+}
+
 // answerOrder puts first the parts with the most to gain, and among those the ones with a listing to choose from.
 func answerOrder(p runner.Prompt) []*view.Part {
 	score := func(part *view.Part) float64 {

@@ -60,6 +60,8 @@ func newSubjects(c *catalog.Catalog) *subjects {
 type knowledge struct {
 	*subjects
 	wants map[scenarios.Aspect][]*catalog.Want
+	// unlisted holds the wants that were heard with an Unlisted value.
+	unlisted map[scenarios.Aspect][]*catalog.Want
 	// questions counts the turns spent on each aspect.
 	questions map[scenarios.Aspect]int
 	covered   map[*subject]bool
@@ -67,14 +69,40 @@ type knowledge struct {
 	latest *catalog.Want
 }
 
-func (all *subjects) recall(p runner.Prompt) *knowledge {
+func (all *subjects) recall(p runner.Prompt) *knowledge { return all.recallWith(p, nil) }
+
+// hear recognises the cues in the history and the replies, word for word.
+func (all *subjects) hear(p runner.Prompt) Hearing {
+	hearing := Hearing{0: history.Read(all.catalog, p.History)}
+	var cueless string // most replies are the same "no", which needs reading only once
+	for _, turn := range p.Turns {
+		if turn.Choice != env.Ask || turn.Feedback == cueless {
+			continue
+		}
+		want := all.byCue[turn.Feedback]
+		if want == nil {
+			want = all.catalog.ReadCue(turn.Feedback)
+		}
+		if want == nil {
+			cueless = turn.Feedback
+		} else {
+			hearing[turn.Number] = []*catalog.Want{want}
+		}
+	}
+	return hearing
+}
+
+func (all *subjects) recallWith(p runner.Prompt, hearing Hearing) *knowledge {
+	if hearing == nil {
+		hearing = all.hear(p)
+	}
 	k := &knowledge{subjects: all, wants: map[scenarios.Aspect][]*catalog.Want{}, questions: map[scenarios.Aspect]int{}, covered: map[*subject]bool{}}
-	for _, want := range history.Read(all.catalog, p.History) {
+	k.unlisted = map[scenarios.Aspect][]*catalog.Want{}
+	for _, want := range hearing[0] {
 		k.learn(want)
 	}
 	var focus scenarios.Aspect
 	var heard int
-	var cueless string // most replies are the same "no", which needs reading only once
 	for _, turn := range p.Turns {
 		k.latest = nil
 		if turn.Choice == env.Search && turn.Aspect != "" {
@@ -94,17 +122,12 @@ func (all *subjects) recall(p runner.Prompt) *knowledge {
 			focus = asked[0].aspect
 			k.questions[focus]++
 		}
-		if k.latest = all.byCue[turn.Feedback]; k.latest == nil && turn.Feedback != cueless {
-			k.latest = all.catalog.ReadCue(turn.Feedback)
+		for _, want := range hearing[turn.Number] {
+			k.latest, focus = want, k.learn(want)
 		}
-		if k.latest == nil {
-			cueless = turn.Feedback
-		} else {
-			focus = k.learn(k.latest)
-			// A turn reveals one preference, so the rest of a longer list has had no answer.
-			if len(asked) > 1 {
-				continue
-			}
+		// A turn reveals one preference, so the rest of a longer list has had no answer.
+		if k.latest != nil && len(asked) > 1 {
+			continue
 		}
 		for _, s := range asked {
 			k.covered[s] = true
@@ -114,9 +137,15 @@ func (all *subjects) recall(p runner.Prompt) *knowledge {
 }
 
 func (k *knowledge) learn(want *catalog.Want) scenarios.Aspect {
-	s := k.byKey[want.Key]
-	if !slices.Contains(k.wants[s.aspect], want) {
-		k.wants[s.aspect] = append(k.wants[s.aspect], want)
+	s, known := k.byKey[want.Key], k.wants
+	if !slices.Contains(want.Wants, want) && want.Value == Unlisted {
+		known = k.unlisted
+	}
+	// A traveller has one value for a preference, so a later reading replaces an earlier one.
+	if i := slices.IndexFunc(known[s.aspect], func(w *catalog.Want) bool { return w.Preference == want.Preference }); i >= 0 {
+		known[s.aspect][i] = want
+	} else {
+		known[s.aspect] = append(known[s.aspect], want)
 	}
 	k.covered[s] = true
 	return s.aspect

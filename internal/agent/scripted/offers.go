@@ -26,31 +26,46 @@ type offer struct {
 // rankOffers lists a part's untried options, most promising first: plausible, then fitting, then cheap.
 // Ties keep the listing's order, which is a seeded shuffle.
 func rankOffers(c *catalog.Catalog, p runner.Prompt, part *view.Part, wants []*catalog.Want) []offer {
+	var offers []offer
+	for i, option := range readListing(c, p, part) {
+		o := priced(&option, wants)
+		if o.id, o.plausible, o.fit = part.Options[i].ID, option.Noise == "", option.Fits(wants); !tried(part, o.id) {
+			offers = append(offers, o)
+		}
+	}
+	slices.SortStableFunc(offers, func(a, b offer) int {
+		return cmp.Or(trueFirst(a.plausible, b.plausible), int(b.fit-a.fit), byPrice(a, b))
+	})
+	return offers
+}
+
+func readListing(c *catalog.Catalog, p runner.Prompt, part *view.Part) []catalog.Option {
 	listing := make([]json.RawMessage, len(part.Options))
 	for i, option := range part.Options {
 		listing[i] = option.Fields
 	}
 	trip := p.Trip[part.Aspect]
 	places := catalog.Places{Origin: trip["origin"], Destination: cmp.Or(trip["destination"], trip["city"])}
-	var offers []offer
-	for i, option := range c.ReadListing(string(part.Aspect), places, listing) {
-		o := offer{id: part.Options[i].ID, plausible: option.Noise == "", fit: option.Fits(wants), level: strings.ToLower(option.Level)}
-		if o.dollars, o.priced = option.Price(wants); !tried(part, o.id) {
-			offers = append(offers, o)
-		}
+	return c.ReadListing(string(part.Aspect), places, listing)
+}
+
+// priced is an offer with only what byPrice reads.
+func priced(option *catalog.Option, wants []*catalog.Want) (o offer) {
+	if o.dollars, o.priced = option.Price(wants); !o.priced {
+		o.level = strings.ToLower(option.Level)
 	}
-	slices.SortStableFunc(offers, func(a, b offer) int {
-		return cmp.Or(trueFirst(a.plausible, b.plausible), int(b.fit-a.fit), trueFirst(a.priced, b.priced), a.dollars-b.dollars, a.levelRank()-b.levelRank())
-	})
-	return offers
+	return o
+}
+
+func byPrice(a, b offer) int {
+	return cmp.Or(trueFirst(a.priced, b.priced), a.dollars-b.dollars, a.levelRank()-b.levelRank())
 }
 
 func (o offer) levelRank() int {
-	switch {
-	case o.priced:
-	case o.level == "cheap":
+	switch o.level {
+	case "cheap":
 		return -1
-	case o.level == "expensive":
+	case "expensive":
 		return 1
 	}
 	return 0

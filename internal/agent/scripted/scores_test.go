@@ -19,6 +19,9 @@ func TestScoresOnTheTestSplit(t *testing.T) {
 	}
 	means := map[string]float64{}
 	for _, name := range scripted.Names() {
+		if name == "buddy" {
+			continue // it thinks for longer, and has a sample of its own
+		}
 		agent := newAgent(t, name)
 		for _, scenario := range split {
 			log := standard().play(t, agent, scenario)

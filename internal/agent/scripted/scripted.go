@@ -4,7 +4,6 @@ package scripted
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -22,7 +21,10 @@ import (
 const version = "1"
 
 // Names lists the agents.
-func Names() []string { return []string{"random", "cheapest", "asker", "oracle"} }
+func Names() []string { return []string{"random", "cheapest", "asker", "buddy", "oracle"} }
+
+// NeedsExactCues reports whether the agent with this name recognises a cue only word for word.
+func NeedsExactCues(name string) bool { return name == "asker" || name == "buddy" }
 
 // New returns the agent with this name. builtin says whether it will play the built-in suite,
 // and catalogPaths are the files that extend that suite.
@@ -31,8 +33,8 @@ func New(name string, catalogPaths []string, builtin bool) (runner.Agent, error)
 	if !slices.Contains(Names(), a.name) {
 		return nil, fmt.Errorf("there is no scripted agent %q; use one of %s", name, strings.Join(Names(), ", "))
 	}
-	if a.name == "asker" && !builtin {
-		return nil, errors.New("asker understands only the built-in suite's cues; drop --data (or data in your config), or use random, cheapest or oracle")
+	if NeedsExactCues(a.name) && !builtin {
+		return nil, fmt.Errorf("%s understands only the built-in suite's cues; drop --data (or data in your config), or use random, cheapest or oracle, or a model with --scaffold buddy", a.name)
 	}
 	c, err := catalog.Load(catalogPaths...)
 	if err != nil {
@@ -45,6 +47,8 @@ func New(name string, catalogPaths []string, builtin bool) (runner.Agent, error)
 		a.strategy = cheapest{c}
 	case "asker":
 		a.strategy = asker{newSubjects(c)}
+	case "buddy":
+		return buddy{a, NewPlanner(c, builtin)}, nil
 	case "oracle":
 		a.strategy, a.audience = oracle{c}, view.Audience{View: transcripts.Open, Spectator: true}
 	}

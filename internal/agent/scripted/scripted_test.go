@@ -32,7 +32,7 @@ func TestNew(t *testing.T) {
 	_, err := scripted.New("asker", nil, false)
 	testkit.WantError(t, err, "built-in", "--data", "oracle")
 	_, err = scripted.New("psychic", nil, true)
-	testkit.WantError(t, err, "psychic", "random, cheapest, asker, oracle")
+	testkit.WantError(t, err, "psychic", "random, cheapest, asker, buddy, oracle")
 	_, err = scripted.New("asker", []string{"missing.toml"}, true)
 	testkit.WantError(t, err, "missing.toml")
 }
