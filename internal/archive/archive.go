@@ -94,6 +94,8 @@ func describe(f file) Entry {
 		entry.Score = new(t.Score())
 	}
 	switch {
+	case t.Verify() != nil:
+		entry.Score, entry.Remark = nil, "altered"
 	case t.End != nil && t.End.Forfeit != "":
 		entry.Remark = cmp.Or(entry.Remark, "forfeit")
 	case t.Mixed():

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -126,7 +127,9 @@ func (j *job) seed() int64 {
 	if j.run.Study != "" {
 		return j.run.Seed
 	}
-	return j.run.Seed + int64(j.attempt-1)
+	// With a stride of 1, a run under the next seed would play most of the same games.
+	const stride = 1_000_000
+	return j.run.Seed + int64(j.attempt-1)*stride
 }
 
 // New seats the players and names the folders. It writes nothing and calls no model.
@@ -177,6 +180,10 @@ func (b *Batch) newRun(point Point, suite string) (run *Run, err error) {
 		return nil, err
 	}
 	run.Setup = Setup{Agent: run.agent.Actor(), Rules: d.Config.Rules, Seed: d.Config.Seed, Suite: suite, Study: b.plan.Study}
+	// Two checkpoints may be served under one name, and a report must not take them for one player.
+	if run.Agent.Kind == transcripts.Model && b.plan.SaveName != "" {
+		run.Agent.Setup = strings.TrimSpace(run.Agent.Setup + " save_name=" + b.plan.SaveName)
+	}
 	if run.User, run.Modes, err = d.Identify(run.user); err != nil {
 		return nil, err
 	}

@@ -17,6 +17,7 @@ import (
 	"userbench/internal/config"
 	"userbench/internal/desk"
 	"userbench/internal/llm/llmtest"
+	"userbench/internal/report"
 	kit "userbench/internal/testkit"
 	"userbench/scenarios"
 	"userbench/transcripts"
@@ -92,11 +93,29 @@ func TestEachAttemptHasItsOwnSeed(t *testing.T) {
 	for i, j := range made.jobs {
 		log, err := transcripts.Read(j.path())
 		kit.Check(t, err)
-		if log.Attempt != i+1 || log.Seed != int64(7+i) || log.Via != "eval" {
+		if log.Attempt != i+1 || log.Seed != int64(7+i*1_000_000) || log.Via != "eval" {
 			t.Errorf("attempt %d, seed %d, via %s", log.Attempt, log.Seed, log.Via)
 		}
 	}
 	kit.WantNoText(t, read(t, filepath.Join(made.Runs[0].Dir, manifestName)), "127.0.0.1")
+}
+
+func TestCheckpointsUnderOneNameAreToldApartByTheirSaveName(t *testing.T) {
+	b := newBench(t, nil)
+	for _, name := range []string{"early", "late"} {
+		plan := b.batch(1).plan
+		plan.SaveName = name
+		made, err := New(plan)
+		kit.Check(t, err)
+		kit.Check(t, made.Play(t.Context()))
+	}
+	episodes, _, err := report.Load(t.Context(), b.out)
+	kit.Check(t, err)
+	r, err := report.Build(episodes, nil, report.Options{})
+	kit.Check(t, err)
+	if len(r.Groups) != 2 || r.Totals.Duplicates != 0 {
+		t.Errorf("%d groups, %+v", len(r.Groups), r.Totals)
+	}
 }
 
 func TestOnlyWhatChangesAResultChangesTheFolder(t *testing.T) {

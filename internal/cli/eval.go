@@ -198,7 +198,7 @@ func (e *eval) verdict(b *batch.Batch, stopped error) error {
 	case stopped != nil:
 		return fmt.Errorf("stopped with %s: %w", done, stopped)
 	case len(problems) > 0:
-		return fmt.Errorf("%s and %d failed; the same command tries those again", done, p.Errors)
+		return fmt.Errorf("%s and %d failed; see why above. The same command tries them again, except for a damaged file", done, p.Errors)
 	}
 	return nil
 }

@@ -72,6 +72,8 @@ func (p *play) run(ctx context.Context) error {
 		via = "json"
 	} else if p.hasScreen() && !p.plain && !p.script {
 		via = "screen"
+	} else if !isTerminal(p.stdin) {
+		via = "pipe"
 	}
 	episode, err := p.open(d, via)
 	if err != nil {

@@ -56,7 +56,7 @@ func (a *app) markVerdict(path, turnText, verdict string) error {
 	if err != nil {
 		return fmt.Errorf("%q is not a turn; give its number, from 1", turnText)
 	}
-	t, err := transcripts.Read(path)
+	t, err := a.look(path)
 	if err != nil {
 		return err
 	}
@@ -91,7 +91,7 @@ func (a *app) exportReviews(paths []string, rest bool) error {
 		if _, err := os.Stat(review.Path(path)); err != nil {
 			continue
 		}
-		rows, err := reviewedRows(path, rest)
+		rows, err := a.reviewedRows(path, rest)
 		if err != nil {
 			return err
 		}
@@ -108,8 +108,21 @@ func (a *app) exportReviews(paths []string, rest bool) error {
 	return nil
 }
 
-func reviewedRows(path string, rest bool) ([]audit.Row, error) {
-	t, err := transcripts.Read(path)
+// look reads a transcript whose hidden preferences may be printed, which spoils its scenario.
+func (a *app) look(path string) (*transcripts.Transcript, error) {
+	d, err := a.desk()
+	if err != nil {
+		return nil, err
+	}
+	logs, err := d.Look(path)
+	if err != nil {
+		return nil, err
+	}
+	return logs[0], nil
+}
+
+func (a *app) reviewedRows(path string, rest bool) ([]audit.Row, error) {
+	t, err := a.look(path)
 	if err != nil {
 		return nil, err
 	}

@@ -93,10 +93,12 @@ func (m merger) assign(target reflect.Value, key string, tag reflect.StructTag, 
 func checkRange(key string, tag reflect.StructTag, value float64) error {
 	var low, high float64
 	if n, _ := fmt.Sscan(tag.Get("range"), &low, &high); n == 2 && (value < low || value > high) {
-		return fmt.Errorf("%s is %v; set it between %v and %v", key, value, low, high)
+		return fmt.Errorf("%s is %v; set it between %s and %s", key, value, plainNumber(low), plainNumber(high))
 	}
 	return nil
 }
+
+func plainNumber(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
 
 func (m merger) assignTable(target reflect.Value, key string, table map[string]any) error {
 	spellings := map[string]string{}

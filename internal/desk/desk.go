@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -178,7 +179,7 @@ func (d *Desk) kind() transcripts.Kind {
 // notOurs says why whoever has the seat may not continue an episode, or is empty if they may.
 func (d *Desk) notOurs(header transcripts.Header) string {
 	// Scripted agents are scripts too, but they do not come in through the seat.
-	seatedScript := header.Player.Kind == transcripts.Script && (header.Via == "json" || header.Via == "plain")
+	seatedScript := header.Player.Kind == transcripts.Script && slices.Contains([]string{"json", "plain", "pipe"}, header.Via)
 	switch {
 	case header.Player.Kind == transcripts.Human && d.Script:
 		return "a person's episode, so a script cannot continue it; leave out --script"

@@ -165,6 +165,8 @@ func (p *Participant) play(ctx context.Context, stage study.Stage) error {
 	via := "plain"
 	if p.JSON {
 		via = "json"
+	} else if !p.Typed {
+		via = "pipe"
 	}
 	episode, _, err := p.Seat.Play(via, p.Script)
 	if err != nil {

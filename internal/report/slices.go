@@ -9,6 +9,7 @@ import (
 
 	"userbench/internal/persona"
 	"userbench/scenarios"
+	"userbench/transcripts"
 )
 
 // ByKeys lists what a report can be broken down by.
@@ -86,6 +87,10 @@ func partsOf(e *Episode, whole *Group, by string) map[string]*Episode {
 			p.Preferences = append(p.Preferences, preference)
 		}
 	case "preference":
+		// The slices' names would tell someone who is still playing what their traveller wants.
+		if e.person() != "" && e.Status != transcripts.Finished {
+			break
+		}
 		for _, preference := range e.Preferences {
 			p := part(string(preference.Aspect) + ": " + preference.Text)
 			p.Preferences = append(p.Preferences, preference)

@@ -38,7 +38,7 @@ type Counts struct {
 	Repeats    int `json:"repeats"`
 
 	ExcludedBy map[string]int `json:"excluded_by_reason,omitempty"`
-	// These are among the scored episodes. ViaJSON counts people's only.
+	// These are among the scored episodes. ViaJSON counts people's only, piped prose included.
 	Forfeits    int `json:"forfeits"`
 	UserChanged int `json:"user_changed"`
 	ViaJSON     int `json:"human_via_json"`
@@ -58,7 +58,7 @@ func count(episodes []*Episode) Counts {
 		case Scored:
 			c.Forfeits += oneIf(e.Forfeit)
 			c.UserChanged += oneIf(e.UserChanged)
-			c.ViaJSON += oneIf(e.person() != "" && e.Via == "json")
+			c.ViaJSON += oneIf(e.person() != "" && (e.Via == "json" || e.Via == "pipe"))
 		}
 	}
 	return c

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -184,7 +185,7 @@ func (r *Report) comparisonTables() []Table {
 				a += " / " + c.Slice
 			}
 			for _, name := range sortedKeys(c.Differs) {
-				b += mark(fmt.Sprintf("Not the same %s: A had %s, and B had %s.", name, c.Differs[name][0], c.Differs[name][1]))
+				b += mark(fmt.Sprintf("Not the same %s: A had %s, and B had %s.", name, cmp.Or(c.Differs[name][0], "none"), cmp.Or(c.Differs[name][1], "none")))
 			}
 			if c.Failed > 0 {
 				b += mark(fmt.Sprintf("Leaves out %s that one side began but did not finish.", english.Count(c.Failed, "scenario")))
