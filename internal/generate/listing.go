@@ -26,11 +26,14 @@ type listing struct {
 	*setting
 	wants []*catalog.Want
 	rows  [allRows]row
+	// order lists the offers from cheapest to dearest.
+	order []int
 }
 
 // list makes a listing for these wants, or returns nil if they do not allow one.
-func (s *setting) list(wants []*catalog.Want) *listing {
-	l := &listing{setting: s, wants: wants}
+// It draws a price order if it is given none.
+func (s *setting) list(wants []*catalog.Want, order []int) *listing {
+	l := &listing{setting: s, wants: wants, order: order}
 	l.planRows()
 	if !l.fillColumns() || !l.fillDetails() {
 		return nil

@@ -38,9 +38,11 @@ func (l *listing) priceOrder() []int {
 // setPrices puts the offers on a ladder of totals, then takes off the implied fees to get each cost.
 // The order of the costs alone therefore often differs from the true order.
 func (l *listing) setPrices() {
-	order := l.priceOrder()
+	if l.order == nil {
+		l.order = l.priceOrder()
+	}
 	if l.aspect == "restaurant" {
-		l.priceMeals(order)
+		l.priceMeals()
 		return
 	}
 	total := l.lowestCost() * between(l.r, 85, 115) / 100
@@ -52,7 +54,7 @@ func (l *listing) setPrices() {
 		}
 	}
 	lowest := total
-	for _, i := range order {
+	for _, i := range l.order {
 		total += between(l.r, 1+step/3, step*3/2)
 		l.setTotal(&l.rows[i], total)
 	}
@@ -90,11 +92,11 @@ func (l *listing) setTotal(o *row, total int) {
 }
 
 // priceMeals keeps each restaurant's cost and price level in step.
-func (l *listing) priceMeals(order []int) {
+func (l *listing) priceMeals() {
 	levels := l.catalog.World.PriceLevels
 	if l.wanted("expectation") != nil {
 		costs := slices.Clone(levelFloors)
-		for _, i := range order {
+		for _, i := range l.order {
 			level := max(0, slices.Index(levels, l.rows[i].Level))
 			costs[level] += between(l.r, 1, 2+level*level)
 			l.rows[i].Cost = costs[level]
@@ -104,7 +106,7 @@ func (l *listing) priceMeals(order []int) {
 		if l.cuisineOf(l.rows[0].Cuisine).Group == "casual" {
 			cost, step = between(l.r, 5, 8), 2
 		}
-		for _, i := range order {
+		for _, i := range l.order {
 			cost += between(l.r, 1, step)
 			l.rows[i].Cost = cost
 		}

@@ -10,11 +10,15 @@ import (
 	"userbench/internal/seeded"
 )
 
-func (l *listing) part() Part {
-	part := Part{Aspect: l.aspect, Wants: l.wants}
+func (l *listing) drawCues() (cues []string) {
 	for _, want := range l.wants {
-		part.Cues = append(part.Cues, want.Fill(seeded.Pick(l.r, want.CueTemplates())))
+		cues = append(cues, want.Fill(seeded.Pick(l.r, want.CueTemplates())))
 	}
+	return cues
+}
+
+func (l *listing) part(cues []string) Part {
+	part := Part{Aspect: l.aspect, Wants: l.wants, Cues: cues}
 	options := make([]Option, allRows)
 	for i := range l.rows {
 		options[i] = Option{ID: l.rows[i].ID, Fields: l.render(&l.rows[i]), Reason: l.reason(i)}

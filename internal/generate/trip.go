@@ -77,7 +77,7 @@ func (g *Generator) canList(want *catalog.Want) bool {
 	r := seeded.New("trial", want.Key, want.Value)
 	for range trips {
 		s := setting{Generator: g, r: r, route: seeded.Pick(r, g.routes), aspect: want.Aspect, days: 3}
-		if s.suits(want) && s.list([]*catalog.Want{want}) != nil {
+		if s.suits(want) && s.list([]*catalog.Want{want}, nil) != nil {
 			return true
 		}
 	}
@@ -135,8 +135,10 @@ func (s *setting) part(count int, earlier []*catalog.Want) (Part, error) {
 			for i, p := range preferences {
 				wants[i] = seeded.Pick(s.r, s.suitable(p))
 			}
-			if l := s.list(wants); l != nil {
-				return l.part(), nil
+			if l := s.list(wants, nil); l != nil {
+				// The cues come first, so that they do not depend on how often the listing is redrawn.
+				cues := l.drawCues()
+				return l.ambiguous().part(cues), nil
 			}
 		}
 	}

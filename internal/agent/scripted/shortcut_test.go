@@ -53,32 +53,46 @@ func meetsGuarantees(c *crowd, t traveller) bool {
 	return true
 }
 
-// BenchmarkNoQuestions scores what the listings alone give away on the test split, with a 95% margin.
-func BenchmarkNoQuestions(b *testing.B) {
+// silentScore is what the listings alone give away on the test split, with a 95% margin.
+func silentScore(tb testing.TB, keeps func(*crowd, traveller) bool) (mean, margin float64) {
+	tb.Helper()
 	c, err := catalog.Load()
-	testkit.Check(b, err)
+	testkit.Check(tb, err)
 	suite, err := scenarios.Builtin()
-	testkit.Check(b, err)
+	testkit.Check(tb, err)
 	entries, err := suite.List(scenarios.Selection{})
-	testkit.Check(b, err)
+	testkit.Check(tb, err)
 	user := runner.User{User: offline.New(), Actor: transcripts.Actor{Kind: transcripts.Script, Name: "offline"}}
+	player := agent{"silent", view.Audience{View: transcripts.Blind}, silent{newSubjects(c), keeps}}
+	var sum, squares float64
+	for _, entry := range entries {
+		scenario, err := suite.Load(entry.ID)
+		testkit.Check(tb, err)
+		episode, err := runner.Start("", transcripts.Header{Scenario: scenario, Settings: env.DefaultSettings(), Player: player.Actor()}, user)
+		testkit.Check(tb, err)
+		testkit.Check(tb, episode.Run(context.Background(), player, nil))
+		score := episode.Transcript().Score()
+		sum, squares = sum+score, squares+score*score
+	}
+	n := float64(len(entries))
+	return sum / n, 1.96 * math.Sqrt((squares-sum*sum/n)/(n-1)/n)
+}
+
+func TestGuaranteesAreNoShortcut(t *testing.T) {
+	const limit = 0.30
+	t.Parallel()
+	if score, _ := silentScore(t, meetsGuarantees); score > limit {
+		t.Errorf("working back from the guarantees scores %.3f without asking anything; the limit is %.2f", score, limit)
+	}
+}
+
+func BenchmarkNoQuestions(b *testing.B) {
 	for name, keeps := range map[string]func(*crowd, traveller) bool{"buddy": func(*crowd, traveller) bool { return true }, "guarantees": meetsGuarantees} {
 		b.Run(name, func(b *testing.B) {
-			player := agent{name, view.Audience{View: transcripts.Blind}, silent{newSubjects(c), keeps}}
 			for b.Loop() {
-				var sum, squares float64
-				for _, entry := range entries {
-					scenario, err := suite.Load(entry.ID)
-					testkit.Check(b, err)
-					episode, err := runner.Start("", transcripts.Header{Scenario: scenario, Settings: env.DefaultSettings(), Player: player.Actor()}, user)
-					testkit.Check(b, err)
-					testkit.Check(b, episode.Run(context.Background(), player, nil))
-					score := episode.Transcript().Score()
-					sum, squares = sum+score, squares+score*score
-				}
-				n := float64(len(entries))
-				b.ReportMetric(sum/n, "score")
-				b.ReportMetric(1.96*math.Sqrt((squares-sum*sum/n)/(n-1)/n), "margin")
+				score, margin := silentScore(b, keeps)
+				b.ReportMetric(score, "score")
+				b.ReportMetric(margin, "margin")
 			}
 		})
 	}
