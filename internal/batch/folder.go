@@ -12,11 +12,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"userbench/env"
 	"userbench/internal/atomicfile"
 	"userbench/internal/config"
+	"userbench/internal/dotted"
 	"userbench/internal/textfile"
 	"userbench/internal/version"
 	"userbench/transcripts"
@@ -130,31 +129,14 @@ func (b *Batch) Siblings() []Sibling {
 
 // differences compares two values of one type by their JSON fields.
 func differences(there, here any) []string {
-	theirs, ours := flatten(there), flatten(here)
+	theirs, ours := dotted.Keys(there), dotted.Keys(here)
 	keys := maps.Clone(ours)
 	maps.Copy(keys, theirs)
 	var found []string
 	for _, key := range slices.Sorted(maps.Keys(keys)) {
-		if theirs[key] != ours[key] {
-			found = append(found, fmt.Sprintf("%s is %.120s there and %.120s here", key, cmp.Or(theirs[key], "unset"), cmp.Or(ours[key], "unset")))
+		if theirs, ours := string(theirs[key]), string(ours[key]); theirs != ours {
+			found = append(found, fmt.Sprintf("%s is %.120s there and %.120s here", key, cmp.Or(theirs, "unset"), cmp.Or(ours, "unset")))
 		}
 	}
 	return found
-}
-
-func flatten(value any) map[string]string {
-	text, _ := json.Marshal(value)
-	fields := map[string]string{}
-	var walk func(prefix string, object gjson.Result)
-	walk = func(prefix string, object gjson.Result) {
-		for key, field := range object.ForEach {
-			if field.IsObject() {
-				walk(prefix+key.Str+".", field)
-			} else {
-				fields[prefix+key.Str] = field.Raw
-			}
-		}
-	}
-	walk("", gjson.ParseBytes(text))
-	return fields
 }

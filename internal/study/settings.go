@@ -12,6 +12,7 @@ import (
 
 	"userbench/env"
 	"userbench/internal/config"
+	"userbench/internal/dotted"
 	"userbench/internal/textfile"
 	"userbench/transcripts"
 )
@@ -146,21 +147,7 @@ func (s Settings) design() map[string]json.RawMessage {
 		catalog = append(catalog, filepath.Base(path))
 	}
 	s.Scenarios.Catalog, s.Scenarios.Envs = catalog, append([]string{}, s.Scenarios.Envs...)
-	whole, _ := json.Marshal(s) // validate has refused the numbers that JSON cannot hold
-	keys := map[string]json.RawMessage{}
-	flatten(keys, "", whole)
-	return keys
-}
-
-func flatten(into map[string]json.RawMessage, key string, value json.RawMessage) {
-	var table map[string]json.RawMessage
-	if json.Unmarshal(value, &table) != nil {
-		into[key] = value
-		return
-	}
-	for name, inner := range table {
-		flatten(into, strings.TrimPrefix(key+"."+name, "."), inner)
-	}
+	return dotted.Keys(s)
 }
 
 // changes lists the frozen keys that now have another value, each as the line that would restore it.
