@@ -45,6 +45,8 @@ type Actor struct {
 	Version string `json:"version,omitempty"`
 	// Setup lists the options that a model was run with, such as "temperature=0 max_tokens=2048".
 	Setup string `json:"setup,omitempty"`
+	// Endpoint is a digest of the address that a model was called at. The address itself is never recorded.
+	Endpoint string `json:"endpoint,omitempty"`
 }
 
 // Record is one line of a transcript.
@@ -156,7 +158,9 @@ type End struct {
 	At    time.Time `json:"at"`
 	Score float64   `json:"score"`
 	// Forfeit says why an agent could not go on, if that is what ended the episode.
-	Forfeit    string `json:"forfeit,omitempty"`
+	Forfeit string `json:"forfeit,omitempty"`
+	// Cause is the kind of forfeit, in a few fixed words that a report can count.
+	Cause      string `json:"cause,omitempty"`
 	AgentUsage *Usage `json:"agent_usage,omitempty"`
 }
 

@@ -45,7 +45,9 @@ type Experience struct {
 
 // Spec is the player's list of what the traveller wants.
 type Spec struct {
-	Wishes     []Wish `json:"wishes"`
+	Wishes []Wish `json:"wishes"`
+	// Missing is set if the player never handed in a list, which is not the same as an empty one.
+	Missing    bool   `json:"missing,omitempty"`
 	By         Actor  `json:"by"`
 	AgentUsage *Usage `json:"agent_usage,omitempty"`
 }

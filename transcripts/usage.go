@@ -16,6 +16,9 @@ type Usage struct {
 	Cost *float64 `json:"cost,omitempty"`
 	// Dropped names the parameters that the server refused, and that were left out or swapped.
 	Dropped []string `json:"dropped,omitempty"`
+	// Models and Fingerprints hold what the replies gave as their model and their system_fingerprint.
+	Models       []string `json:"models,omitempty"`
+	Fingerprints []string `json:"fingerprints,omitempty"`
 }
 
 // Plus adds two usages. Either may be nil, for no calls.
@@ -27,16 +30,24 @@ func (u *Usage) Plus(other *Usage) *Usage {
 		return other
 	}
 	sum := &Usage{
-		Calls:      u.Calls + other.Calls,
-		Input:      u.Input + other.Input,
-		Output:     u.Output + other.Output,
-		Cached:     u.Cached + other.Cached,
-		Reasoning:  u.Reasoning + other.Reasoning,
-		Unreported: u.Unreported + other.Unreported,
-		Dropped:    slices.Compact(slices.Sorted(slices.Values(slices.Concat(u.Dropped, other.Dropped)))),
+		Calls:        u.Calls + other.Calls,
+		Input:        u.Input + other.Input,
+		Output:       u.Output + other.Output,
+		Cached:       u.Cached + other.Cached,
+		Reasoning:    u.Reasoning + other.Reasoning,
+		Unreported:   u.Unreported + other.Unreported,
+		Dropped:      union(u.Dropped, other.Dropped),
+		Models:       union(u.Models, other.Models),
+		Fingerprints: union(u.Fingerprints, other.Fingerprints),
 	}
 	if u.Cost != nil && other.Cost != nil {
 		sum.Cost = new(*u.Cost + *other.Cost)
 	}
 	return sum
+}
+
+func union(a, b []string) []string {
+	all := slices.Concat(a, b)
+	slices.Sort(all)
+	return slices.Compact(all)
 }

@@ -29,6 +29,8 @@ type Model struct {
 	Complete func(context.Context, llm.Request) (llm.Reply, error)
 	// Reprompts is how many more times the model is asked after a reply with no usable call.
 	Reprompts int
+	// Strict follows the paper's protocol.
+	Strict bool
 }
 
 // Actor implements runner.Agent.

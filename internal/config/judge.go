@@ -2,12 +2,13 @@ package config
 
 // Judge is the model that compares episodes, and replies with their references.
 type Judge struct {
-	Name        string       `toml:"name"`
-	BaseURL     string       `toml:"base_url"`
-	Temperature any          `toml:"temperature"`
-	MaxTokens   int          `toml:"max_tokens" range:"1 1000000"`
-	Reasks      int          `toml:"reasks" range:"0 10"`
-	Prompts     JudgePrompts `toml:"prompts"`
+	Name        string         `toml:"name"`
+	BaseURL     string         `toml:"base_url"`
+	Temperature any            `toml:"temperature"`
+	MaxTokens   int            `toml:"max_tokens" range:"1 1000000"`
+	Reasks      int            `toml:"reasks" range:"0 10"`
+	Prompts     JudgePrompts   `toml:"prompts"`
+	Extra       map[string]any `toml:"extra"`
 }
 
 // JudgePrompts are template files that replace the judge's own.

@@ -10,10 +10,11 @@ type User struct {
 	Name    string `toml:"name"`
 	BaseURL string `toml:"base_url"`
 	// Temperature is a number or "none"; the function of that name reads it.
-	Temperature any     `toml:"temperature"`
-	MaxTokens   int     `toml:"max_tokens" range:"1 1000000"`
-	Reasks      int     `toml:"reasks" range:"0 10"`
-	Prompts     Prompts `toml:"prompts"`
+	Temperature any            `toml:"temperature"`
+	MaxTokens   int            `toml:"max_tokens" range:"1 1000000"`
+	Reasks      int            `toml:"reasks" range:"0 10"`
+	Prompts     Prompts        `toml:"prompts"`
+	Extra       map[string]any `toml:"extra"`
 }
 
 // Prompts are template files that replace a model traveller's own.
@@ -29,12 +30,14 @@ type Prompts struct {
 
 // Agent is the player when no person has the seat.
 type Agent struct {
-	Name        string `toml:"name"`
-	BaseURL     string `toml:"base_url"`
-	Temperature any    `toml:"temperature"`
-	MaxTokens   int    `toml:"max_tokens" range:"1 1000000"`
-	Reprompts   int    `toml:"reprompts" range:"0 10"`
-	Scaffold    string `toml:"scaffold" oneof:"none buddy"`
+	Name        string         `toml:"name"`
+	BaseURL     string         `toml:"base_url"`
+	Temperature any            `toml:"temperature"`
+	MaxTokens   int            `toml:"max_tokens" range:"1 1000000"`
+	Reprompts   int            `toml:"reprompts" range:"0 10"`
+	Scaffold    string         `toml:"scaffold" oneof:"none buddy"`
+	Protocol    string         `toml:"protocol" oneof:"lenient paper"`
+	Extra       map[string]any `toml:"extra"`
 }
 
 // Temperature reads a seat's temperature. It is nil if none is to be sent.

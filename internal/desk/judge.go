@@ -18,7 +18,7 @@ func (d *Desk) Judge() (*pairwise.Judge, error) {
 	if name := strings.ToLower(strings.TrimSpace(c.Name)); name == "" || name == offlineName || slices.Contains(scripted.Names(), name) {
 		return nil, errors.New("this needs a model as the judge; name one with --judge, such as --judge openai:gpt-4o")
 	}
-	m := &model{name: c.Name, baseURL: c.BaseURL, keyEnv: "USERBENCH_JUDGE_API_KEY", temperature: config.Temperature(c.Temperature), maxTokens: c.MaxTokens}
+	m := &model{name: c.Name, baseURL: c.BaseURL, keyEnv: "USERBENCH_JUDGE_API_KEY", temperature: config.Temperature(c.Temperature), maxTokens: c.MaxTokens, extra: c.Extra}
 	if err := d.connect(m, "review prefer, and judge for yourself"); err != nil {
 		return nil, fmt.Errorf("the judge: %w", err)
 	}

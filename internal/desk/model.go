@@ -71,7 +71,7 @@ func (m *model) actor(version, attempts string) transcripts.Actor {
 		text, _ := json.Marshal(m.extra) // the client reports a value that JSON cannot hold
 		setup += fmt.Sprintf(" extra=%.4x", sha256.Sum256(text))
 	}
-	return transcripts.Actor{Kind: transcripts.Model, Name: m.name, Version: version, Setup: setup}
+	return transcripts.Actor{Kind: transcripts.Model, Name: m.name, Version: version, Setup: setup, Endpoint: m.client.Endpoint()}
 }
 
 func (m *model) complete(ctx context.Context, request llm.Request) (llm.Reply, error) {

@@ -38,7 +38,7 @@ func (d *Desk) newUser(name string) (runner.User, error) {
 		}
 		return runner.User{User: offline.New(), Actor: transcripts.Actor{Kind: transcripts.Script, Name: offlineName, Version: offline.Version}}, nil
 	}
-	m := &model{name: name, baseURL: c.BaseURL, keyEnv: "USERBENCH_USER_API_KEY", temperature: config.Temperature(c.Temperature), maxTokens: c.MaxTokens}
+	m := &model{name: name, baseURL: c.BaseURL, keyEnv: "USERBENCH_USER_API_KEY", temperature: config.Temperature(c.Temperature), maxTokens: c.MaxTokens, extra: c.Extra}
 	if err := d.connect(m, "offline"); err != nil {
 		return runner.User{}, fmt.Errorf("the traveller: %w", err)
 	}
@@ -101,7 +101,7 @@ func (d *Desk) AgentNamed(name string) (runner.Agent, error) {
 		}
 		return scripted.New(name, d.Config.Scenarios.Catalog, d.Config.Scenarios.Data == "")
 	}
-	m := &model{name: c.Name, baseURL: c.BaseURL, keyEnv: "USERBENCH_API_KEY", temperature: config.Temperature(c.Temperature), maxTokens: c.MaxTokens}
+	m := &model{name: c.Name, baseURL: c.BaseURL, keyEnv: "USERBENCH_API_KEY", temperature: config.Temperature(c.Temperature), maxTokens: c.MaxTokens, extra: c.Extra}
 	if err := d.connect(m, strings.Join(scripted.Names(), ", ")); err != nil {
 		return nil, fmt.Errorf("the agent: %w", err)
 	}
@@ -109,7 +109,7 @@ func (d *Desk) AgentNamed(name string) (runner.Agent, error) {
 	if c.Scaffold == scaffold.Name {
 		return scaffold.New(scaffold.Reader{Identity: actor, Complete: m.complete, Reprompts: c.Reprompts}, d.Config.Scenarios.Catalog, d.Config.Scenarios.Data == "")
 	}
-	return agent.Model{Identity: actor, Complete: m.complete, Reprompts: c.Reprompts}, nil
+	return agent.Model{Identity: actor, Complete: m.complete, Reprompts: c.Reprompts, Strict: c.Protocol == "paper"}, nil
 }
 
 // Divert sends warnings elsewhere, even those of calls that are under way, until restore is called.

@@ -2,6 +2,7 @@ package llm
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"maps"
 	"net"
@@ -161,6 +162,9 @@ func isLoopback(u *url.URL) bool {
 func (e *endpoint) address() string {
 	return e.url.Scheme + "://" + e.url.Host + e.url.EscapedPath()
 }
+
+// Endpoint is a digest of the address, which tells two servers apart without publishing either.
+func (e *endpoint) Endpoint() string { return fmt.Sprintf("%.4x", sha256.Sum256([]byte(e.address()))) }
 
 // maskedKey matches a key that a server quotes with its middle starred out.
 var maskedKey = regexp.MustCompile(`[\w-]*\*{4,}[\w-]*`)

@@ -78,6 +78,7 @@ type Traveller struct {
 	MaxTokens   int            `toml:"max_tokens" json:"max_tokens" range:"1 1000000"`
 	Reasks      int            `toml:"reasks" json:"reasks" range:"0 10"`
 	Prompts     config.Prompts `toml:"prompts" json:"-"`
+	Extra       map[string]any `toml:"extra" json:"-"`
 }
 
 // Server limits study serve.
