@@ -48,7 +48,7 @@ type Comparison struct {
 func compareAll(groups []*Group, options Options) []Comparison {
 	all := []Comparison{}
 	for i, first := range groups {
-		for j := i + 1; j < len(groups); j++ {
+		for j := i + 1; j < len(groups) && !options.stopped(); j++ {
 			if first.Score == nil || groups[j].Score == nil || splitsGroups(options.By) && first.Slice != groups[j].Slice {
 				continue
 			}

@@ -74,6 +74,9 @@ func (s *sample) interval(options Options) *Interval {
 	scenarios, people := make([]float64, len(s.scenarios)+1), make([]float64, len(s.people)+1)
 	means := make([]float64, 0, options.Resamples)
 	for len(means) < options.Resamples {
+		if options.stopped() {
+			return nil
+		}
 		draw(random, scenarios)
 		draw(random, people)
 		var sum, weight float64

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,6 +19,8 @@ type Options struct {
 	Resamples int
 	// Paper adds the paper's figures.
 	Paper bool
+	// Context stops Build when it is done. With none, Build runs to the end.
+	Context context.Context
 }
 
 // DefaultResamples is the bootstrap's size.
@@ -35,6 +38,9 @@ func (o Options) Validate() error {
 	}
 	return nil
 }
+
+// stopped lets a long stage give up. Build then discards what was computed.
+func (o Options) stopped() bool { return o.Context != nil && o.Context.Err() != nil }
 
 // Report is the data behind every format. Its texts come from outside, so each writer must escape them.
 type Report struct {
@@ -113,11 +119,17 @@ func Build(episodes []Episode, damaged []Damaged, options Options) (*Report, err
 		r.Groups = append(r.Groups, slice(whole, options.By)...)
 	}
 	for _, g := range r.Groups {
+		if options.stopped() {
+			return nil, options.Context.Err()
+		}
 		g.measure(options)
 	}
 	r.Comparisons = compareAll(r.Groups, options)
 	r.Notes = r.notes(contested)
 	r.addWins(options)
+	if options.stopped() {
+		return nil, options.Context.Err()
+	}
 	if options.Paper {
 		r.Paper = &paper
 	}
