@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"userbench/internal/english"
+	"userbench/internal/study"
 )
 
 func init() { registerStudy(studyExportCommand) }
@@ -14,25 +15,37 @@ func studyExportCommand(a *app) *cobra.Command {
 		Short: "Write the pseudonymous transcripts, CSV tables and a methods summary",
 		Long: `Write the pseudonymous transcripts, CSV tables for people and episodes, and a methods summary.
 
-Running it again brings the export up to date. withdraw reaches only exports inside the study.`,
+Completion codes, reasons, notes and clock times are left out, unless --identifying is given.
+Running it again brings the export up to date, but for any file that you edited or deleted.`,
 		Example: `  userbench study export pilot
   userbench study export pilot --out release`,
 	}
 	out := textFlag(cmd, "out", "write to this `FOLDER` (default: export, inside the study)", folders)
+	identifying := cmd.Flags().Bool("identifying", false, "include completion codes, reasons, notes and clock times")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		s, err := a.study(args[0])
 		if err != nil {
 			return err
 		}
-		folder, status, err := s.Export(cmd.Context(), *out)
+		done, err := s.Export(cmd.Context(), study.ExportOptions{Out: *out, Identifying: *identifying})
 		if err != nil {
-			return err
+			return studyError(err)
 		}
-		for _, file := range status.Damaged {
-			a.warn("damaged, and left out of the results: " + file.Problem)
+		for _, file := range done.Status.Damaged {
+			a.warn("damaged, and left out: " + file.Problem)
 		}
-		a.say("Exported %s and %s to %s.\nFree text, times and completion codes may identify people: read its README.md before you publish.",
-			english.Count(len(status.Participants), "participant"), english.Count(status.Episodes.Finished, "finished episode"), folder)
+		for _, path := range done.Kept {
+			a.warn("left as it is, since you may have edited or deleted it: " + path)
+		}
+		if len(done.Kept) > 0 {
+			a.warn("what was left may be out of date or identify people; for a whole export, name a new folder with --out")
+		}
+		a.say("Exported %s and %s to %s.", english.Count(len(done.Status.Participants), "participant"),
+			english.Count(done.Status.Episodes.Finished, "finished episode"), done.Folder)
+		if *identifying {
+			a.say("It holds completion codes, reasons, notes and clock times, which can identify people.")
+		}
+		a.say("Read its README.md before you publish it.")
 		return nil
 	}
 	return cmd

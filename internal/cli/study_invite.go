@@ -29,10 +29,13 @@ The study keeps only their hashes, so they cannot be shown again.`,
 		}
 		codes, err := s.Invite(*count)
 		if err != nil {
-			return err
+			return studyError(err)
 		}
-		for _, code := range codes {
-			a.say("%s", code)
+		for i, code := range codes {
+			if a.say("%s", code); a.unsaid != nil {
+				// Codes that nobody has would count towards the target. Main reports the failure.
+				return studyError(s.Revoke(codes[i:]))
+			}
 		}
 		a.warn("made " + english.Count(len(codes), "code") + "; keep them now, since they cannot be shown again")
 		return nil

@@ -40,7 +40,7 @@ password. The log goes to stderr.`,
 			return err
 		}
 		if err := s.Check(); err != nil {
-			return err
+			return studyError(err)
 		}
 		return a.serveStudy(cmd.Context(), s, *listen)
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -16,7 +17,8 @@ func studyWithdrawCommand(a *app) *cobra.Command {
 		Short: "Erase one person's data, and revoke their code",
 		Long: `Erase one person's transcripts, reviews, reasons and assignments, and revoke their code.
 
-This cannot be undone. Only a count is kept. Exports inside the study are written again without them.`,
+This cannot be undone. Only a count is kept. Exports inside the study lose their rows and files,
+and your edits there stay.`,
 		Example: `  userbench study withdraw pilot --code 7K2M-9QXD-4TBN-R8HW-C3ZF
   userbench study withdraw pilot --person p-4hq8zt2c`,
 	}
@@ -26,25 +28,31 @@ This cannot be undone. Only a count is kept. Exports inside the study are writte
 		if (*code == "") == (*person == "") {
 			return misuse(cmd, "withdraw needs either --code or --person")
 		}
-		w, err := study.Withdraw(args[0], *code, *person)
+		w, err := study.Withdraw(cmd.Context(), args[0], *code, *person)
 		if err != nil {
-			return err
+			return studyError(err)
 		}
 		a.say("Erased %s and revoked their code. Copies outside %s are yours to erase.", w.Pseudonym, args[0])
-		for _, path := range w.Mentions {
-			a.warn(path + " names them, and is not one of the study's own files; edit or delete it")
-		}
 		for _, folder := range w.Exports {
-			s, err := a.study(args[0])
-			if err == nil {
-				_, _, err = s.Export(cmd.Context(), folder)
-			}
-			if err != nil {
-				a.warn(fmt.Sprintf("they are gone from %s too, but its tables could not be written again: %v", folder, err))
-				continue
-			}
-			a.say("Wrote %s again without them.", folder)
+			a.say("Took their rows and files out of %s.", folder)
 		}
+		for _, path := range w.Mentions {
+			a.warn(path + " names them in words of your own; edit or delete it")
+		}
+		for _, path := range w.Unsure {
+			a.warn(path + " was edited, and no row there names them; if one is theirs, delete it")
+		}
+		for _, path := range w.Stale {
+			a.warn(path + " may have been edited, so its figures still count them; study export --out writes new ones in a new folder")
+		}
+		if w.Uncounted == nil {
+			return nil
+		}
+		err = fmt.Errorf("they are erased, but the exports' summaries could not be written again: %w; put that right, and run study export", w.Uncounted)
+		if errors.Is(err, study.ErrNotWritten) {
+			return failed(err)
+		}
+		a.warn(err.Error())
 		return nil
 	}
 	return cmd

@@ -16,8 +16,8 @@ import (
 
 // HostKey reads the private key at path, and makes one first if there is none. Only its owner may read the file.
 func HostKey(path string) (gossh.Signer, error) {
-	const private = 0o600
-	text, err := os.ReadFile(path)
+	const private, sizeLimit = 0o600, 1 << 20
+	text, err := textfile.Read(path, sizeLimit)
 	if errors.Is(err, fs.ErrNotExist) {
 		if text, err = newKey(); err != nil {
 			return nil, err
@@ -26,9 +26,9 @@ func HostKey(path string) (gossh.Signer, error) {
 			return nil, err
 		}
 	} else if err != nil {
-		return nil, textfile.Explain(path, err)
+		return nil, err
 	}
-	key, err := gossh.ParsePrivateKey(textfile.Decode(text))
+	key, err := gossh.ParsePrivateKey(text)
 	if err != nil {
 		return nil, fmt.Errorf("%s is not a usable host key (%w); restore it from a copy, or delete it to make a new one, which returning participants' ssh will warn of", path, err)
 	}

@@ -67,6 +67,18 @@ func (l *ledger) holder(code string) (found *person) {
 	return found
 }
 
+// Revoke takes back codes that reached nobody, as if they had not been made.
+func (s *Study) Revoke(codes []string) error {
+	unsent := map[string]bool{}
+	for _, code := range codes {
+		unsent[hashCode(code)] = true
+	}
+	return s.update(func(l *ledger) error {
+		l.People = slices.DeleteFunc(l.People, func(p *person) bool { return unsent[p.CodeHash] && p.Consented.IsZero() })
+		return nil
+	})
+}
+
 // Invite makes codes, which cannot be had again. With a count of 0, it tops the invitations
 // up to the number of people that the target coverage needs.
 func (s *Study) Invite(count int) (codes []string, err error) {

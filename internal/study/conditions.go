@@ -22,9 +22,11 @@ func (s *Study) Conditions() (*Conditions, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := s.traveller(p); err != nil {
+	user, err := s.traveller(p)
+	if err != nil {
 		return nil, err
 	}
+	s.Desk.PinUser(s.Settings.User.Name, user)
 	if p.Frozen.IsZero() {
 		// Saving the ledger fixes its salt.
 		if err := s.update(func(l *ledger) error { p.name(l.Salt); return nil }); err != nil {

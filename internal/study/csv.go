@@ -3,7 +3,6 @@ package study
 import (
 	"bytes"
 	"encoding/csv"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"time"
@@ -45,7 +44,15 @@ func (r *results) scores(episodes ...*report.Episode) (with, without string) {
 		score(func(e *report.Episode) bool { return r.unscreened[e.Path] == report.Scored })
 }
 
-func (r *results) peopleCSV() []byte {
+// only keeps a cell empty unless it was asked for. The column stays, so that scripts read either kind of export.
+func only(wanted bool, cell string) string {
+	if !wanted {
+		return ""
+	}
+	return cell
+}
+
+func (r *results) peopleCSV(identifying bool) []byte {
 	rows := [][]string{{"person", "consented", "completed", "completion_code", "episodes_assigned", "episodes_finished", "episodes_by_script",
 		"episodes_excluded", "score", "score_without_exclusions", "seconds"}}
 	for _, who := range r.ledger.People {
@@ -66,7 +73,8 @@ func (r *results) peopleCSV() []byte {
 				}
 			}
 		}
-		row := []string{who.Pseudonym, who.Consented.Format(time.RFC3339), strconv.FormatBool(finished == r.study.Settings.People.Episodes), who.Completion}
+		row := []string{who.Pseudonym, only(identifying, who.Consented.Format(time.RFC3339)),
+			strconv.FormatBool(finished == r.study.Settings.People.Episodes), only(identifying, who.Completion)}
 		row = append(row, counts(len(played), finished, scripted, excluded)...)
 		with, without := r.scores(played...)
 		rows = append(rows, append(row, with, without, figure(elapsed.Seconds())))
@@ -74,7 +82,7 @@ func (r *results) peopleCSV() []byte {
 	return encodeCSV(rows)
 }
 
-func (r *results) episodesCSV() []byte {
+func (r *results) episodesCSV(identifying bool) []byte {
 	rows := [][]string{{"person", "kind", "number", "id", "transcript", "scenario", "env", "tier", "started", "via", "status", "excluded",
 		"score", "score_without_exclusions", "turns", "searches", "questions", "seconds", "reason_may_identify"}}
 	for _, who := range r.ledger.People {
@@ -83,13 +91,16 @@ func (r *results) episodesCSV() []byte {
 				continue
 			}
 			with, without := r.scores(e)
-			reason := ""
-			if given := who.Assigned[i].Reason; given != nil {
+			id, reason := anonymousID(e.ID), ""
+			if identifying {
+				id = e.ID
+			}
+			if given := who.Assigned[i].Reason; given != nil && identifying && isFinished(e) {
 				reason = *given
 			}
-			row := []string{who.Pseudonym, string(e.Player.Kind), strconv.Itoa(i + 1), e.ID, filepath.ToSlash(filepath.Join(transcriptsFolder, e.Path)),
-				e.Scenario, e.Env, scenarios.Tier(e.Env), e.Started.Format(time.RFC3339), e.Via, string(e.Status), e.Excluded,
-				with, without}
+			row := []string{who.Pseudonym, string(e.Player.Kind), strconv.Itoa(i + 1), id, exportedName(e.Path),
+				e.Scenario, e.Env, scenarios.Tier(e.Env), only(identifying, e.Started.Format(time.RFC3339)),
+				e.Via, string(e.Status), e.Excluded, with, without}
 			row = append(row, counts(len(e.Turns), turnsOf(*e, env.Search), turnsOf(*e, env.Ask))...)
 			rows = append(rows, append(row, figure(e.Elapsed.Seconds()), reason))
 		}

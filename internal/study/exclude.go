@@ -150,10 +150,21 @@ func Screen(episodes []report.Episode) (screened []report.Episode, notes []strin
 			if rule := home.screen.rule(e); rule != "" {
 				e.Excluded = rule
 			}
-			screened, live[e.ID] = append(screened, e), true
+			screened, live[anonymousID(e.ID)] = append(screened, e), true
 		}
 	}
-	screened = append(screened, slices.DeleteFunc(exported, func(e report.Episode) bool { return live[e.ID] })...)
+	// A copy that kept its id stands for an anonymous one, which report would take for a second try.
+	named := map[string]bool{}
+	for _, e := range exported {
+		if id := anonymousID(e.ID); id != e.ID {
+			named[id] = true
+		}
+	}
+	for _, e := range exported {
+		if !live[anonymousID(e.ID)] && !named[e.ID] {
+			screened = append(screened, e)
+		}
+	}
 	for _, e := range screened {
 		if studyOf(e) != "" && slices.Contains(ruleNames, e.Excluded) {
 			ruled = append(ruled, studyOf(e))

@@ -1,12 +1,14 @@
 package study
 
 import (
+	"bytes"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"time"
@@ -17,7 +19,23 @@ import (
 	"userbench/internal/textfile"
 )
 
-const storedLimit = 1 << 30
+// docs/studies.md states these limits. frozen.json has the larger one, since it holds every scenario.
+const (
+	storedLimit = 64 << 20
+	frozenLimit = 512 << 20
+	// objectLimit keeps a file of empty records from filling the memory.
+	objectLimit = 1_000_000
+)
+
+// ErrNotWritten marks a failure to write or erase a file, such as a full disk.
+var ErrNotWritten = errors.New("cannot update the study's files")
+
+func notWritten(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%w: %w", ErrNotWritten, err)
+}
 
 // stamp heads each file that the program keeps in a study folder.
 type stamp struct {
@@ -106,7 +124,7 @@ func (s *Study) locked(do func(*ledger) error) error {
 	lock := s.lockFile("books")
 	defer lock.Close()
 	if err := lock.Lock(); err != nil {
-		return textfile.Explain(lock.Path(), err)
+		return notWritten(textfile.Explain(lock.Path(), err))
 	}
 	l, err := s.loadLedger()
 	if err != nil {
@@ -138,15 +156,29 @@ func (s *Study) lockFile(name string) fileLock {
 
 func makePrivate(folder string) error {
 	if err := os.MkdirAll(folder, privateFolder); err != nil {
-		return textfile.Explain(folder, err)
+		return notWritten(textfile.Explain(folder, err))
 	}
 	return nil
 }
 
+func writePrivate(path string, content []byte) error {
+	if err := makePrivate(filepath.Dir(path)); err != nil {
+		return err
+	}
+	return notWritten(atomicfile.Write(path, content, privateFile))
+}
+
 func readJSON(path string, into interface{ stamped() stamp }) error {
-	text, err := textfile.Read(path, storedLimit)
+	var size, objects int64 = storedLimit, objectLimit
+	if filepath.Base(path) == frozenFile {
+		size, objects = frozenLimit, 5*objectLimit
+	}
+	text, err := textfile.Read(path, size)
 	if err != nil {
 		return err
+	}
+	if int64(bytes.Count(text, []byte("{"))) > objects {
+		return damaged(path, fmt.Errorf("it is over the limit of %d records", objects))
 	}
 	err = json.Unmarshal(text, into)
 	switch found := into.stamped(); {
@@ -165,10 +197,10 @@ func damaged(path string, cause error) error {
 }
 
 func writeJSON(path string, value any) error {
-	return atomicfile.Stream(path, privateFile, func(w io.Writer) error {
+	return notWritten(atomicfile.Stream(path, privateFile, func(w io.Writer) error {
 		// Escaping or indenting would alter an option's fields, which players see as they are.
 		encoder := json.NewEncoder(w)
 		encoder.SetEscapeHTML(false)
 		return encoder.Encode(value)
-	})
+	}))
 }

@@ -135,13 +135,28 @@ func (s *Study) freeze(l *ledger) error {
 	return writeJSON(s.path(frozenFile), p)
 }
 
-// traveller seats the simulated user. It refuses if an upgrade or the config has changed what players would meet.
+// traveller seats the simulated user. It is recorded as it was frozen, so a confirmed move leaves the episodes one group.
 func (s *Study) traveller(p *plan) (runner.User, error) {
+	user, err := s.sameTraveller(p)
+	if err != nil || p.Frozen.IsZero() {
+		return user, err
+	}
+	if err := s.checkServer(p, user.Actor.Endpoint); err != nil {
+		return runner.User{}, err
+	}
+	user.Actor = p.Traveller
+	return user, nil
+}
+
+// sameTraveller refuses if an upgrade or the config has changed what players would meet. The server may differ.
+func (s *Study) sameTraveller(p *plan) (runner.User, error) {
 	if p.Task != env.Instructions(p.Scenarios[0], s.Settings.Rules) {
 		return runner.User{}, fmt.Errorf("this userbench words the task differently from the one that the study began with; use userbench %s, or make a new study with userbench study init", p.Program)
 	}
-	user, err := s.Desk.User(s.Settings.User.Name)
-	if err != nil || p.Frozen.IsZero() || user.Actor == p.Traveller {
+	user, err := s.user()
+	frozen := p.Traveller
+	frozen.Endpoint = user.Actor.Endpoint
+	if err != nil || p.Frozen.IsZero() || user.Actor == frozen {
 		return user, err
 	}
 	return runner.User{}, fmt.Errorf("the study began with the traveller %s and would go on with %s, which could change its results; "+

@@ -58,9 +58,7 @@ func work(t *testing.T) *worked {
 }
 
 func (w *worked) export(t *testing.T, out string) string {
-	folder, _, err := w.Export(t.Context(), out)
-	check(err)
-	return folder
+	return must(w.Export(t.Context(), ExportOptions{Out: out, Identifying: true})).Folder
 }
 
 func reportOn(t *testing.T, paths ...string) (*report.Report, string) {
@@ -164,7 +162,7 @@ func TestExport(t *testing.T) {
 		t.Error("a second export differs")
 	}
 	for _, out := range []string{w.Dir, w.path(episodesFolder, "new"), work(t).export(t, "")} {
-		_, _, err := w.Export(t.Context(), out)
+		_, err := w.Export(t.Context(), ExportOptions{Out: out})
 		wantError(t, err, "--out")
 	}
 }
@@ -182,7 +180,7 @@ func TestWithdrawErasesSomeoneMidEpisode(t *testing.T) {
 	if openFilesStay {
 		check(w.leaver.Close())
 	}
-	done := must(Withdraw(w.Dir, strings.ToLower(w.codes[2]), ""))
+	done := must(Withdraw(t.Context(), w.Dir, strings.ToLower(w.codes[2]), ""))
 	if !slices.Equal(done.Mentions, []string{own}) || !slices.Equal(done.Exports, []string{export}) {
 		t.Errorf("got %+v", done)
 	}
@@ -205,7 +203,7 @@ func TestWithdrawErasesSomeoneMidEpisode(t *testing.T) {
 		t.Errorf("got %+v and %v", st.People, *st.Without.Score)
 	}
 	for _, nobody := range []string{name, "..", ""} {
-		_, err := Withdraw(w.Dir, "", nobody)
+		_, err := Withdraw(t.Context(), w.Dir, "", nobody)
 		wantError(t, err, "no person")
 	}
 }

@@ -11,9 +11,9 @@ import (
 	"sync"
 	"time"
 
-	"userbench/internal/atomicfile"
 	"userbench/internal/config"
 	"userbench/internal/desk"
+	"userbench/internal/runner"
 	"userbench/internal/textfile"
 )
 
@@ -21,6 +21,7 @@ const (
 	settingsFile   = "study.toml"
 	frozenFile     = "frozen.json"
 	ledgerFile     = "people.json"
+	serverFile     = "server.json"
 	episodesFolder = "episodes"
 	locksFolder    = ".locks"
 	hostKeyFile    = "ssh_host_key"
@@ -40,6 +41,8 @@ type Study struct {
 	// books queues this process's goroutines, which would each hold a thread while waiting for the file lock.
 	books sync.RWMutex
 	now   func() time.Time
+	// user is the traveller as the config has it, whatever Desk has been given since.
+	user func() (runner.User, error)
 
 	mu     sync.Mutex
 	frozen *plan
@@ -48,23 +51,31 @@ type Study struct {
 // Init starts a study in a new or empty folder, and returns the path of its settings.
 func Init(dir string) (string, error) {
 	path := filepath.Join(dir, settingsFile)
+	if isFile(dir) {
+		return "", fmt.Errorf("%s is a file; name a new folder", dir)
+	}
 	if isStudy(dir) {
 		return "", fmt.Errorf("%s holds a study already; edit its %s, or name a new folder", dir, settingsFile)
 	}
 	if entries, _ := os.ReadDir(dir); len(entries) > 0 {
 		return "", fmt.Errorf("%s has other files in it, and a study needs a private folder of its own; name a new one", dir)
 	}
-	if err := os.MkdirAll(dir, privateFolder); err != nil {
-		return "", textfile.Explain(dir, err)
+	if err := makePrivate(dir); err != nil {
+		return "", err
 	}
 	if err := os.Chmod(dir, privateFolder); err != nil {
-		return "", textfile.Explain(dir, err)
+		return "", notWritten(textfile.Explain(dir, err))
 	}
-	return path, atomicfile.Write(path, template, privateFile)
+	return path, writePrivate(path, template)
 }
 
 func isStudy(dir string) bool {
-	return exists(filepath.Join(dir, settingsFile)) || exists(filepath.Join(dir, frozenFile))
+	return isFile(filepath.Join(dir, settingsFile)) || isFile(filepath.Join(dir, frozenFile))
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir()
 }
 
 func exists(path string) bool {
@@ -82,6 +93,7 @@ func Open(dir string, local *config.Config) (*Study, error) {
 		return nil, err
 	}
 	s.Desk = desk.New(s.Settings.over(*local))
+	s.user = sync.OnceValues(func() (runner.User, error) { return s.Desk.User(s.Settings.User.Name) })
 	if _, err := s.readFrozen(); err != nil {
 		return nil, err
 	}
@@ -90,11 +102,14 @@ func Open(dir string, local *config.Config) (*Study, error) {
 
 // at is a study whose settings are not read. dir may also be the study.toml itself.
 func at(dir string) (*Study, error) {
-	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+	if isFile(dir) {
 		if filepath.Base(dir) != settingsFile {
 			return nil, fmt.Errorf("%s is a file; name the study's folder", dir)
 		}
 		dir = filepath.Dir(dir)
+	}
+	if _, err := os.Stat(filepath.Join(dir, settingsFile)); errors.Is(err, fs.ErrPermission) {
+		return nil, textfile.Explain(dir, err)
 	}
 	if !isStudy(dir) {
 		return nil, fmt.Errorf("%s has no %s; name a study's folder, or make one with userbench study init", dir, settingsFile)

@@ -2,6 +2,8 @@ package study
 
 import (
 	"bytes"
+	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -14,23 +16,29 @@ import (
 	"userbench/transcripts"
 )
 
-// Withdrawal says what is left to do after someone was erased.
+// Withdrawal says what was erased, and what is left for the researcher to do.
 type Withdrawal struct {
 	Pseudonym string
-	// Exports are those inside the study. Their tables were removed, so export to them again.
+	// Exports are those inside the study, which no longer hold the person.
 	Exports []string
-	// Mentions are the researcher's own files inside the study that name the person.
+	// Mentions are the researcher's own or edited files inside the study that name the person.
 	Mentions []string
+	// Unsure are edited tables in which no row could be told to be the person's.
+	Unsure []string
+	// Stale are edited summaries, whose figures may still count the person.
+	Stale []string
+	// Uncounted says why the exports' summaries could not be written again, if they could not.
+	Uncounted error
 }
 
-// Withdraw erases the holder of a code, or else the person with a pseudonym. It does not read
-// study.toml, so that nothing there can stand in its way. If it fails, it can be run again.
-func Withdraw(dir, code, pseudonym string) (w Withdrawal, err error) {
+// Withdraw erases the holder of a code, or else the person with a pseudonym. Nothing in study.toml
+// can stand in its way. If it fails, it can be run again.
+func Withdraw(ctx context.Context, dir, code, pseudonym string) (w Withdrawal, err error) {
 	s, err := at(dir)
 	if err != nil {
 		return w, err
 	}
-	err = s.update(func(l *ledger) error {
+	err = s.locked(func(l *ledger) (err error) {
 		who := l.person(strings.ToLower(strings.TrimSpace(pseudonym)))
 		if code != "" {
 			if who = l.holder(code); who == nil {
@@ -40,9 +48,14 @@ func Withdraw(dir, code, pseudonym string) (w Withdrawal, err error) {
 		if who == nil {
 			return fmt.Errorf("the study has no person %.60q; study status lists them, and a withdrawn one is gone", pseudonym)
 		}
+		defer func() { err = errors.Join(err, erase(s.draftFolder())) }()
 		// The files go first: while the ledger still knows the code, an interrupted withdrawal can be repeated.
 		w.Pseudonym = who.Pseudonym
-		if err := w.sweep(s.Dir); err != nil {
+		countable, err := w.sweepExports(ctx, s, l, who)
+		if err != nil {
+			return err
+		}
+		if err := w.sweep(s); err != nil {
 			return err
 		}
 		if who.Consented.IsZero() {
@@ -51,50 +64,81 @@ func Withdraw(dir, code, pseudonym string) (w Withdrawal, err error) {
 			l.Withdrawn++
 		}
 		l.People = slices.DeleteFunc(l.People, func(p *person) bool { return p == who })
+		if err := s.save(l); err != nil {
+			return err
+		}
+		for _, x := range countable {
+			w.Uncounted = errors.Join(w.Uncounted, x.recount(ctx, s, l))
+		}
 		return nil
 	})
 	return w, err
 }
 
+// sweepExports returns the exports whose totals can be written again.
+func (w *Withdrawal) sweepExports(ctx context.Context, s *Study, l *ledger, who *person) (countable []*export, err error) {
+	exports, err := s.exports(l)
+	if err != nil {
+		return nil, err
+	}
+	var p *plan
+	var unreadable error
+	if s.Settings, unreadable = readSettings(s.Dir); unreadable == nil {
+		p, unreadable = s.readFrozen()
+	}
+	for _, x := range exports {
+		if p != nil && x.Study == p.ID {
+			if err := x.adopt(ctx, s, l); err != nil {
+				w.Uncounted = errors.Join(w.Uncounted, err)
+			} else {
+				countable = append(countable, x)
+			}
+		}
+		if err := w.leave(x, s.aliases(who)); err != nil {
+			return nil, err
+		}
+		w.Exports = append(w.Exports, x.folder)
+	}
+	if len(exports) > 0 {
+		w.Uncounted = errors.Join(w.Uncounted, unreadable)
+	}
+	return countable, nil
+}
+
 // sweep goes through the whole study, since a copy or a branch of an episode holds the person's words too.
-func (w *Withdrawal) sweep(dir string) error {
-	if err := erase(filepath.Join(dir, episodesFolder, w.Pseudonym)); err != nil {
+func (w *Withdrawal) sweep(s *Study) error {
+	if err := errors.Join(erase(s.draftFolder()), erase(s.path(episodesFolder, w.Pseudonym))); err != nil {
 		return err
 	}
-	// With the separator, a study that is reached through a link is entered.
-	return filepath.WalkDir(dir+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+	return s.walk(func(path string, entry fs.DirEntry) error {
 		switch {
-		case os.IsNotExist(err):
-			return nil
-		case err != nil:
-			return textfile.Explain(path, err)
 		case entry.Name() == w.Pseudonym:
 			return erase(path)
-		case entry.IsDir():
-			return w.sweepExport(filepath.Clean(path))
-		case !entry.Type().IsRegular() || path == filepath.Join(dir, ledgerFile):
+		case !entry.Type().IsRegular() || path == s.path(ledgerFile):
 			return nil
 		}
 		return w.sweepFile(path)
 	})
 }
 
-func (w *Withdrawal) sweepExport(folder string) error {
-	if markerIn(folder).Study == "" {
-		return nil
-	}
-	w.Exports = append(w.Exports, folder)
-	for _, name := range []string{peopleFile, episodesFile, methodsFile, summaryFile} {
-		if err := erase(filepath.Join(folder, name)); err != nil {
-			return err
+// walk visits all that is in the study, and passes over what was erased on the way.
+func (s *Study) walk(visit func(string, fs.DirEntry) error) error {
+	// With the separator, a study that is reached through a link is entered.
+	return filepath.WalkDir(s.Dir+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case os.IsNotExist(err):
+			return nil
+		case err != nil:
+			return textfile.Explain(path, err)
 		}
-	}
-	return nil
+		return visit(path, entry)
+	})
 }
 
 func (w *Withdrawal) sweepFile(path string) error {
 	const searchLimit = 256 << 20
-	if text, _ := textfile.Read(path, searchLimit); !bytes.Contains(text, []byte(w.Pseudonym)) {
+	raw, _ := textfile.ReadRaw(path, searchLimit)
+	if text, _, _ := narrowed(raw); !bytes.Contains(bytes.ToLower(text), []byte(w.Pseudonym)) {
 		return nil
 	}
 	// A crash can leave a temporary file behind with an earlier ledger or table in it.
@@ -114,7 +158,7 @@ func (w *Withdrawal) sweepFile(path string) error {
 
 func erase(path string) error {
 	if err := os.RemoveAll(path); err != nil {
-		return fmt.Errorf("cannot erase %s: %w; close whatever has it open, and run the command again", path, err)
+		return notWritten(fmt.Errorf("cannot erase %s: %w; close whatever has it open, and run the command again", path, err))
 	}
 	return nil
 }
