@@ -95,7 +95,7 @@ func (r *results) episodesCSV(identifying bool) []byte {
 			if identifying {
 				id = e.ID
 			}
-			if given := who.Assigned[i].Reason; given != nil && identifying && isFinished(e) {
+			if given := who.Assigned[i].Reason; given != nil && identifying {
 				reason = *given
 			}
 			row := []string{who.Pseudonym, string(e.Player.Kind), strconv.Itoa(i + 1), id, exportedName(e.Path),

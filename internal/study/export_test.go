@@ -99,6 +99,7 @@ func TestWithdrawalChangesOnlyThatPerson(t *testing.T) {
 	alter(filepath.Join(folder, methodsFile), func(string) string { return "ours" })
 	// What was played since the export must not come into it.
 	finish(t, w.leaver, true, true)
+	must(w.leaver.Stage())
 	want := contents(folder)
 	check(w.keen.Close())
 	done := must(Withdraw(t.Context(), w.Dir, "", name))

@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"userbench/internal/textfile"
+	"userbench/transcripts"
 )
 
 // snapshot is a study at one moment: for each person who had consented, the number of lines in each of
@@ -67,7 +68,17 @@ func (s *Study) rewind(l *ledger, to snapshot) *ledger {
 			}
 			who.Assigned, who.Completion = who.Assigned[:n-1], ""
 		}
+		if n := len(who.Assigned); n > 0 && s.wasUnfinished(episodeFile(who.Pseudonym, n), to) {
+			who.Assigned, who.Completion = slices.Clone(who.Assigned), ""
+			who.Assigned[n-1].Finished, who.Assigned[n-1].Reason = false, nil
+		}
 		earlier.People = append(earlier.People, &who)
 	}
 	return &earlier
+}
+
+func (s *Study) wasUnfinished(name string, at snapshot) bool {
+	content, _ := textfile.ReadRaw(s.path(episodesFolder, name), storedLimit) // results names one that cannot be read
+	t, err := transcripts.Parse(name, at.cut(name, content))
+	return err == nil && t.Status() != transcripts.Finished
 }
