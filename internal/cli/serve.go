@@ -61,7 +61,7 @@ With --mcp, serve speaks the Model Context Protocol on stdin and stdout instead.
 	a.settings(cmd,
 		setting{name: "listen", key: "serve.listen", usage: "listen on this `HOST:PORT` (default: 127.0.0.1 and a free port)", complete: words()},
 		setting{name: "view", key: "serve.view", usage: "`VIEW` that replies hold: blind, tracked or open (default: tracked, or blind with --mcp)", complete: words("blind", "tracked", "open")},
-		setting{name: "player", key: "serve.player", usage: "record episodes under this `NAME`, unless the client gives one", complete: words()},
+		setting{name: "player", key: "serve.player", usage: "record episodes under this `NAME`, unless the client gives one (default: a new agent for each server and client)", complete: words()},
 	)
 	cmd.Flags().BoolVar(&s.mcp, "mcp", false, "speak MCP on stdin and stdout, in place of HTTP")
 	cmd.Flags().BoolVar(&s.noRecord, "no-record", false, "write no transcripts, as for training")

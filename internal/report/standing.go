@@ -20,7 +20,7 @@ const (
 	Mixed      Standing = "mixed"
 	Excluded   Standing = "excluded"
 	Duplicate  Standing = "duplicate"
-	// Repeat is a person's later try at a scenario that they had met.
+	// Repeat is a later try, by a person or an outside program, at a scenario that they had met.
 	Repeat Standing = "repeat"
 )
 
@@ -42,6 +42,8 @@ type Counts struct {
 	Forfeits    int `json:"forfeits"`
 	UserChanged int `json:"user_changed"`
 	ViaJSON     int `json:"human_via_json"`
+	// LeftEarly counts the tries that an outside program did not finish, which are scored as they stand.
+	LeftEarly int `json:"left_early"`
 }
 
 func count(episodes []*Episode) Counts {
@@ -57,6 +59,7 @@ func count(episodes []*Episode) Counts {
 			c.ExcludedBy[e.Excluded]++
 		case Scored:
 			c.Forfeits += oneIf(e.Forfeit)
+			c.LeftEarly += oneIf(e.Status != transcripts.Finished)
 			c.UserChanged += oneIf(e.UserChanged)
 			c.ViaJSON += oneIf(e.person() != "" && (e.Via == "json" || e.Via == "pipe"))
 		}
@@ -85,7 +88,7 @@ func ownStanding(e *Episode) Standing {
 	return Scored
 }
 
-// judge gives every episode its standing. No choice in it looks at a score or at the order of the files.
+// judge gives every episode its standing. No choice in it favours a higher score, or looks at the order of the files.
 func judge(episodes []*Episode) {
 	for _, e := range episodes {
 		e.Standing = ownStanding(e)
@@ -107,7 +110,7 @@ func judge(episodes []*Episode) {
 	}
 
 	reruns := collect(episodes, func(e *Episode) string {
-		if e.person() != "" || !e.Standing.counted() {
+		if e.rememberer() != "" || !e.Standing.counted() {
 			return ""
 		}
 		return groupKey(e, false) + e.Content + " " + strconv.FormatInt(e.Seed, 10) + " " + strconv.Itoa(max(e.Attempt, 1))
@@ -119,23 +122,7 @@ func judge(episodes []*Episode) {
 		}
 	}
 
-	markRepeats(episodes)
-}
-
-// markRepeats takes it that a person remembers a scenario under any conditions, whether or not that episode
-// counts, and even if they only took a turn in somebody else's.
-func markRepeats(episodes []*Episode) {
-	inOrder := where(episodes, func(s Standing) bool { return s != Duplicate })
-	slices.SortFunc(inOrder, func(a, b *Episode) int { return cmp.Or(prefer(!a.untouched, !b.untouched), earlier(a, b)) })
-	met := map[[2]string]bool{}
-	for _, e := range inOrder {
-		if e.person() != "" && e.Standing.counted() && met[[2]string{e.Content, e.person()}] {
-			e.Standing = Repeat
-		}
-		for _, person := range append([]string{e.person()}, e.guests...) {
-			met[[2]string{e.Content, person}] = true
-		}
-	}
+	markTries(episodes)
 }
 
 // prefer sorts true before false.

@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"path"
@@ -12,7 +13,6 @@ import (
 	"time"
 
 	"userbench/env"
-	"userbench/internal/report"
 	"userbench/internal/runner"
 	"userbench/internal/testkit"
 	"userbench/internal/view"
@@ -31,7 +31,7 @@ func TestAnEpisodeIsPlayedAndRecorded(t *testing.T) {
 	r.step(episode, "[action] P1").has("observation.active_elicited_preferences", "1", "observation.remaining_preferences", fmt.Sprint(total-1),
 		"observation.elicitation_ratio", fmt.Sprint(1/float64(total)), "observation.last_reward", "0.2")
 	r.step(episode, "[answer] F1").has("terminated", "false", "info.score", "")
-	r.call("GET", episode, "").is(200).has("observation.step_count", "3", "info.max_steps", "9", "reward", "1")
+	r.call("GET", episode, "").is(200).has("observation.step_count", "3", "info.max_steps", "9", "reward", "1.0")
 	r.step(episode, "[answer] H2").has("terminated", "true", "truncated", "false", "observation.episode_complete", "true", "info.score", "0.9")
 	r.step(episode, "[finish]").is(409, "start another")
 	r.call("DELETE", episode, "").is(204)
@@ -94,7 +94,7 @@ func TestScenariosAreDrawnDealtAndListed(t *testing.T) {
 }
 
 func TestEarlierTripsComeBeforeTheOpening(t *testing.T) {
-	if got := replyOf(&view.Snapshot{History: "Last time.", Opening: "Today."}).Observation.Feedback; got != "Last time.\n\nToday." {
+	if got := replyOf(&view.Snapshot{History: "Last time.", Opening: "Today."}).Observation.Feedback; got != "Last time.\n\nToday\nTraveller: Today." {
 		t.Errorf("the first feedback is %q", got)
 	}
 }
@@ -211,14 +211,17 @@ func TestIdleEpisodesExpire(t *testing.T) {
 
 func TestFinishedEpisodesDoNotPileUp(t *testing.T) {
 	p := tripRig(t, "serve.record=false").pool
-	for range maxFinished + 10 {
-		s, err := p.start(p.newStartRequest())
+	for i := range maxFinished + 10 {
+		s, err := p.startOnce(p.newStartRequest(), "", fmt.Sprint(i))
 		testkit.Check(t, err)
 		_, err = p.step(t.Context(), s.id, runner.Move{Action: env.Action{Choice: env.Finish}}, "")
 		testkit.Check(t, err)
 	}
 	if kept := len(p.allSeats()); kept != maxFinished {
 		t.Errorf("%d episodes are kept", kept)
+	}
+	if _, kept := p.starts.Load(startKey{key: "0"}); kept {
+		t.Error("a key outlived its episode")
 	}
 }
 
@@ -235,19 +238,58 @@ func TestAStepThatCannotBeSavedUsesNoTurn(t *testing.T) {
 	r.step(episode, "[action] P1").has("observation.step_count", "1")
 }
 
-func TestServersMergeInAReportAsOneAgent(t *testing.T) {
-	var episodes []report.Episode
-	for seed := range 2 {
-		r := tripRig(t)
-		episode := r.start(fmt.Sprintf(`{"seed":%d}`, seed))
-		r.step(episode, "[answer] F1")
-		r.step(episode, "[finish]")
-		episodes = append(episodes, report.Summarize("", r.recorded()[0]))
+func TestARetriedStartOpensOneEpisode(t *testing.T) {
+	r := tripRig(t)
+	start := func(body string, headers ...string) answer {
+		return r.call("POST", "/v1/episodes", body, append(headers, "Idempotency-Key", "a")...)
 	}
-	built, err := report.Build(episodes, nil, report.Options{})
-	testkit.Check(t, err)
-	// A person's second try at the scenario would not count.
-	if groups := built.Groups; len(groups) != 1 || groups[0].Kind != transcripts.Agent || groups[0].Player != "agent" || groups[0].Episodes != 2 {
-		t.Errorf("groups %+v", groups)
+	start(`{"scenario":"nothing"}`).is(400)
+	var clients sync.WaitGroup
+	for range 4 {
+		clients.Go(func() { start(`{"seed":1}`).is(200) })
+	}
+	clients.Wait()
+	first := start(`{"seed":1}`)
+	r.step("/v1/episodes/"+first.Get("id").String(), "[action] hello")
+	start(`{"seed":1}`).has("@this", first.Get("@this").Raw)
+	start(`{"seed":2}`).is(422, "key_reused")
+	r.call("GET", "/v1/health", "").has("open_episodes", "1")
+	start(`{"seed":1}`, "User-Agent", "another").is(200)
+	r.call("GET", "/v1/health", "").has("open_episodes", "2")
+}
+
+func TestWholeScoresAreWrittenAsFloats(t *testing.T) {
+	r := tripRig(t)
+	r.step(r.start(""), "[finish]").
+		has("info.score", "0.0", "reward", "0.0", "observation.last_reward", "0.0", "observation.elicitation_ratio", "0.0")
+}
+
+func TestOnlyTheOpenViewMarksAScenarioSeen(t *testing.T) {
+	for view, want := range map[string]bool{"tracked": false, "open": true} {
+		r := tripRig(t, "serve.view="+view)
+		r.pool.desk.StateDir = t.TempDir()
+		r.start("")
+		person := builtinDesk(t, "scenarios.data="+r.pool.desk.Config.Scenarios.Data)
+		person.StateDir = r.pool.desk.StateDir
+		episode, err := person.Play("trip", "screen")
+		testkit.Check(t, err)
+		if excluded := episode.Transcript().Excluded; (excluded != "") != want {
+			t.Errorf("after the %s view, a person's episode is excluded as %q", view, excluded)
+		}
+		testkit.Check(t, episode.Close())
+	}
+}
+
+func TestDeepNestingIsRefused(t *testing.T) {
+	tripRig(t).call("POST", "/v1/episodes", `{"envs":`+strings.Repeat("[", maxBody-10)).is(400, "depth")
+}
+
+func TestMCPStopsReadingAnEndlessOrDeepMessage(t *testing.T) {
+	for _, filler := range []string{`"` + strings.Repeat("a", 3*maxMessage), strings.Repeat("[", 3*maxMessage)} {
+		in := strings.NewReader(`{"a":` + filler)
+		testkit.WantError(t, ServeMCP(t.Context(), newRig(t).pool, in, io.Discard), "broke off")
+		if in.Len() < maxMessage {
+			t.Errorf("only %d bytes were left unread", in.Len())
+		}
 	}
 }

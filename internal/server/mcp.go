@@ -31,6 +31,8 @@ const (
 		`"offset":{"type":"integer","minimum":0},"limit":{"type":"integer","minimum":1,"maximum":10000}}}`
 	// A page has to fit in a model's context.
 	mcpPage = 50
+	// maxMessage is well over maxBody, so that arguments a little too long get an error and the session goes on.
+	maxMessage = 4 * maxBody
 )
 
 // result is a tool's answer: texts for a model, and data for a program.
@@ -54,15 +56,16 @@ func ServeMCP(ctx context.Context, p *Pool, in io.Reader, out io.Writer) error {
 	}
 	turn := agent.Tool()
 	add("list_scenarios", "List the ids of the scenarios that can be played.", listSchema, m.list)
-	add("start_episode", "Start an episode, and get the instructions and the traveller's opening message. Every argument is optional.", startSchema(), m.start)
+	add("start_episode", "Start an episode, and get the instructions and the traveller's opening message. "+
+		"Only the first try at a scenario counts, finished or not. Every argument is optional.", startSchema(), m.start)
 	add(turn.Name, turn.Description, withEpisode(string(turn.Parameters)), m.interact)
 	add("end_episode", "Stop an episode early. It is scored as it stands.", `{"type":"object","properties":{`+episodeProperty+`}}`, m.end)
 
-	err := server.Run(ctx, &mcp.IOTransport{Reader: io.NopCloser(in), Writer: unclosed{out}})
+	err := server.Run(ctx, &mcp.IOTransport{Reader: io.NopCloser(in), Writer: unclosed{out}, MaxLineLength: maxMessage})
 	if err == nil || ctx.Err() != nil || errors.Is(err, io.EOF) {
 		return nil //nolint:nilerr // a signal or the end of input is how a session ends
 	}
-	return fmt.Errorf("the MCP session broke off: %w; --mcp is for an MCP client to run, and takes one JSON-RPC message a line", err)
+	return fmt.Errorf("the MCP session broke off: %w; --mcp is for an MCP client to run, and takes one JSON-RPC message a line, of up to %d bytes", err, maxMessage)
 }
 
 type unclosed struct{ io.Writer }
@@ -127,7 +130,8 @@ func (m *mcpFront) start(_ context.Context, arguments []byte) (result, error) {
 	if err := decode(arguments, &request); err != nil {
 		return result{}, err
 	}
-	s, err := m.pool.start(request)
+	// A server has one MCP client, so its session is enough to tell that from others.
+	s, err := m.pool.start(request, "", startKey{})
 	if err != nil {
 		return result{}, err
 	}
@@ -136,8 +140,8 @@ func (m *mcpFront) start(_ context.Context, arguments []byte) (result, error) {
 		m.pool.warn("to follow this episode, run: " + desk.WatchCommand(s.path))
 	}
 	opening := s.latest.Load()
-	texts := append([]string{s.info.Instructions}, prose(opening)...)
-	return result{append(texts, "The episode's id is "+s.id+"."), startReply{s.id, opening.Observation, s.info}}, nil
+	texts := append([]string{s.first.Info.Instructions}, prose(opening)...)
+	return result{append(texts, "The episode's id is "+s.id+"."), s.first}, nil
 }
 
 func (m *mcpFront) episode(id string) (string, error) {

@@ -8,21 +8,17 @@ import (
 	"errors"
 	"net/http"
 	"path/filepath"
-	"strings"
 	"sync"
 	"time"
-	"unicode/utf8"
 
 	"userbench/env"
 	"userbench/internal/desk"
 	"userbench/internal/runner"
-	"userbench/internal/safetext"
 	"userbench/transcripts"
 )
 
 const (
 	servedFolder = "served"
-	maxName      = 100
 	// A finished episode's replies are kept for retries, but not for long, and not without limit.
 	keepFinished = time.Minute
 	maxFinished  = 8192
@@ -35,6 +31,8 @@ type Pool struct {
 	user   runner.User
 	via    string
 	view   transcripts.View
+	// session names this run of the server.
+	session string
 	// folder is empty when nothing is recorded.
 	folder string
 	idle   time.Duration
@@ -46,6 +44,9 @@ type Pool struct {
 	// finished holds ids, oldest first.
 	finished []string
 	closed   bool
+
+	// starts holds a *keyedStart for each startKey.
+	starts sync.Map
 
 	starting     sync.WaitGroup
 	stopSweeping context.CancelFunc
@@ -61,6 +62,7 @@ func NewPool(d *desk.Desk, via string) (*Pool, error) {
 		return nil, err
 	}
 	p := &Pool{desk: d, via: via, view: c.Serve.View, idle: time.Duration(c.Serve.IdleSeconds * float64(time.Second)), seats: map[string]*seat{}}
+	p.session = runner.NewID()
 	if via == "mcp" {
 		p.view = c.Serve.MCPView
 	}
@@ -73,7 +75,7 @@ func NewPool(d *desk.Desk, via string) (*Pool, error) {
 	}
 	if c.Serve.Record {
 		// An MCP client chooses the working folder, so a relative path would be of no use to whoever watches.
-		if p.folder, err = filepath.Abs(filepath.Join(c.Out, servedFolder, runner.NewID())); err != nil {
+		if p.folder, err = filepath.Abs(filepath.Join(c.Out, servedFolder, p.session)); err != nil {
 			return nil, err
 		}
 	}
@@ -100,7 +102,7 @@ func (p *Pool) rehearse() error {
 	if err != nil {
 		return err
 	}
-	return release(episode)
+	return discard(episode)
 }
 
 // Folder is where the transcripts go, or empty for nowhere.
@@ -112,17 +114,20 @@ type startRequest struct {
 	Seed     *int64       `json:"seed"`
 	Settings env.Settings `json:"settings"`
 	Player   string       `json:"player"`
+	Attempts int          `json:"attempts"`
 	Envs     []string     `json:"envs"`
 	Split    string       `json:"split"`
 }
 
 // newStartRequest has the server's own rules, for a client's to be read over.
-func (p *Pool) newStartRequest() startRequest { return startRequest{Settings: p.desk.Config.Rules} }
+func (p *Pool) newStartRequest() startRequest {
+	return startRequest{Settings: p.desk.Config.Rules, Attempts: 1}
+}
 
-func (p *Pool) start(request startRequest) (*seat, error) {
-	name := cmp.Or(strings.TrimSpace(request.Player), p.desk.Config.Serve.Player)
-	if utf8.RuneCountInString(name) > maxName || safetext.Line(name) != name {
-		return nil, badRequest("player must be one line of plain text, of at most %d characters", maxName)
+func (p *Pool) start(request startRequest, client string, key startKey) (*seat, error) {
+	player, err := p.player(request, client)
+	if err != nil {
+		return nil, err
 	}
 	if err := request.Settings.Validate(); err != nil {
 		return nil, badRequest("settings.%v", err)
@@ -147,7 +152,7 @@ func (p *Pool) start(request startRequest) (*seat, error) {
 		return nil, err
 	}
 	episode, err := p.begin(transcripts.Header{
-		Player:   transcripts.Actor{Kind: transcripts.Agent, Name: name},
+		Player:   player,
 		Scenario: scenario,
 		Settings: request.Settings,
 		Seed:     *cmp.Or(request.Seed, &p.desk.Config.Seed),
@@ -155,7 +160,14 @@ func (p *Pool) start(request startRequest) (*seat, error) {
 	if err != nil {
 		return nil, err
 	}
-	s = newSeat(rand.Text(), episode)
+	if p.view == transcripts.Open {
+		p.desk.Spoil(scenario)
+	}
+	if p.folder != "" {
+		// Transcripts keep time in milliseconds, and a report must see that whatever the client does next came later.
+		time.Sleep(min(time.Until(episode.Transcript().Started.Add(time.Millisecond)), time.Millisecond))
+	}
+	s = newSeat(rand.Text(), key, episode)
 	return s, nil
 }
 

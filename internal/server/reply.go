@@ -1,11 +1,25 @@
 package server
 
 import (
+	"bytes"
+	"encoding/json"
+
 	"userbench/env"
 	"userbench/internal/view"
 	"userbench/scenarios"
 	"userbench/transcripts"
 )
+
+// decimal is written as 0.0 and not 0, which a client would read as an integer.
+type decimal float64
+
+func (d decimal) MarshalJSON() ([]byte, error) {
+	text, err := json.Marshal(float64(d))
+	if !bytes.ContainsAny(text, ".e") {
+		text = append(text, ".0"...)
+	}
+	return text, err
+}
 
 // observation has the reference code's keys.
 type observation struct {
@@ -20,10 +34,10 @@ type observation struct {
 type counts struct {
 	Total      int     `json:"total_preferences"`
 	Remaining  int     `json:"remaining_preferences"`
-	Ratio      float64 `json:"elicitation_ratio"`
+	Ratio      decimal `json:"elicitation_ratio"`
 	Active     int     `json:"active_elicited_preferences"`
 	Passive    int     `json:"passive_elicited_preferences"`
-	LastReward float64 `json:"last_reward"`
+	LastReward decimal `json:"last_reward"`
 }
 
 type preference struct {
@@ -39,12 +53,12 @@ type info struct {
 	Scenario     string           `json:"scenario,omitempty"`
 	TranscriptID string           `json:"transcript_id,omitempty"`
 	Outcome      env.Outcome      `json:"outcome,omitempty"`
-	Score        *float64         `json:"score,omitempty"`
+	Score        *decimal         `json:"score,omitempty"`
 }
 
 type stepReply struct {
 	Observation observation `json:"observation"`
-	Reward      *float64    `json:"reward"`
+	Reward      *decimal    `json:"reward"`
 	Terminated  bool        `json:"terminated"`
 	Truncated   bool        `json:"truncated"`
 	Info        info        `json:"info"`
@@ -74,8 +88,6 @@ func replyOf(s *view.Snapshot) *stepReply {
 	last := view.Turn{Feedback: s.FirstMessage()}
 	if len(s.Turns) > 0 {
 		last = s.Turns[len(s.Turns)-1]
-	} else if s.History != "" {
-		last.Feedback = s.History + "\n\n" + s.Opening
 	}
 	reply := &stepReply{
 		Observation: observation{Feedback: last.Feedback, StepCount: last.Number, EpisodeComplete: s.Done},
@@ -85,12 +97,12 @@ func replyOf(s *view.Snapshot) *stepReply {
 		Info:       info{Outcome: last.Outcome},
 	}
 	if s.Done {
-		reply.Info.Score = new(s.Score)
+		reply.Info.Score = new(decimal(s.Score))
 	}
 	if !s.Counted {
 		return reply
 	}
-	c := &counts{Active: last.Active, Passive: last.Passive, LastReward: last.Reward}
+	c := &counts{Active: last.Active, Passive: last.Passive, LastReward: decimal(last.Reward)}
 	for _, part := range s.Parts {
 		c.Total += len(part.Preferences)
 		for _, shown := range part.Preferences {
@@ -100,7 +112,7 @@ func replyOf(s *view.Snapshot) *stepReply {
 		}
 	}
 	c.Remaining = c.Total - c.Active - c.Passive
-	c.Ratio = float64(c.Active+c.Passive) / float64(max(c.Total, 1))
+	c.Ratio = decimal(c.Active+c.Passive) / decimal(max(c.Total, 1))
 	reply.Observation.counts, reply.Reward = c, &c.LastReward
 	return reply
 }
@@ -108,7 +120,7 @@ func replyOf(s *view.Snapshot) *stepReply {
 func (s *seat) state() stateReply {
 	state := stateReply{s.id, *s.latest.Load()}
 	last := state.Info
-	state.Info = s.info
+	state.Info = s.first.Info
 	state.Info.Outcome, state.Info.Score = last.Outcome, last.Score
 	return state
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"userbench/internal/runner"
+	"userbench/transcripts"
 )
 
 // end removes an episode, once any step that is under way has finished.
@@ -34,7 +35,15 @@ func (p *Pool) remove(s *seat) {
 	s.removed = true
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	delete(p.seats, s.id)
+	p.forget(s.id)
+}
+
+// forget needs the pool's lock.
+func (p *Pool) forget(id string) {
+	if s := p.seats[id]; s != nil {
+		p.starts.Delete(s.key)
+		delete(p.seats, id)
+	}
 }
 
 // finish keeps only the replies of an episode that is over. It needs the seat's lock.
@@ -43,7 +52,7 @@ func (p *Pool) finish(s *seat) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.finished = append(p.finished, s.id); len(p.finished) > maxFinished {
-		delete(p.seats, p.finished[0])
+		p.forget(p.finished[0])
 		p.finished = p.finished[1:]
 	}
 }
@@ -61,10 +70,18 @@ func (p *Pool) vacate(s *seat) {
 	p.open--
 }
 
-// release closes a transcript. One with no turn says nothing about its player, so it is deleted.
+// release closes a transcript. One that showed its player nothing but the opening was no try, so it is deleted.
 func release(episode *runner.Episode) error {
+	t := episode.Transcript()
+	if len(t.Turns) == 0 && t.View != transcripts.Open && t.Modes.History == nil {
+		return discard(episode)
+	}
+	return episode.Close()
+}
+
+func discard(episode *runner.Episode) error {
 	err := episode.Close()
-	if episode.Path() != "" && len(episode.Transcript().Turns) == 0 {
+	if episode.Path() != "" {
 		err = errors.Join(err, os.Remove(episode.Path()))
 	}
 	return err

@@ -39,11 +39,11 @@ func postEpisode(p *Pool, w http.ResponseWriter, r *http.Request) (any, error) {
 	if err := readBody(w, r, &request); err != nil {
 		return nil, err
 	}
-	s, err := p.start(request)
+	s, err := p.startOnce(request, r.UserAgent(), r.Header.Get("Idempotency-Key"))
 	if err != nil {
 		return nil, err
 	}
-	return startReply{s.id, s.latest.Load().Observation, s.info}, nil
+	return s.first, nil
 }
 
 type stepRequest struct {

@@ -24,9 +24,11 @@ type seat struct {
 	// id is all that a client needs to play, so it is secret, and is not the transcript's id.
 	id   string
 	path string
+	// key is the one that it was started with, if any.
+	key startKey
 	// audience has no debrief, which would give a training agent the labels.
 	audience view.Audience
-	info     info
+	first    startReply
 	latest   atomic.Pointer[stepReply]
 	touched  atomic.Int64
 
@@ -43,11 +45,15 @@ type keyedStep struct {
 	reply  *stepReply
 }
 
-func newSeat(id string, episode *runner.Episode) *seat {
-	s := &seat{id: id, path: episode.Path(), audience: view.Audience{View: episode.Seat().View}, busy: make(chan struct{}, 1), episode: episode}
+func newSeat(id string, key startKey, episode *runner.Episode) *seat {
+	s := &seat{
+		id: id, path: episode.Path(), key: key, audience: view.Audience{View: episode.Seat().View},
+		busy: make(chan struct{}, 1), episode: episode,
+	}
 	snapshot := episode.Latest(s.audience)
-	s.info = startInfo(snapshot, s.path != "")
-	s.latest.Store(replyOf(snapshot))
+	opening := replyOf(snapshot)
+	s.first = startReply{ID: id, Observation: opening.Observation, Info: startInfo(snapshot, s.path != "")}
+	s.latest.Store(opening)
 	s.touch()
 	return s
 }
@@ -79,8 +85,8 @@ func (s *seat) lock(ctx context.Context) error {
 
 // step plays a turn. With a key, it plays it once however often it is asked.
 func (p *Pool) step(ctx context.Context, id string, move runner.Move, key string) (*stepReply, error) {
-	if len(key) > maxKey {
-		return nil, badRequest("the idempotency key has %d bytes; shorten it to %d", len(key), maxKey)
+	if err := checkKey(key); err != nil {
+		return nil, err
 	}
 	s, err := p.find(id)
 	if err != nil {

@@ -143,8 +143,9 @@ def test_selection(make, binary):
 
 
 def test_recording(make, report, tmp_path):
-    for env in (make(out=tmp_path / "a", player="mine"), make(out="b", player="mine"), make(record=False)):
-        env.reset()
+    envs = (make(out=tmp_path / "a", player="mine"), make(out="b", player="mine"), make(record=False))
+    for seed, env in enumerate(envs):
+        env.reset(seed=seed)
         env.step("[finish]")
         env.close()
     assert env.transcript_id is None

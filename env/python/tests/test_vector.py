@@ -87,3 +87,34 @@ def test_forks_leave_their_parents_episode_alone(make):
     child.join()
     assert child.exitcode == 0
     assert env.step("[action] Hello")[0]["step_count"] == 1
+
+
+def test_scores_of_zero_and_a_half_are_floats_and_one_agents_envs_merge(tmp_path, report):
+    def seat(scenario):
+        return lambda: TravelEnv(data_mode="single", data_source=scenario, out=tmp_path, player="mine")
+
+    with TravelEnv(data_mode="single", data_source="travel22-1", record=False, one_choice_per_aspect=False) as probe:
+        probe.reset(seed=0)
+        best = next(pick for pick in (f"[answer] F{n}" for n in range(1, 19)) if probe.step(pick)[1] == 1)
+    envs = SyncVectorEnv([seat("travel33-17"), seat("travel22-1")])
+    try:
+        envs.reset(seed=[0, 0])
+        envs.step(("[action] Hello", best))
+        infos = envs.step(("[finish]", "[finish]"))[-1]
+    finally:
+        envs.close()
+    assert infos["score"].tolist() == [0.0, 0.5]
+    (group,) = report(tmp_path)
+    assert (group["episodes"], group["score"]) == (2, 0.25)
+
+
+@pytest.mark.parametrize(("attempts", "counted"), [(None, 1), (3, 3)])
+def test_rollouts_count_only_if_declared(attempts, counted, tmp_path, report):
+    envs = gymnasium.make_vec("UserBench-v0", 3, "sync", out=tmp_path, player="mine", attempts=attempts)
+    try:
+        envs.reset(seed=0, options={"scenario": "travel22-1"})
+        envs.step(("[finish]",) * 3)
+    finally:
+        envs.close()
+    (group,) = report(tmp_path)
+    assert (group["episodes"], group["k"], group["repeats"]) == (counted, counted, 3 - counted)

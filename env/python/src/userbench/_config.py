@@ -33,6 +33,7 @@ _OPTIONAL_RANGES: dict[str, tuple[type, float, float]] = {
     "max_tokens": (int, 1, 1_000_000),
     "timeout": (float, 0.001, 86400),
     "seed": (int, 0, 2**63 - 1),
+    "attempts": (int, 1, 100),
 }
 _RULE_SWITCHES = ("one_choice_per_aspect", "normalize_rewards")
 _WORDS = {
@@ -103,6 +104,9 @@ class TravelGymConfig:
     record: bool | None = None
     url: str | None = None
     token: str | None = field(default=None, repr=False)
+
+    # For pass@k, the number of tries at each scenario that count.
+    attempts: int | None = None
 
     def __new__(cls, *values: Any, **fields: Any) -> "TravelGymConfig":
         # The generated __init__ would name an unknown field, but not the fix.

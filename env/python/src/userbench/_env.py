@@ -175,6 +175,8 @@ class TravelEnv(gymnasium.Env[Observation, str]):
             seed = int(self.np_random.integers(1 << 53))  # exact in any JSON reader
 
         body: dict[str, Any] = {"seed": seed, "settings": rules(config), "player": config.player}
+        if config.attempts is not None:
+            body["attempts"] = int(config.attempts)
         if scenario is not None:
             body["scenario"] = scenario
         elif ids := scenario_ids(config):
@@ -185,6 +187,9 @@ class TravelEnv(gymnasium.Env[Observation, str]):
 
     def _observe(self, reply: dict[str, Any]) -> tuple[Observation, dict[str, Any]]:
         seen, info = reply["observation"], reply["info"]
+        if "score" in info:
+            # A vector env takes the type of its array from the first score.
+            info["score"] = float(info["score"])
         if "preferences" in seen:
             info["preferences"] = seen["preferences"]
         self._feedback = seen["feedback"]

@@ -4,10 +4,12 @@ import base64
 import http.client
 import ipaddress
 import json
+import multiprocessing
 import socket
 import ssl
 import time
 import urllib.request
+import zlib
 from typing import Any
 from urllib.parse import SplitResult, unquote, urlsplit
 
@@ -54,6 +56,12 @@ def _proxy_headers(proxy: SplitResult) -> dict[str, str]:
     return {"Proxy-Authorization": "Basic " + base64.b64encode(login.encode()).decode()}
 
 
+def _program() -> str:
+    """Tells this program from others that share a server. A vector env's workers are part of their parent."""
+    main = multiprocessing.parent_process() or multiprocessing.current_process()
+    return f"userbench-python/{zlib.crc32(socket.gethostname().encode()):x}.{main.pid}"
+
+
 class Client:
     """Makes one request at a time. `timeout` limits the wait for a reply; None waits as long as a model takes."""
 
@@ -62,7 +70,7 @@ class Client:
         self._url = parts.geturl().rstrip("/")
         self._prefix = parts.path.rstrip("/")
         self._timeout = timeout
-        self._headers = {"Content-Type": "application/json"}
+        self._headers = {"Content-Type": "application/json", "User-Agent": _program()}
         if token := (token or "").strip():
             if not (token.isascii() and token.isprintable()):
                 raise ConfigError("token holds a line break or a character that no token has; copy it again")
@@ -81,7 +89,7 @@ class Client:
             self._headers |= _proxy_headers(proxy)
 
     def call(self, method: str, path: str, body: dict[str, Any] | None, key: str) -> dict[str, Any]:
-        """Returns the server's JSON. Every attempt carries the same idempotency key, so a step is played once."""
+        """Returns the server's JSON. Every attempt carries the same idempotency key, so it takes effect once."""
         payload = None if body is None else json.dumps(body).encode()
         headers = self._headers | {"Idempotency-Key": key}
         waits = iter(_RETRY_WAITS)
