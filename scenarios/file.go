@@ -53,7 +53,7 @@ func (f *dataFile) buildIndex() (*fileIndex, error) {
 	if bytes.HasPrefix(head, []byte("version https://git-lfs")) {
 		return nil, fmt.Errorf("%s is a Git LFS pointer, not the data; run `git lfs pull` in that clone", f.path)
 	}
-	if textfile.UTF16(head[:n]) != nil {
+	if textfile.IsUTF16(head[:n]) {
 		if index.converted, err = textfile.Read(f.path, utf16Limit); err != nil {
 			return nil, err
 		}
@@ -114,11 +114,18 @@ func readScenario(text io.ReaderAt, s span) (*Scenario, error) {
 	if _, err := text.ReadAt(body, s.start); err != nil {
 		return nil, err
 	}
+	decoded, err := textfile.Decode(body)
+	if err == nil {
+		err = textfile.Document.CheckJSON(decoded)
+	}
+	if err != nil {
+		return nil, &offsetError{s.start, err}
+	}
 	var syntax *json.SyntaxError
 	if errors.As(json.Unmarshal(body, &struct{}{}), &syntax) {
 		return nil, &offsetError{s.start + syntax.Offset - 1, fmt.Errorf("scenario %q is not valid JSON: %w; correct it there", s.id, syntax)}
 	}
-	scenario, err := decodeScenario(s.id, textfile.Decode(body))
+	scenario, err := decodeScenario(s.id, decoded)
 	if err != nil {
 		return nil, &offsetError{s.start, err}
 	}
@@ -131,12 +138,15 @@ func (f *dataFile) locate(text io.ReaderAt, err error) error {
 	if !errors.As(err, &at) {
 		return textfile.Explain(f.path, err)
 	}
-	line := 1
+	line, cause := 1, at.cause
+	if within := (*textfile.LineError)(nil); errors.As(cause, &within) {
+		line, cause = within.Line, within.Err
+	}
 	for before := bufio.NewReader(io.NewSectionReader(text, 0, at.offset)); ; {
 		if _, err := before.ReadSlice('\n'); err == nil {
 			line++
 		} else if !errors.Is(err, bufio.ErrBufferFull) {
-			return fmt.Errorf("%s:%d: %w", f.path, line, at.cause)
+			return fmt.Errorf("%s:%d: %w", f.path, line, cause)
 		}
 	}
 }

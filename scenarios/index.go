@@ -1,12 +1,12 @@
 package scenarios
 
 import (
-	"bytes"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"unicode/utf8"
 
 	"userbench/internal/textfile"
 )
@@ -14,6 +14,7 @@ import (
 const (
 	scanChunk     = 256 << 10
 	scenarioLimit = 16 << 20
+	maxScenarios  = 250_000
 )
 
 // span is where one scenario's id and body lie in its file.
@@ -98,7 +99,7 @@ func (x *indexer) step(c byte, at int64) error {
 	}
 	switch {
 	case c == ' ' || c == '\n' || c == '\r' || c == '\t':
-	case x.state == beforeObject && bytes.IndexByte([]byte(textfile.BOM), c) >= 0, x.state == afterObject && c == 0x1a:
+	case x.state == beforeObject && c == textfile.BOM[at%3], x.state == afterObject && c == 0x1a:
 	case x.state == beforeObject && c == '{', x.state == afterBody && c == ',':
 		x.state = beforeKey
 	case x.state == beforeKey && c == '"':
@@ -109,6 +110,8 @@ func (x *indexer) step(c byte, at int64) error {
 		x.state, x.depth, x.start = inBody, 1, at
 	case (x.state == beforeKey || x.state == afterBody) && c == '}':
 		x.state = afterObject
+	case c == 0 || x.state == beforeObject && c >= utf8.RuneSelf:
+		return textfile.ErrEncoding
 	case x.state == beforeBody:
 		return fmt.Errorf("%q is not a scenario; the file should be one JSON object, from id to scenario", x.spans[len(x.spans)-1].id)
 	default:
@@ -126,8 +129,14 @@ func (x *indexer) stepKey(c byte) error {
 		x.escaped = c == '\\' && !x.escaped
 		return nil
 	}
+	if !utf8.Valid(x.key) {
+		return textfile.ErrEncoding
+	}
+	if len(x.spans) == maxScenarios {
+		return fmt.Errorf("the file is over the limit of %d scenarios; split it into several", maxScenarios)
+	}
 	var id string
-	if err := json.Unmarshal(textfile.Decode(x.key), &id); err != nil {
+	if err := json.Unmarshal(x.key, &id); err != nil {
 		return fmt.Errorf("a scenario id is not valid JSON: %w", err)
 	}
 	x.state, x.spans = beforeColon, append(x.spans, span{id: id})

@@ -61,12 +61,11 @@ func TestFilesAsPeopleSaveThemReadTheSame(t *testing.T) {
 		return text
 	}
 	for name, content := range map[string]string{
-		"BOM and CRLF":    "\xef\xbb\xbf" + strings.ReplaceAll(kit.TripJSON, "\n", "\r\n"),
-		"blank lines":     "\n\n" + strings.ReplaceAll(kit.TripJSON, "\n", "\n\n"),
-		"UTF-16 LE":       utf16(unicode.LittleEndian, unicode.UseBOM),
-		"UTF-16 BE":       utf16(unicode.BigEndian, unicode.UseBOM),
-		"UTF-16 unmarked": utf16(unicode.LittleEndian, unicode.IgnoreBOM),
-		"letter case":     strings.NewReplacer(`"F1"`, `"f1"`, `"reason"`, `"Reason"`, `"hotel"`, `"Hotel"`).Replace(kit.TripJSON),
+		"BOM and CRLF": "\xef\xbb\xbf" + strings.ReplaceAll(kit.TripJSON, "\n", "\r\n"),
+		"blank lines":  "\n\n" + strings.ReplaceAll(kit.TripJSON, "\n", "\n\n"),
+		"UTF-16 LE":    utf16(unicode.LittleEndian, unicode.UseBOM),
+		"UTF-16 BE":    utf16(unicode.BigEndian, unicode.UseBOM),
+		"letter case":  strings.NewReplacer(`"F1"`, `"f1"`, `"reason"`, `"Reason"`, `"hotel"`, `"Hotel"`).Replace(kit.TripJSON),
 	} {
 		got, err := loadFrom(kit.Write(t, t.TempDir(), "trip.json", content), "trip")
 		kit.Check(t, err)

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 
@@ -13,6 +15,9 @@ import (
 )
 
 const sizeLimit = 256 << 20
+
+// limits leave room for a header around the largest scenario, and for a grid on every turn.
+var limits = textfile.Limits{Depth: 1000, Items: 2_000_000}
 
 // ErrNotTranscript marks a file that is empty or holds something else.
 var ErrNotTranscript = errors.New("not a userbench transcript")
@@ -28,26 +33,61 @@ func Read(path string) (*Transcript, error) {
 
 // Parse reads a transcript from memory. The name is for error messages.
 func Parse(name string, content []byte) (*Transcript, error) {
-	t, _, err := parse(name, textOf(content))
+	text, err := textOf(name, content)
+	if err != nil {
+		return nil, err
+	}
+	t, _, err := parse(name, text)
 	return t, err
 }
 
 // blank includes the zeros that a power cut can leave where the last write should be.
 const blank = "\x00 \t\r\n"
 
-// textOf decodes a file without letting a torn end decide its encoding: half a character
-// there must not turn every earlier line into Windows-1252.
-func textOf(raw []byte) []byte {
-	if textfile.UTF16(raw) != nil {
-		return bytes.TrimRight(textfile.Decode(raw[:len(raw)&^1]), blank)
+// textOf decodes a file and checks it against the limits.
+func textOf(name string, raw []byte) ([]byte, error) {
+	text, err := textfile.Decode(withTextualEnd(raw))
+	if err == nil {
+		err = limits.CheckJSON(text)
+	}
+	var fault *textfile.LineError
+	if errors.As(err, &fault) && !namesFormat(raw) {
+		fault.Err = fmt.Errorf("%w: %w", ErrNotTranscript, fault.Err)
+	}
+	if err != nil {
+		return nil, textfile.Explain(name, err)
+	}
+	return bytes.TrimRight(text, blank), nil
+}
+
+// namesFormat tells a damaged transcript from another program's file, which a folder may also hold.
+func namesFormat(raw []byte) bool {
+	head := raw[:min(len(raw), 1<<20)]
+	return bytes.Contains(bytes.ReplaceAll(head, []byte{0}, nil), []byte(formatName))
+}
+
+// withTextualEnd replaces what a crash can leave on the last line, zeros or half a character,
+// with text that is just as incomplete.
+func withTextualEnd(raw []byte) []byte {
+	if textfile.IsUTF16(raw) {
+		raw = raw[:len(raw)&^1]
+		for bytes.HasSuffix(raw, []byte{0, 0}) {
+			raw = raw[:len(raw)-2]
+		}
+		return raw
 	}
 	raw = bytes.TrimRight(raw, blank)
 	lastLine := bytes.LastIndexByte(raw, '\n') + 1
-	if hole := bytes.IndexByte(raw[lastLine:], 0); hole >= 0 && lastLine > 0 {
+	if lastLine > 0 && bytes.IndexByte(raw[lastLine:], 0) >= 0 {
 		// Blocks reach the disk in any order, so the zeros may lie inside the line.
-		raw = append(raw[:lastLine:lastLine], '{')
+		return slices.Concat(raw[:lastLine], []byte("{"))
 	}
-	return bytes.TrimRight(textfile.Decode(raw), blank)
+	for i := max(len(raw)-utf8.UTFMax+1, 0); i < len(raw); i++ {
+		if !utf8.FullRune(raw[i:]) {
+			return slices.Concat(raw[:i], []byte(string(utf8.RuneError)))
+		}
+	}
+	return raw
 }
 
 // parse also returns the length of the text that holds whole records.

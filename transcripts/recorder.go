@@ -8,10 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
-
-	"github.com/gofrs/flock"
 
 	"userbench/internal/atomicfile"
 	"userbench/internal/textfile"
@@ -29,10 +26,10 @@ type Recorder struct {
 	// but not a power cut, which suits runs that can be made again.
 	SkipSync bool
 
-	file *os.File
-	info os.FileInfo
-	lock *flock.Flock
-	size int64
+	file   *os.File
+	info   os.FileInfo
+	unlock func() error
+	size   int64
 }
 
 // Create starts a transcript at a path that must not exist yet. The header is written with the format's name and version.
@@ -57,6 +54,7 @@ func Create(path string, header Header) (*Recorder, error) {
 }
 
 // Reopen takes over an existing transcript to add to it, and drops a torn last line.
+// A file that does not pass Verify is refused, and stays as it is.
 func Reopen(path string) (*Recorder, *Transcript, error) {
 	if _, err := os.Stat(path); err != nil {
 		return nil, nil, textfile.Explain(path, err)
@@ -81,7 +79,7 @@ func Reopen(path string) (*Recorder, *Transcript, error) {
 
 // replace swaps the file for a new one while the lock is still held.
 func (r *Recorder) replace(content []byte) error {
-	_ = r.file.Close() // Windows cannot replace an open file
+	readyToReplace(r.file)
 	target, err := filepath.EvalSymlinks(r.file.Name())
 	if err != nil {
 		return notSaved(r.file.Name(), err)
@@ -92,14 +90,20 @@ func (r *Recorder) replace(content []byte) error {
 // load readies the file for appending. If an editor saved it in another encoding, load
 // leaves it alone and returns the text that must replace it first.
 func (r *Recorder) load(path string) (t *Transcript, converted []byte, err error) {
-	raw, err := textfile.ReadRaw(path, sizeLimit)
+	raw, err := textfile.ReadOpen(r.file, sizeLimit)
 	if err != nil {
 		return nil, nil, err
 	}
-	text := textOf(raw)
+	text, err := textOf(path, raw)
+	if err != nil {
+		return nil, nil, err
+	}
 	t, whole, err := parse(path, text)
 	if err != nil {
 		return nil, nil, err
+	}
+	if err := t.Verify(); err != nil {
+		return nil, nil, fmt.Errorf("%s cannot be resumed: %w; restore the file from a copy", path, err)
 	}
 	if !bytes.HasPrefix(raw, text[:whole]) {
 		return t, append(text[:whole:whole], '\n'), nil
@@ -122,7 +126,7 @@ func (r *Recorder) load(path string) (t *Transcript, converted []byte, err error
 }
 
 func open(path string, flags int) (*Recorder, error) {
-	file, err := os.OpenFile(path, os.O_WRONLY|flags, 0o644)
+	file, err := os.OpenFile(path, os.O_RDWR|flags, 0o644)
 	if errors.Is(err, fs.ErrExist) {
 		return nil, fmt.Errorf("%w: %s: %w; resume it, or choose another folder with --out", ErrNotSaved, path, fs.ErrExist)
 	}
@@ -134,21 +138,25 @@ func open(path string, flags int) (*Recorder, error) {
 		_ = file.Close()
 		return nil, notSaved(path, err)
 	}
-	// Windows locks are mandatory: one on the transcript itself would shut out its readers.
-	lockPath, lockFlags := path, os.O_RDWR
-	if runtime.GOOS == "windows" {
-		lockPath, lockFlags = path+".lock", os.O_RDWR|os.O_CREATE
+	r := &Recorder{file: file, info: info}
+	r.unlock, err = lock(file)
+	// Another writer may have converted the file between the opening and the lock.
+	if err == nil && !r.holdsPath() {
+		_, err = r.unlock(), ErrInUse
 	}
-	r := &Recorder{file: file, info: info, lock: flock.New(lockPath, flock.SetFlag(lockFlags))}
-	locked, err := r.lock.TryLock()
-	if locked {
+	if err == nil {
 		return r, nil
 	}
 	_ = file.Close()
-	if err != nil {
-		return nil, fmt.Errorf("%w: %s cannot be locked (%w); choose a folder on another disk with --out", ErrNotSaved, path, err)
+	if errors.Is(err, ErrInUse) {
+		return nil, fmt.Errorf("%s: %w; close that one first", path, err)
 	}
-	return nil, fmt.Errorf("%s: %w; close that one first", path, ErrInUse)
+	return nil, fmt.Errorf("%w: %s cannot be locked (%w); choose a folder on another disk with --out", ErrNotSaved, path, err)
+}
+
+func (r *Recorder) holdsPath() bool {
+	info, err := os.Stat(r.file.Name())
+	return err == nil && os.SameFile(info, r.info)
 }
 
 // Append puts a record on disk. After an error the file is as it was, and Append can be tried again.
@@ -157,7 +165,7 @@ func (r *Recorder) Append(record Record) error {
 		record = turn.Sealed()
 	}
 	// A write to a file that has lost its name succeeds, and is lost with it.
-	if info, err := os.Stat(r.file.Name()); err != nil || !os.SameFile(info, r.info) {
+	if !r.holdsPath() {
 		return fmt.Errorf("%w: %s was moved, replaced or deleted; put it back, or quit and resume it from where it is now", ErrNotSaved, r.file.Name())
 	}
 	before := r.size
@@ -176,6 +184,9 @@ func (r *Recorder) write(record Record) error {
 	encoder.SetEscapeHTML(false)
 	if err := encoder.Encode(record); err != nil {
 		return fmt.Errorf("%w: %w", ErrNotSaved, err)
+	}
+	if limits.CheckJSON(line.Bytes()) != nil || r.size+int64(line.Len()) >= sizeLimit {
+		return fmt.Errorf("%w: this record would put %s past the limits in docs/transcripts.md", ErrNotSaved, r.file.Name())
 	}
 	return r.put(slices.Concat([]byte(`{"type":"`+record.recordType()+`",`), line.Bytes()[1:]))
 }
@@ -197,12 +208,7 @@ func (r *Recorder) undo(size int64, cause error) error {
 
 // Close releases the file.
 func (r *Recorder) Close() error {
-	err := errors.Join(r.file.Close(), r.lock.Close())
-	if r.lock.Path() != r.file.Name() {
-		// Windows refuses this while another process has the lock file open, which is right.
-		_ = os.Remove(r.lock.Path())
-	}
-	return err
+	return errors.Join(r.unlock(), r.file.Close())
 }
 
 func notSaved(path string, cause error) error {

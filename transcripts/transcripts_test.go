@@ -96,7 +96,7 @@ func TestFileAsItMayBeSavedReadsAndTakesMore(t *testing.T) {
 		"BOM":                   {text: "\ufeff" + text},
 		"CRLF":                  {text: crlf},
 		"UTF-16 LE":             {text: utf16(t, unicode.LittleEndian, unicode.UseBOM, crlf)},
-		"UTF-16 BE, no BOM":     {text: utf16(t, unicode.BigEndian, unicode.IgnoreBOM, text)},
+		"UTF-16 BE, zeros":      {text: utf16(t, unicode.BigEndian, unicode.UseBOM, text) + "\x00\x00\x00"},
 		"blank lines":           {text: "\n" + strings.ReplaceAll(text, "\n", " \n\t\n")},
 		"no last newline":       {text: strings.TrimSpace(text)},
 		"zeros":                 {text: text + "\x00\x00\x00"},
@@ -160,6 +160,7 @@ func TestCutAtEveryByte(t *testing.T) {
 func TestBadFileIsExplainedAndLeftAlone(t *testing.T) {
 	text, _ := record(t)
 	lines := strings.SplitAfter(text, "\n")
+	edited := strings.Replace(text, `"content":"P1"`, `"content":"P2"`, 1)
 	var indented bytes.Buffer
 	testkit.Check(t, json.Indent(&indented, []byte(lines[0]), "", "  "))
 	for _, c := range []struct {
@@ -178,6 +179,15 @@ func TestBadFileIsExplainedAndLeftAlone(t *testing.T) {
 		{lines[0] + lines[2], ":2: turn 2 stands where turn 1 should", false},
 		{lines[0] + lines[1] + lines[1], ":3: turn 1 stands where turn 2 should", false},
 		{text + lines[10], ":12: the episode ends twice", false},
+		{strings.Replace(text, "não", "n\xe3o", 1), ":4: this is not UTF-8", false},
+		{"\ufeff" + strings.Replace(text, "Zoë", "Zo\xeb", 1), ":1: this is not UTF-8", false},
+		{utf16(t, unicode.LittleEndian, unicode.IgnoreBOM, text), ":1: this is not UTF-8", false},
+		{lines[0] + strings.TrimSpace(lines[1]) + "\xe6", ":2: this line is damaged", false},
+		{lines[0] + `{"a":` + strings.Repeat("[", 1001), ":2: brackets nest past the limit", false},
+		{lines[0] + `{"type":"turn","grid":[` + strings.Repeat("{},", 1_000_000), ":2: it is over the limit", false},
+		{edited + `{"type":"no`, "turn 2 differs", false},
+		{strings.TrimSpace(edited), "turn 2 differs", false},
+		{utf16(t, unicode.LittleEndian, unicode.UseBOM, edited), "turn 2 differs", false},
 		{text + text, ":12: a second episode", false},
 	} {
 		path := testkit.Write(t, t.TempDir(), "e.jsonl", c.text)

@@ -92,7 +92,7 @@ func TestEncodingsReadAlike(t *testing.T) {
 	const text = marked + "[play]\r\nplayer = 'Zoë'\r\n\r\nView = 'BLIND'\r\n"
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
 	testkit.Check(t, err)
-	for _, saved := range []string{text, "\ufeff" + text, utf16, strings.Replace(text, "ë", "\xeb", 1)} {
+	for _, saved := range []string{text, "\ufeff" + text, utf16} {
 		if got := load(t, Sources{WorkDir: folderWith(t, saved)}).Play; got.Player != "Zoë" || got.View != "blind" {
 			t.Errorf("%q gives %+v", saved, got)
 		}

@@ -94,8 +94,14 @@ var (
 // wants decides about ./config.toml, a name that many other programs use too.
 func (s Sources) wants(path string) bool {
 	text, err := textfile.Read(path, sizeLimit)
+	if errors.Is(err, textfile.ErrEncoding) {
+		// If it is ours, loading it says what is wrong. Passing it over would play by other rules.
+		raw, _ := textfile.ReadRaw(path, sizeLimit)
+		text, err = bytes.ReplaceAll(bytes.TrimPrefix(raw, []byte(textfile.BOM)), []byte{0}, nil), nil
+	}
+	defaults, _ := textfile.Decode(s.Defaults) // built in, and UTF-8
 	// In a clone it is the defaults again, which must not undo the user's own file.
-	if err != nil || bytes.Equal(text, textfile.Decode(s.Defaults)) {
+	if err != nil || bytes.Equal(text, defaults) {
 		return false
 	}
 	// Inside a table, the same line may be another program's setting.

@@ -2,13 +2,15 @@ package lineplay
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"userbench/env"
 	"userbench/internal/safetext"
@@ -20,10 +22,12 @@ const lineLimit = env.MaxContent*utf8.UTFMax + 1024
 
 var errTooLong = fmt.Errorf("that line is too long; shorten it to %d characters", env.MaxContent)
 
-// lineReader reads lines as they arrive, however they are encoded or ended.
+// lineReader reads lines as they arrive, however they are ended.
 type lineReader struct {
 	source  *bufio.Reader
-	sniffed bool
+	started bool
+	// lines counts those read so far.
+	lines int
 	// end is kept because a terminal reports the end of input only once.
 	end error
 	// afterCR is set while an LF would only complete the last line's end.
@@ -64,8 +68,8 @@ func (r *lineReader) next() (string, error) {
 		r.unread = ""
 		return line, nil
 	}
-	if !r.sniffed {
-		r.sniff()
+	if !r.started {
+		r.start()
 	}
 	var line []byte
 	for r.end == nil {
@@ -78,7 +82,7 @@ func (r *lineReader) next() (string, error) {
 			continue
 		}
 		if b == '\n' || b == '\r' {
-			return decode(line)
+			return r.decode(line)
 		}
 		if len(line) <= lineLimit {
 			line = append(line, b)
@@ -86,35 +90,33 @@ func (r *lineReader) next() (string, error) {
 	}
 	// A line that a read error cut short is not what the player meant.
 	if errors.Is(r.end, io.EOF) && len(line) > 0 {
-		return decode(line)
+		return r.decode(line)
 	}
 	return "", r.end
 }
 
-func (r *lineReader) sniff() {
-	r.sniffed = true
-	// A person who only pressed enter has sent one byte, and is waiting for the reply.
-	if first, err := r.source.Peek(1); string(first) == "\n" && r.source.Buffered() == 1 {
-		return
-	} else if len(first) == 0 {
-		r.end = err
-		return
-	}
-	head, err := r.source.Peek(2)
-	if err == io.EOF {
-		r.source = bufio.NewReader(bytes.NewReader(bytes.Clone(head)))
-	} else if encoding := textfile.UTF16(head); encoding != nil {
-		r.source = bufio.NewReader(encoding.NewDecoder().Reader(r.source))
+// start decodes UTF-16 as it arrives. BOMOverride waits for three bytes, which a person may not
+// have typed, so it gets only input that cannot be UTF-8.
+func (r *lineReader) start() {
+	r.started = true
+	var first []byte
+	if first, r.end = r.source.Peek(1); r.end == nil && first[0] >= 0xfe {
+		r.source = bufio.NewReader(transform.NewReader(r.source, unicode.BOMOverride(transform.Nop)))
 	}
 }
 
-func decode(line []byte) (string, error) {
+// decode ends the input at a line that is not text, since the steps after it would play another game.
+func (r *lineReader) decode(line []byte) (string, error) {
+	r.lines++
 	if len(line) > lineLimit {
 		return "", errTooLong
 	}
-	// Without NULs the line cannot pass for UTF-16, and with its end a last Windows-1252 letter cannot pass for torn UTF-8.
-	whole := append(bytes.ReplaceAll(line, []byte{0}, nil), '\n')
+	// The mark keeps a later line from choosing an encoding of its own.
+	text, err := textfile.Decode(append([]byte(textfile.BOM), line...))
+	if err != nil {
+		r.end = &textfile.LineError{Line: r.lines, Err: textfile.ErrEncoding}
+		return "", r.end
+	}
 	// An arrow key, or a colour code from a pipe, would hide the tag and turn a step into a question.
-	text := safetext.Clean(string(textfile.Decode(whole)))
-	return strings.TrimSpace(strings.ReplaceAll(text, "\n", " ")), nil
+	return strings.TrimSpace(strings.ReplaceAll(safetext.Clean(string(text)), "\n", " ")), nil
 }

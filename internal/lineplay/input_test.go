@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"userbench/internal/testkit"
+	"userbench/internal/textfile"
 )
 
 func readAll(t testing.TB, in io.Reader) (lines []string) {
@@ -21,6 +22,8 @@ func readAll(t testing.TB, in io.Reader) (lines []string) {
 			return lines
 		case errors.Is(err, errTooLong):
 			lines = append(lines, "too long")
+		case errors.Is(err, textfile.ErrEncoding):
+			return append(lines, err.Error())
 		case err != nil:
 			t.Fatal(err)
 		case line != "":
@@ -36,15 +39,24 @@ func TestInputReadsTheSameHoweverItWasSaved(t *testing.T) {
 		"BOM and CRLF": "\ufeff/note café\r\n\r\n\ufeff[finish]\r\n",
 		"CR":           "/note café\r[finish]\r",
 		"escapes":      "\x1b[A/note café\n\x1b[32m[finish]\x1b[0m\n",
-		"DOS":          "/note caf\xe9\r\n[finish]\r\n\x1a",
+		"DOS":          "/note café\r\n[finish]\r\n\x1a",
 	}
 	for name, order := range map[string]unicode.Endianness{"UTF-16LE": unicode.LittleEndian, "UTF-16BE": unicode.BigEndian} {
-		inputs[name], _ = unicode.UTF16(order, unicode.IgnoreBOM).NewEncoder().String(inputs["clean"])
 		inputs[name+" with BOM"], _ = unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(inputs["clean"])
 	}
 	for name, input := range inputs {
 		if got := readAll(t, iotest.OneByteReader(strings.NewReader(input))); !slices.Equal(got, []string{"/note café", "[finish]"}) {
 			t.Errorf("%s: got %q", name, got)
+		}
+	}
+}
+
+func TestInputStopsAtALineInAnotherEncoding(t *testing.T) {
+	for input, want := range map[string]string{
+		"a\r\n\r\ncaf\xe9\n[finish]\n": "a|line 3", "\ufeffcaf\xe9\n": "line 1", "a\x00\n\x00": "line 1", "a\n\xff\xfeab\n": "a|line 2",
+	} {
+		if got := strings.Join(readAll(t, strings.NewReader(input)), "|"); got != want+": "+textfile.ErrEncoding.Error() {
+			t.Errorf("%q gave %q", input, got)
 		}
 	}
 }

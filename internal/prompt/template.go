@@ -30,13 +30,13 @@ type Need struct{ What, Text string }
 // Load takes the file at path, or builtin if path is empty, and tries it out, so that a fault shows
 // before any call. page is the manual's page on it.
 func Load(name string, builtin []byte, path, page string, trials []Trial) (_ *Template, err error) {
-	text := builtin
+	text, _ := textfile.Decode(builtin) // UTF-8, but a checkout may have CRLF
 	if path != "" {
 		if text, err = textfile.Read(path, sizeLimit); err != nil {
 			return nil, fmt.Errorf("the %s prompt: %w", name, err)
 		}
 	}
-	t := &Template{Text: strings.TrimRight(string(textfile.Decode(text)), " \t\n")}
+	t := &Template{Text: strings.TrimRight(string(text), " \t\n")}
 	if t.parsed, err = template.New(name).Option("missingkey=zero").Parse(t.Text); err == nil {
 		err = t.try(trials)
 	}

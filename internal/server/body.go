@@ -29,7 +29,11 @@ func readBody(w http.ResponseWriter, r *http.Request, into any) error {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
 	switch {
 	case err == nil:
-		return decode(textfile.Decode(body), into)
+		text, err := textfile.Decode(body)
+		if err != nil {
+			return badRequest("the body is not UTF-8; send it as UTF-8")
+		}
+		return decode(text, into)
 	case errors.As(err, new(*http.MaxBytesError)):
 		return errTooLarge
 	case errors.Is(err, os.ErrDeadlineExceeded):

@@ -8,15 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/unicode"
 )
-
-// BOM is the byte-order mark as UTF-8.
-const BOM = "\xef\xbb\xbf"
 
 // Read returns a file as UTF-8 with LF line ends. It refuses a file of more than limit bytes.
 func Read(path string, limit int64) ([]byte, error) {
@@ -24,7 +16,11 @@ func Read(path string, limit int64) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Decode(raw), nil
+	text, err := Decode(raw)
+	if err != nil {
+		return nil, Explain(path, err)
+	}
+	return text, nil
 }
 
 // ReadRaw is Read without the decoding.
@@ -34,6 +30,12 @@ func ReadRaw(path string, limit int64) ([]byte, error) {
 		return nil, Explain(path, err)
 	}
 	defer file.Close()
+	return ReadOpen(file, limit)
+}
+
+// ReadOpen is ReadRaw for a file that has just been opened.
+func ReadOpen(file *os.File, limit int64) ([]byte, error) {
+	path := file.Name()
 	info, err := file.Stat()
 	if err != nil {
 		return nil, Explain(path, err)
@@ -49,9 +51,29 @@ func ReadRaw(path string, limit int64) ([]byte, error) {
 		}
 	}
 	if max(info.Size(), int64(raw.Len())) > limit {
-		return nil, fmt.Errorf("%s is over the limit of %d MiB; check that it is the right file", path, limit>>20)
+		return nil, fmt.Errorf("%s is over the limit of %s; check that it is the right file", path, size(limit))
 	}
 	return raw.Bytes(), nil
+}
+
+func size(limit int64) string {
+	if limit < 1<<20 {
+		return fmt.Sprintf("%d KiB", limit>>10)
+	}
+	return fmt.Sprintf("%d MiB", limit>>20)
+}
+
+// LineError is a fault on one line of a text. Lines count from 1.
+type LineError struct {
+	Line int
+	Err  error
+}
+
+func (e *LineError) Error() string { return fmt.Sprintf("line %d: %v", e.Line, e.Err) }
+func (e *LineError) Unwrap() error { return e.Err }
+
+func faultAfter(before []byte, err error) error {
+	return &LineError{Line: bytes.Count(before, []byte("\n")) + 1, Err: err}
 }
 
 // Explain rewords a file error so that it names the path once and suggests a fix.
@@ -60,60 +82,14 @@ func Explain(path string, err error) error {
 	if errors.As(err, &pathErr) {
 		err = pathErr.Err
 	}
+	var onLine *LineError
 	switch {
+	case errors.As(err, &onLine):
+		return fmt.Errorf("%s:%d: %w", path, onLine.Line, onLine.Err)
 	case errors.Is(err, fs.ErrNotExist):
 		return fmt.Errorf("%s: %w; check the path", path, err)
 	case errors.Is(err, fs.ErrPermission):
 		return fmt.Errorf("%s: %w; check its owner and permissions", path, err)
 	}
 	return fmt.Errorf("%s: %w", path, err)
-}
-
-// Decode converts UTF-8, UTF-16 or Windows-1252 to UTF-8 with LF line ends and no byte-order mark.
-func Decode(raw []byte) []byte {
-	from := UTF16(raw)
-	if from == nil && !utf8.Valid(withoutTornRune(raw)) {
-		from = charmap.Windows1252
-	}
-	if from != nil {
-		// These decoders substitute what they cannot map, and never fail.
-		raw, _ = from.NewDecoder().Bytes(raw)
-	}
-	for bytes.HasPrefix(raw, []byte(BOM)) {
-		raw = raw[len(BOM):]
-	}
-	// DOS tools close a file with ctrl+Z.
-	raw = bytes.TrimSuffix(raw, []byte{0x1a})
-	if bytes.IndexByte(raw, '\r') >= 0 {
-		raw = bytes.ReplaceAll(raw, []byte("\r\n"), []byte("\n"))
-		raw = bytes.ReplaceAll(raw, []byte("\r"), []byte("\n"))
-	}
-	return raw
-}
-
-// UTF16 returns the encoding of text that starts with head if it is UTF-16, else nil.
-func UTF16(head []byte) encoding.Encoding {
-	if len(head) < 2 {
-		return nil
-	}
-	switch a, b := head[0], head[1]; {
-	case a == 0xff && b == 0xfe, a != 0 && b == 0:
-		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
-	case a == 0xfe && b == 0xff, a == 0 && b != 0:
-		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
-	}
-	return nil
-}
-
-// withoutTornRune keeps a file that was cut inside its last character from passing as Windows-1252.
-func withoutTornRune(raw []byte) []byte {
-	for i := len(raw) - 1; i >= 0 && i > len(raw)-utf8.UTFMax; i-- {
-		if utf8.RuneStart(raw[i]) {
-			if !utf8.FullRune(raw[i:]) {
-				return raw[:i]
-			}
-			break
-		}
-	}
-	return raw
 }
