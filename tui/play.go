@@ -54,6 +54,8 @@ type seating struct {
 	audience view.Audience
 	// move turns the person's action into a move. It is nil when they are the episode's own player.
 	move func(env.Action) runner.Move
+	// beforeStep, if set, is called before each step is played. An error stops the step.
+	beforeStep func(*runner.Episode) error
 	// guided shows how to play until the first search.
 	guided bool
 	// ended is called when the episode is over, and again if the player asks to move on.
@@ -85,10 +87,11 @@ func newPlay(a *app, s seating) *play {
 // newSolo seats a person in an episode of their own, with a debrief and another episode to follow.
 func newSolo(a *app, episode *runner.Episode, newcomer bool) *play {
 	return newPlay(a, seating{
-		episode:  episode,
-		audience: episode.Seat(),
-		guided:   newcomer,
-		ended:    func(p *play) tea.Cmd { return a.push(newSoloDebrief(p)) },
+		episode:    episode,
+		audience:   episode.Seat(),
+		guided:     newcomer,
+		beforeStep: a.desk.Recheck,
+		ended:      func(p *play) tea.Cmd { return a.push(newSoloDebrief(p)) },
 		closed: func(p *play) {
 			a.farewell = "Saved. To continue: " + a.desk.ResumeCommand(episode, false)
 			if s := episode.Snapshot(p.audience); s.Done {

@@ -129,6 +129,11 @@ func (p *play) step(line string, action env.Action) tea.Cmd {
 	}
 	return p.save(func() error {
 		defer cancel()
+		if p.beforeStep != nil {
+			if err := p.beforeStep(p.episode); err != nil {
+				return err
+			}
+		}
 		return p.episode.Step(ctx, move)
 	}, line)
 }

@@ -114,6 +114,9 @@ func (f *specForm) sidePane(at size) []string {
 
 // specLines draws a specification that has been handed in, with its marks if the audience may see them.
 func specLines(t *theme, s *view.Snapshot, width int) []string {
+	if s.NoList {
+		return append([]string{"", ruled(t, "Specification", width)}, hang("", "no list was handed in", t.strong, width)...)
+	}
 	if s.Spec == nil {
 		return nil
 	}

@@ -2,16 +2,13 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"userbench/internal/config"
 	"userbench/internal/desk"
-	"userbench/internal/lineplay"
 	"userbench/internal/runner"
 	"userbench/transcripts"
 	"userbench/tui"
@@ -21,8 +18,9 @@ func init() { register(playCommand) }
 
 type play struct {
 	*app
-	scenario, resume    *string
-	plain, json, script bool
+	scenario, resume *string
+	plain, json      bool
+	who              occupant
 }
 
 func playCommand(a *app) *cobra.Command {
@@ -33,10 +31,11 @@ func playCommand(a *app) *cobra.Command {
 		Long: `Play an episode: the scenario you name, or the next one that you have not met.
 
 Plain text is a question; /search, /answer, /note and /finish do the rest. Every turn is saved
-as it is played. Without a terminal, play behaves as --plain.`,
+as it is played. Without a terminal, play behaves as --plain. Piped steps are recorded as a
+script's, unless --human is given.`,
 		Example: `  userbench play --envs travel22 --view blind
   userbench play --resume transcripts/runs/EPISODE.jsonl
-  userbench play --json --script --scenario travel33-17 < steps.txt`,
+  userbench play --json --scenario travel33-17 < steps.txt`,
 		Args:              noArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -54,23 +53,19 @@ as it is played. Without a terminal, play behaves as --plain.`,
 	p.resume = textFlag(cmd, "resume", "continue the episode in this transcript `FILE`", files("jsonl"))
 	cmd.Flags().BoolVar(&p.plain, "plain", false, "play line by line in prose, as for a screen reader")
 	cmd.Flags().BoolVar(&p.json, "json", false, "read one step a line, and print one JSON object a line")
-	cmd.Flags().BoolVar(&p.script, "script", false, "record the player as a program, to keep it out of human baselines")
+	p.who.flags(cmd)
 	return cmd
 }
 
 func (p *play) run(ctx context.Context) error {
-	if p.script && *p.resume == "" {
-		p.overrides = slices.Insert(p.overrides, 0, config.Override{Flag: "--script", Key: "play.player", Value: "script"})
-	}
-	d, err := p.desk()
+	d, err := p.deskFor(p.who, *p.resume != "")
 	if err != nil {
 		return err
 	}
-	d.Script = p.script
 	via := "plain"
 	if p.json {
 		via = "json"
-	} else if p.hasScreen() && !p.plain && !p.script {
+	} else if p.hasScreen() && !p.plain && !d.Script {
 		via = "screen"
 	} else if !isTerminal(p.stdin) {
 		via = "pipe"
@@ -79,16 +74,10 @@ func (p *play) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	switch via {
-	case "screen":
+	if via == "screen" {
 		return failed(tui.Play(ctx, d, episode))
-	case "json":
-		err = lineplay.JSON(ctx, episode, p.stdin, p.stdout)
-	default:
-		err = lineplay.Plain(ctx, episode, p.stdin, p.stdout, isTerminal(p.stdin))
-		p.sayHowToResume(d, episode)
 	}
-	return failed(errors.Join(err, episode.Close()))
+	return p.playLines(ctx, d, episode, p.json)
 }
 
 func (p *play) open(d *desk.Desk, via string) (*runner.Episode, error) {
@@ -135,10 +124,4 @@ func (p *play) firstChange(own config.Config, header transcripts.Header) (flag, 
 		}
 	}
 	return "", ""
-}
-
-func (a *app) sayHowToResume(d *desk.Desk, episode *runner.Episode) {
-	if !episode.Done() {
-		a.say("\nThe episode is saved. To continue it, run: %s", d.ResumeCommand(episode, true))
-	}
 }

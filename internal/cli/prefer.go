@@ -9,6 +9,7 @@ import (
 	"userbench/internal/audit"
 	"userbench/internal/pairwise"
 	"userbench/internal/safetext"
+	"userbench/scenarios"
 	"userbench/transcripts"
 )
 
@@ -70,6 +71,7 @@ func (a *app) exportPreferences(paths []string) error {
 		return faults[0].Err
 	}
 	var labels []*pairwise.Record
+	scenarioOf := map[string]*scenarios.Scenario{}
 	conversations := map[string]*pairwise.Conversation{}
 	for _, record := range records {
 		if record.Judge.Kind == transcripts.Human {
@@ -81,15 +83,16 @@ func (a *app) exportPreferences(paths []string) error {
 		if err != nil {
 			a.warn("skipped " + err.Error())
 		} else if _, wanted := conversations[t.ID]; wanted && t.Status() == transcripts.Finished {
-			conversations[t.ID] = new(pairwise.ConversationOf(t))
+			conversations[t.ID], scenarioOf[t.ID] = new(pairwise.ConversationOf(t)), t.Scenario
 		}
 	}
-	written := 0
+	d, written := a.bareDesk(), 0
 	for _, label := range labels {
 		row := audit.PairRow{Kind: audit.Pair, Scenario: label.Scenario, A: conversations[label.A], B: conversations[label.B], Want: label.Prefers}
 		if row.A == nil || row.B == nil {
 			continue
 		}
+		d.Spoil(scenarioOf[label.A])
 		if label.Persona != nil {
 			row.Persona = audit.FacetsOf(label.Persona)
 		}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -25,6 +24,7 @@ type replay struct {
 	plain  bool
 	filter *string
 	branch int
+	who    occupant
 }
 
 func replayCommand(a *app) *cobra.Command {
@@ -42,11 +42,16 @@ Without a terminal, it prints a transcript's conversation, or a folder's list.`,
 		Args:              needs("transcripts or folders", 0, -1),
 		ValidArgsFunction: files("jsonl"),
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			d, err := a.desk()
+			branching := cmd.Flags().Changed("branch")
+			open := a.desk
+			if branching && !cmd.Flags().Changed("agent") {
+				open = func() (*desk.Desk, error) { return a.deskFor(r.who, false) }
+			}
+			d, err := open()
 			switch {
 			case err != nil:
 				return err
-			case !cmd.Flags().Changed("branch"):
+			case !branching:
 				return r.show(cmd.Context(), d, paths)
 			case len(paths) != 1:
 				return misuse(cmd, "--branch needs one transcript")
@@ -57,6 +62,7 @@ Without a terminal, it prints a transcript's conversation, or a folder's list.`,
 	a.outFlag(cmd)
 	a.agentFlags(cmd)
 	a.personFlags(cmd)
+	r.who.flags(cmd)
 	r.filter = textFlag(cmd, "filter", "print only the transcripts that pass this `FILTER`, such as 'gpt-4o score<0.5'", words())
 	cmd.Flags().BoolVar(&r.plain, "plain", false, "print the conversation, or the list, as text")
 	cmd.Flags().IntVar(&r.branch, "branch", 0, "start a new episode after this `TURN`, for you or for --agent")
@@ -178,10 +184,8 @@ func (r *replay) branchOff(ctx context.Context, d *desk.Desk, path string, forAg
 	if err != nil {
 		return err
 	}
-	if r.hasScreen() && !r.plain {
+	if r.hasScreen() && !r.plain && !d.Script {
 		return failed(tui.Play(ctx, d, episode))
 	}
-	err = lineplay.Plain(ctx, episode, r.stdin, r.stdout, isTerminal(r.stdin))
-	r.sayHowToResume(d, episode)
-	return failed(errors.Join(err, episode.Close()))
+	return r.playLines(ctx, d, episode, false)
 }

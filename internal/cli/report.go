@@ -9,10 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"userbench/internal/desk"
 	"userbench/internal/report"
 	"userbench/internal/report/chart"
 	"userbench/internal/report/html"
 	"userbench/internal/study"
+	"userbench/transcripts"
 )
 
 func init() { register(reportCommand) }
@@ -71,9 +73,36 @@ different data, rules, travellers or views are never pooled. A damaged file is n
 		case *episodes:
 			write = report.WriteEpisodesCSV
 		}
+		d := a.bareDesk()
+		if !*episodes {
+			write = spoiling(d, write, *format == "html")
+		}
 		return a.report(cmd.Context(), paths, options, write, *episodes || *format == "csv")
 	}
 	return cmd
+}
+
+// spoiling marks the scenarios that a report gives away before writing it. A page also holds conversations.
+func spoiling(d *desk.Desk, write reportWriter, page bool) reportWriter {
+	return func(w io.Writer, r *report.Report) error {
+		d.SpoilReport(r)
+		if page {
+			spoilConversations(d, html.Episodes(r))
+		}
+		return write(w, r)
+	}
+}
+
+func spoilConversations(d *desk.Desk, episodes []*report.Episode) {
+	var answered []string
+	for _, e := range episodes {
+		if html.ShowsAnswers(e) {
+			answered = append(answered, e.Path)
+		} else if t, err := transcripts.Read(e.Path); err == nil {
+			d.Recap(e.Path, t)
+		}
+	}
+	d.SpoilFiles(answered...)
 }
 
 func (a *app) report(ctx context.Context, paths []string, options report.Options, write reportWriter, noteless bool) error {
@@ -88,6 +117,7 @@ func (a *app) report(ctx context.Context, paths []string, options report.Options
 	if err != nil {
 		return err
 	}
+	options.Context = ctx
 	r, err := report.Build(episodes, damaged, options)
 	if err != nil {
 		return err
@@ -105,7 +135,10 @@ func (a *app) loadEpisodes(ctx context.Context, paths []string) ([]report.Episod
 	if err != nil {
 		return nil, nil, err
 	}
+	d := a.bareDesk()
 	for _, file := range damaged {
+		// The problem may say what the rules make of a pick or a question.
+		d.SpoilFiles(file.Path)
 		a.warn("skipped " + strings.ReplaceAll(file.Problem, "\n", " "))
 	}
 	switch {

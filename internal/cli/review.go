@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"userbench/internal/audit"
+	"userbench/internal/desk"
 	"userbench/internal/review"
 	"userbench/internal/safetext"
 	"userbench/transcripts"
@@ -56,7 +57,7 @@ func (a *app) markVerdict(path, turnText, verdict string) error {
 	if err != nil {
 		return fmt.Errorf("%q is not a turn; give its number, from 1", turnText)
 	}
-	t, err := a.look(path)
+	t, err := look(a.bareDesk(), path)
 	if err != nil {
 		return err
 	}
@@ -86,12 +87,13 @@ func (a *app) exportReviews(paths []string, rest bool) error {
 	if err != nil {
 		return err
 	}
+	d := a.bareDesk()
 	var all []audit.Row
 	for _, path := range found {
 		if _, err := os.Stat(review.Path(path)); err != nil {
 			continue
 		}
-		rows, err := a.reviewedRows(path, rest)
+		rows, err := reviewedRows(d, path, rest)
 		if err != nil {
 			return err
 		}
@@ -109,11 +111,7 @@ func (a *app) exportReviews(paths []string, rest bool) error {
 }
 
 // look reads a transcript whose hidden preferences may be printed, which spoils its scenario.
-func (a *app) look(path string) (*transcripts.Transcript, error) {
-	d, err := a.desk()
-	if err != nil {
-		return nil, err
-	}
+func look(d *desk.Desk, path string) (*transcripts.Transcript, error) {
 	logs, err := d.Look(path)
 	if err != nil {
 		return nil, err
@@ -121,8 +119,8 @@ func (a *app) look(path string) (*transcripts.Transcript, error) {
 	return logs[0], nil
 }
 
-func (a *app) reviewedRows(path string, rest bool) ([]audit.Row, error) {
-	t, err := a.look(path)
+func reviewedRows(d *desk.Desk, path string, rest bool) ([]audit.Row, error) {
+	t, err := look(d, path)
 	if err != nil {
 		return nil, err
 	}

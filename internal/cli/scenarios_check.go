@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -42,6 +43,7 @@ Each PATH is a scenario file, a data folder or a clone, and is checked whole unl
 
 type checker struct {
 	*app
+	seen                                                         *desk.Desk
 	checked, unloadable, contradicted, contradictions, undecided int
 }
 
@@ -53,7 +55,7 @@ func (a *app) check(ctx context.Context, paths []string, id string) error {
 	if len(paths) == 0 {
 		paths = []string{d.Config.Scenarios.Data}
 	}
-	c := &checker{app: a}
+	c := &checker{app: a, seen: d}
 	for _, path := range paths {
 		one := *d.Config
 		one.Scenarios.Data = path
@@ -128,7 +130,11 @@ func (c *checker) idsToCheck(d *desk.Desk, suite *scenarios.Suite, only string) 
 func keysOfFile(path string) (keys []string) {
 	const sizeLimit = 256 << 20
 	content, err := textfile.Read(path, sizeLimit)
-	if object := gjson.ParseBytes(content); err == nil && object.IsObject() && gjson.ValidBytes(content) {
+	// Unlike gjson, json.Valid limits the nesting.
+	if err != nil || !json.Valid(content) {
+		return nil
+	}
+	if object := gjson.ParseBytes(content); object.IsObject() {
 		for key := range object.ForEach {
 			keys = append(keys, key.Str)
 		}
@@ -152,6 +158,7 @@ func (c *checker) checkLabels(s *scenarios.Scenario, catalog []string) error {
 	c.contradictions += len(found)
 	if len(found) > 0 {
 		c.contradicted++
+		c.seen.Spoil(s)
 	}
 	for _, contradiction := range found {
 		c.say("%s: %s: %s", s.ID, contradiction.Aspect.Noun(), contradiction.Message)

@@ -12,6 +12,7 @@ import (
 
 	"userbench/internal/atomicfile"
 	"userbench/internal/english"
+	"userbench/internal/textfile"
 	"userbench/scenarios"
 )
 
@@ -20,21 +21,23 @@ func exportCommand(a *app) *cobra.Command {
 		Use:   "export DIR",
 		Short: "Write the selected scenarios in the published format",
 		Long: `Write the selected scenarios in the published format, as DIR/travelgym_data_*.json, one file an env.
---data DIR reads them back.`,
+--data DIR reads them back. The files hold the answers, so the scenarios are marked as seen.`,
 		Args:              needs("one folder to write to", 1, 1),
 		ValidArgsFunction: folders,
 	}
 	a.selectionFlags(cmd)
 	id := a.scenarioFlag(cmd)
-	force := cmd.Flags().Bool("force", false, "replace files of the same names that hold something else")
+	force := cmd.Flags().Bool("force", false, "set aside files of the same names that hold something else, as NAME.N.bak")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return a.export(cmd.Context(), args[0], *id, *force) }
 	return cmd
 }
 
 type exportFile struct {
 	path      string
-	scenarios int
+	scenarios []*scenarios.Scenario
 	content   []byte
+	// taken is set if the path holds something else.
+	taken bool
 }
 
 // export prepares every file before it writes any, so that bad input leaves the folder as it was.
@@ -56,37 +59,65 @@ func (a *app) export(ctx context.Context, dir, id string, force bool) error {
 	}
 	var prepared []exportFile
 	for _, env := range envs {
-		file := exportFile{path: filepath.Join(dir, "travelgym_data_"+strings.TrimPrefix(env, "travel")+".json"), scenarios: len(ids[env])}
-		if file.content, err = exported(ctx, suite, ids[env]); err != nil {
+		file := exportFile{path: filepath.Join(dir, "travelgym_data_"+strings.TrimPrefix(env, "travel")+".json")}
+		if file.scenarios, file.content, err = exported(ctx, suite, ids[env]); err != nil {
 			return err
 		}
 		// The published data has the same file names.
-		if old, err := os.ReadFile(file.path); err == nil && !force && !bytes.Equal(old, file.content) {
-			return fmt.Errorf("%s exists and holds something else; choose another folder, or add --force to replace it", file.path)
+		if file.taken = holdsOther(file.path, file.content); file.taken && !force {
+			return fmt.Errorf("%s exists and holds something else; choose another folder, or add --force to set it aside", file.path)
 		}
 		prepared = append(prepared, file)
 	}
+	d := a.bareDesk()
 	for _, file := range prepared {
+		if file.taken {
+			kept, err := setAside(file.path)
+			if err != nil {
+				return failed(err)
+			}
+			a.warn("kept the earlier file as " + kept)
+		}
 		if err := atomicfile.Write(file.path, file.content, 0o644); err != nil {
 			return failed(err)
 		}
-		a.say("%s: %s", file.path, english.Count(file.scenarios, "scenario"))
+		d.Spoil(file.scenarios...)
+		a.say("%s: %s", file.path, english.Count(len(file.scenarios), "scenario"))
 	}
 	return nil
 }
 
-func exported(ctx context.Context, suite *scenarios.Suite, ids []string) ([]byte, error) {
+// holdsOther is also true of a file that cannot be read.
+func holdsOther(path string, content []byte) bool {
+	if _, err := os.Lstat(path); err != nil {
+		return false
+	}
+	old, err := textfile.ReadRaw(path, int64(len(content)))
+	return err != nil || !bytes.Equal(old, content)
+}
+
+// setAside renames a file to a name that is free.
+func setAside(path string) (string, error) {
+	for number := 1; ; number++ {
+		kept := fmt.Sprintf("%s.%d.bak", path, number)
+		if _, err := os.Lstat(kept); err != nil {
+			return kept, os.Rename(path, kept)
+		}
+	}
+}
+
+func exported(ctx context.Context, suite *scenarios.Suite, ids []string) ([]*scenarios.Scenario, []byte, error) {
 	loaded := make([]*scenarios.Scenario, len(ids))
 	for i, id := range ids {
 		if ctx.Err() != nil {
-			return nil, ctx.Err()
+			return nil, nil, ctx.Err()
 		}
 		var err error
 		if loaded[i], err = suite.Load(id); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
 	var content bytes.Buffer
 	err := scenarios.Export(&content, loaded)
-	return content.Bytes(), err
+	return loaded, content.Bytes(), err
 }

@@ -44,6 +44,6 @@ func (a *app) study(dir string) (*study.Study, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.Desk.Warn = a.warn
+	s.Desk.Warn, s.Desk.StateDir = a.warn, d.StateDir
 	return s, nil
 }

@@ -16,7 +16,8 @@ import (
 func init() { registerStudy(studyPlayCommand) }
 
 func studyPlayCommand(a *app) *cobra.Command {
-	var plain, json, script bool
+	var plain, json bool
+	var who occupant
 	cmd := &cobra.Command{
 		Use:   "play DIR --code CODE",
 		Short: "Take part in a study on this computer",
@@ -24,13 +25,13 @@ func studyPlayCommand(a *app) *cobra.Command {
 and a completion code.
 
 Every turn is saved, and the same command carries on where it stopped. Without a terminal, it
-behaves as --plain.`,
+behaves as --plain. Piped steps are a script's, and stay out of the human score, unless --human is given.`,
 		Example: "  userbench study play pilot --code CODE",
 	}
 	code := textFlag(cmd, "code", "the invitation `CODE`", cobra.NoFileCompletions)
 	cmd.Flags().BoolVar(&plain, "plain", false, "play line by line in prose, as for a screen reader")
 	cmd.Flags().BoolVar(&json, "json", false, "read one answer or step a line, and print one JSON object a line")
-	cmd.Flags().BoolVar(&script, "script", false, "record the player as a program, to keep it out of the human score")
+	who.flags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		switch {
 		case *code == "":
@@ -42,13 +43,16 @@ behaves as --plain.`,
 		if err != nil {
 			return err
 		}
-		seat, err := s.SignIn(*code)
-		if errors.Is(err, study.ErrSeatTaken) {
-			return failed(err)
-		} else if err != nil {
+		pseudonym, err := s.Identify(*code)
+		if err != nil {
 			return err
 		}
+		seat, err := s.Seat(pseudonym)
+		if err != nil {
+			return failed(err)
+		}
 		defer func() { err = errors.Join(err, failed(seat.Close())) }()
+		script := a.isScript(who)
 		if a.hasScreen() && !plain && !json && !script {
 			return failed(a.studyScreen(cmd.Context(), s, seat))
 		}
@@ -75,6 +79,6 @@ func (a *app) studyScreen(ctx context.Context, s *study.Study, seat *study.Seat)
 	for _, warning := range held {
 		warn(warning)
 	}
-	fmt.Fprintln(a.stdout, farewell)
-	return err
+	_, unwritten := fmt.Fprintln(a.stdout, farewell)
+	return errors.Join(err, unwritten)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"userbench/env"
+	"userbench/internal/desk"
 	"userbench/internal/english"
 	"userbench/transcripts"
 )
@@ -61,13 +62,14 @@ func (a *app) verify(ctx context.Context, paths []string, user env.User) error {
 	if len(found) == 0 {
 		return noTranscripts(paths)
 	}
+	d := a.bareDesk()
 	var faults int
 	var misnamed []error
 	for _, path := range found {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		summary, err := a.verifyFile(ctx, path, user)
+		summary, err := a.verifyFile(ctx, d, path, user)
 		named := slices.ContainsFunc(paths, func(given string) bool { return filepath.Clean(given) == path })
 		switch {
 		case err == nil:
@@ -91,17 +93,19 @@ func (a *app) verify(ctx context.Context, paths []string, user env.User) error {
 	return errors.Join(misnamed...)
 }
 
-func (a *app) verifyFile(ctx context.Context, path string, user env.User) (summary string, err error) {
+func (a *app) verifyFile(ctx context.Context, d *desk.Desk, path string, user env.User) (summary string, err error) {
 	t, err := transcripts.Read(path)
 	if err != nil {
 		return "", err
 	}
 	judgements, err := t.Judgements()
 	if err != nil {
+		// The fault may say what the rules make of a pick or a question.
+		d.Spoil(t.Scenario)
 		return "", fmt.Errorf("%s: %w", path, err)
 	}
 	if user != nil {
-		if err := a.rejudge(ctx, path, t, judgements, user); err != nil {
+		if err := a.rejudge(ctx, d, path, t, judgements, user); err != nil {
 			return "", err
 		}
 	}
@@ -115,7 +119,7 @@ func (a *app) verifyFile(ctx context.Context, path string, user env.User) (summa
 	return summary, nil
 }
 
-func (a *app) rejudge(ctx context.Context, path string, t *transcripts.Transcript, judgements []transcripts.Judgement, user env.User) error {
+func (a *app) rejudge(ctx context.Context, d *desk.Desk, path string, t *transcripts.Transcript, judgements []transcripts.Judgement, user env.User) error {
 	spell := func(v env.Verdict) string { return fmt.Sprint(v.Outcome, " ", v.Aspect, " ", v.Preference) }
 	changes := 0
 	for _, j := range judgements {
@@ -125,6 +129,7 @@ func (a *app) rejudge(ctx context.Context, path string, t *transcripts.Transcrip
 		}
 		if changed {
 			changes++
+			d.Spoil(t.Scenario)
 			a.say("      %s: turn %d was %s, and is now %s: %.200s", path, j.Turn, spell(j.Verdict), spell(verdict), t.Turns[j.Turn-1].Content)
 		}
 	}

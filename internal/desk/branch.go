@@ -13,6 +13,7 @@ func (d *Desk) Branch(parent *transcripts.Transcript, turns int, agent runner.Ag
 	if err != nil {
 		return nil, err
 	}
+	d.Spoil(parent.Scenario)
 	dir := d.Config.Out
 	header := transcripts.Header{ID: runner.NewID(), Player: transcripts.Actor{Kind: d.kind(), Name: d.Config.Play.Player}, View: d.Config.Play.View}
 	if agent != nil {

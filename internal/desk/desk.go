@@ -17,6 +17,9 @@ import (
 
 const watchedFolder = "watched"
 
+const allSeen = "every scenario of this selection has been played or shown on this computer, so this episode will not count; " +
+	"for a fresh one, choose other --envs, another --split or other --data"
+
 // Desk is safe for concurrent use.
 type Desk struct {
 	Config *config.Config
@@ -30,6 +33,7 @@ type Desk struct {
 	// from any goroutine, so use Divert to change it.
 	Warn func(string)
 
+	list     seenList
 	diverted atomic.Pointer[func(string)]
 	// users holds a func() (runner.User, error) for each name, so that episodes share a client.
 	users sync.Map
@@ -53,13 +57,22 @@ func (d *Desk) Selection() scenarios.Selection {
 }
 
 // Play starts an episode for the configured person. With no id, it takes the next scenario that they have not met.
+// An episode on one that they have met is excluded.
 func (d *Desk) Play(id, via string) (*runner.Episode, error) {
 	suite, err := d.Suite()
 	if err != nil {
 		return nil, err
 	}
-	met := d.historyOf(d.Config.Play.Player)
-	if id == "" {
+	met, err := d.historyOf(d.Config.Play.Player)
+	if err == nil && !d.Script {
+		// A list that cannot be written has missed whatever was shown, so nobody's score could be trusted.
+		err = d.appendSeen(nil)
+	}
+	if err != nil {
+		return nil, err
+	}
+	dealt := id == ""
+	if dealt {
 		if id, err = d.leastMet(suite, met); err != nil {
 			return nil, err
 		}
@@ -71,9 +84,12 @@ func (d *Desk) Play(id, via string) (*runner.Episode, error) {
 	}
 	if !d.Script && met.spoils(header) {
 		header.Excluded = seen
+		if dealt {
+			d.warn(allSeen)
+		}
 	}
 	episode, err := runner.Start(filepath.Join(d.Config.Out, header.ID+".jsonl"), header, user)
-	if err == nil && !d.Script {
+	if err == nil {
 		d.remember(sightingOf(header, episode.Path()))
 	}
 	return episode, err
@@ -149,7 +165,7 @@ func (d *Desk) leastMet(suite *scenarios.Suite, met history) (string, error) {
 	return least, nil
 }
 
-// Resume continues a person's episode with its own settings and simulated user, whatever the config says now.
+// Resume continues an episode from the seat with its own settings and simulated user, whatever the config says now.
 func (d *Desk) Resume(path string) (*runner.Episode, error) {
 	episode, err := runner.Resume(path, func(header transcripts.Header) (runner.User, error) {
 		if reason := d.notOurs(header); reason != "" {
@@ -157,14 +173,12 @@ func (d *Desk) Resume(path string) (*runner.Episode, error) {
 		}
 		return d.userAgain(header.User, header.Modes)
 	})
-	if err != nil || d.Script || episode.Done() {
-		return episode, err
+	if err != nil {
+		return nil, err
 	}
-	// The player may have looked the answers up while they were away.
-	if header := episode.Transcript().Header; header.Excluded == "" && d.historyOf(header.Player.Name).spoils(header) {
-		if err := episode.Exclude(seen); err != nil {
-			return nil, errors.Join(err, episode.Close())
-		}
+	d.Recap(path, episode.Transcript())
+	if err := d.Recheck(episode); err != nil {
+		return nil, errors.Join(err, episode.Close())
 	}
 	return episode, nil
 }
@@ -178,13 +192,12 @@ func (d *Desk) kind() transcripts.Kind {
 
 // notOurs says why whoever has the seat may not continue an episode, or is empty if they may.
 func (d *Desk) notOurs(header transcripts.Header) string {
-	// Scripted agents are scripts too, but they do not come in through the seat.
-	seatedScript := header.Player.Kind == transcripts.Script && slices.Contains([]string{"json", "plain", "pipe"}, header.Via)
+	// Scripted agents are scripts too, but they do not come in through the seat. In a branch, their version tells them apart.
+	seated := slices.Contains([]string{"json", "plain", "pipe"}, header.Via) || header.Via == "branch" && header.Player.Version == ""
+	seatedScript := header.Player.Kind == transcripts.Script && seated
 	switch {
-	case header.Player.Kind == transcripts.Human && d.Script:
-		return "a person's episode, so a script cannot continue it; leave out --script"
 	case seatedScript && !d.Script:
-		return "a script's episode; add --script to continue it"
+		return "a script's episode, so a person cannot continue it; pipe its steps in without --human, or add --script"
 	case header.Player.Kind != transcripts.Human && !seatedScript:
 		return "an agent's episode, so nobody else can continue it"
 	}

@@ -37,7 +37,7 @@ func (d *Desk) Saved() []Saved {
 		}
 		path := filepath.Join(d.Config.Out, entry.Name())
 		t, err := transcripts.Read(path)
-		if err != nil || d.notOurs(t.Header) != "" {
+		if err != nil || t.Player.Kind != d.kind() || d.notOurs(t.Header) != "" {
 			continue
 		}
 		// An episode that was opened and left at once has nothing to continue, and its scenario is still fresh.

@@ -1,7 +1,9 @@
 package desk
 
 import (
+	"errors"
 	"os"
+	"path/filepath"
 	"testing"
 
 	"userbench/env"
@@ -45,9 +47,10 @@ func TestAScenarioThatWasMetIsAvoidedAndThenFlagged(t *testing.T) {
 		return episode
 	}
 	check("ada", "", 0, "travel22-1 ")
-	kit.Check(t, os.Remove(check("ada", "", 1, "travel22-1 ").Path()))
-	check("ada", "travel22-1", 0, "travel22-1 seen")
+	greeted := check("ada", "", 1, "travel22-1 ")
 	check("bob", "", 1, "travel22-1 ")
+	kit.Check(t, os.Remove(greeted.Path()))
+	check("ada", "travel22-1", 0, "travel22-1 seen")
 
 	agent, err := scripted.New("random", nil, true)
 	kit.Check(t, err)
@@ -56,6 +59,41 @@ func TestAScenarioThatWasMetIsAvoidedAndThenFlagged(t *testing.T) {
 	kit.Check(t, watched.Close())
 	check("bob", "", 0, "travel22-3 ")
 	check("bob", "travel22-2", 0, "travel22-2 seen")
+}
+
+func TestTheFirstReleasesListStillCounts(t *testing.T) {
+	d := deskAt(t, t.TempDir(), "ada")
+	const list = "{\"scen\xc3\n" + `{"scenario":"travel22-1","digest":"add8ca10852a4ed3"}`
+	kit.Check(t, os.WriteFile(d.seenPath(), []byte(list), 0o600))
+	if got := begin(t, d, "travel22-1", 0).Transcript().Excluded; got != seen {
+		t.Errorf("excluded = %q", got)
+	}
+}
+
+func TestAnswersShownDuringAnEpisodeExcludeIt(t *testing.T) {
+	state := t.TempDir()
+	d := deskAt(t, state, "ada")
+	episode, err := d.Play("", "plain")
+	kit.Check(t, err)
+	defer episode.Close()
+	for _, want := range []string{"", seen} {
+		kit.Check(t, d.Recheck(episode))
+		if got := episode.Transcript().Excluded; got != want {
+			t.Errorf("excluded = %q, want %q", got, want)
+		}
+		deskAt(t, state, "bob").Spoil(episode.Transcript().Scenario)
+	}
+}
+
+func TestOnlyAPersonNeedsTheList(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "file")
+	kit.Check(t, os.WriteFile(file, nil, 0o600))
+	d := deskAt(t, file, "ada")
+	if _, err := d.Play("", "plain"); !errors.Is(err, transcripts.ErrNotSaved) {
+		t.Errorf("a person got %v", err)
+	}
+	d.Script = true
+	begin(t, d, "", 1)
 }
 
 func TestReplayingYourOwnUnfinishedEpisodeExcludesIt(t *testing.T) {

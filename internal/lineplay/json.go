@@ -3,10 +3,9 @@ package lineplay
 import (
 	"bufio"
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
-
-	"github.com/tidwall/gjson"
 
 	"userbench/env"
 	"userbench/internal/command"
@@ -17,9 +16,9 @@ import (
 )
 
 // JSON plays for a program: one step a line in, one object a line out. The caller closes the episode.
-func JSON(ctx context.Context, episode *runner.Episode, in io.Reader, out io.Writer) error {
+func JSON(ctx context.Context, episode *runner.Episode, in io.Reader, out io.Writer, player Player) error {
 	buffered := bufio.NewWriter(out)
-	l := loop{episode: episode, printer: jsonPrinter{buffered, episode.Path()}, in: newLineReader(in), out: buffered}
+	l := loop{player: player, episode: episode, printer: jsonPrinter{buffered, episode.Path()}, in: newLineReader(in), out: buffered}
 	return l.run(ctx)
 }
 
@@ -63,6 +62,7 @@ type lastLine struct {
 	Score      float64    `json:"score"`
 	Transcript string     `json:"transcript"`
 	Wishes     []wishLine `json:"wishes,omitempty"`
+	NoList     bool       `json:"no_list,omitempty"`
 }
 
 type jsonPrinter struct {
@@ -104,7 +104,7 @@ func (jsonPrinter) read(_ *view.Snapshot, line string) (command.Command, error) 
 	if action, err := env.ParseAction(line); err == nil {
 		return command.Command{Kind: command.Step, Action: action}, nil
 	}
-	if line[0] == '{' && gjson.Valid(line) {
+	if line[0] == '{' && json.Valid([]byte(line)) {
 		return command.Command{}, errors.New("only the output is JSON; send a step as text, such as [search] … or [answer] F7")
 	}
 	return command.Parse(line)
@@ -114,8 +114,11 @@ func (p jsonPrinter) show(*view.Snapshot, command.Command) {
 	p.refuse(errors.New("that command is for people; send [search] …, [action] …, [answer] … or [finish]"))
 }
 
+func (p jsonPrinter) end(s *view.Snapshot) {
+	p.print(lastLine{Score: s.Score, Transcript: p.path, Wishes: wishLines(s), NoList: s.NoList})
+}
+
 func (p jsonPrinter) refuse(err error)      { p.print(map[string]string{"error": err.Error()}) }
 func (p jsonPrinter) turn(s *view.Snapshot) { p.print(lineOf(s, s.Turns[len(s.Turns)-1])) }
-func (p jsonPrinter) end(s *view.Snapshot)  { p.print(lastLine{s.Score, p.path, wishLines(s)}) }
 func (jsonPrinter) prompt(*view.Snapshot)   {}
 func (jsonPrinter) noted(scenarios.Aspect)  {}

@@ -14,6 +14,7 @@ import (
 	"userbench/internal/runner"
 	"userbench/internal/view"
 	"userbench/scenarios"
+	"userbench/transcripts"
 )
 
 // printer is one way of showing an episode. It is given snapshots only, so it cannot leak what the view hides.
@@ -32,7 +33,27 @@ type printer interface {
 	specWriter
 }
 
+// ScriptName is what a program in the seat is called, unless it is given a name.
+const ScriptName = "script"
+
+// Player is whoever sends the lines.
+type Player struct {
+	// Script is set for a program. Typed is set if the input is a terminal, which can be prompted and asked to confirm.
+	Script, Typed bool
+	// BeforeStep, if set, is called before each step is played. An error stops the step.
+	BeforeStep func(*runner.Episode) error
+}
+
+// actor is zero for the episode's own player. A program's steps in a person's episode make it mixed.
+func (p Player) actor(s *view.Snapshot) transcripts.Actor {
+	if p.Script && s.Player.Kind == transcripts.Human {
+		return transcripts.Actor{Kind: transcripts.Script, Name: ScriptName}
+	}
+	return transcripts.Actor{}
+}
+
 type loop struct {
+	player  Player
 	episode *runner.Episode
 	printer printer
 	in      *lineReader
@@ -111,7 +132,7 @@ func (l *loop) record(ctx context.Context, s *view.Snapshot, c command.Command) 
 		if err = l.episode.Note(aspect, text); err == nil {
 			l.printer.noted(aspect)
 		}
-	} else if err = l.episode.Step(ctx, runner.Move{Action: c.Action}); err == nil {
+	} else if err = l.step(ctx, runner.Move{Action: c.Action, By: l.player.actor(s)}); err == nil {
 		l.printer.turn(l.snapshot())
 	}
 	if err != nil && ctx.Err() == nil {
@@ -124,6 +145,15 @@ func (l *loop) record(ctx context.Context, s *view.Snapshot, c command.Command) 
 		return nil
 	}
 	return err
+}
+
+func (l *loop) step(ctx context.Context, move runner.Move) error {
+	if l.player.BeforeStep != nil {
+		if err := l.player.BeforeStep(l.episode); err != nil {
+			return err
+		}
+	}
+	return l.episode.Step(ctx, move)
 }
 
 // snapshot holds the debrief back, so that the last turn of a blind episode is as blind as the others.

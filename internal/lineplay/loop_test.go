@@ -26,14 +26,14 @@ func wantTurns(t *testing.T, episode *runner.Episode, want int) {
 
 func TestAFailedStepStopsAProgram(t *testing.T) {
 	episode, out := start(t), &strings.Builder{}
-	testkit.WantError(t, JSON(t.Context(), episode, strings.NewReader("fail\n[answer] F1\n"), out), testkit.ErrUser.Error())
+	testkit.WantError(t, JSON(t.Context(), episode, strings.NewReader("fail\n[answer] F1\n"), out, Player{}), testkit.ErrUser.Error())
 	testkit.WantText(t, out.String(), `{"error":`)
 	wantTurns(t, episode, 0)
 }
 
 func TestAPersonCanTryAgainAfterAFailedStep(t *testing.T) {
 	episode, out := start(t), &strings.Builder{}
-	testkit.Check(t, Plain(t.Context(), episode, strings.NewReader("fail\nP1\n"), out, true))
+	testkit.Check(t, Plain(t.Context(), episode, strings.NewReader("fail\nP1\n"), out, Player{Typed: true}))
 	testkit.WantText(t, out.String(), "No turn used.", "unreachable", "Oslo")
 	wantTurns(t, episode, 1)
 }
@@ -47,7 +47,7 @@ func TestADoubtfulStepMustBeRepeatedAtOnce(t *testing.T) {
 		"/answer R1\n/answer R1\n":           0,
 	} {
 		episode := start(t)
-		testkit.Check(t, Plain(t.Context(), episode, strings.NewReader(input), &strings.Builder{}, true))
+		testkit.Check(t, Plain(t.Context(), episode, strings.NewReader(input), &strings.Builder{}, Player{Typed: true}))
 		wantTurns(t, episode, turns)
 	}
 }
@@ -56,7 +56,7 @@ func TestJSONTakesTheLongestStepAndNoLonger(t *testing.T) {
 	episode, out := start(t), &strings.Builder{}
 	longest := "[action] " + strings.Repeat("𝄞", env.MaxContent)
 	input := strings.Join([]string{longest + "x", longest + longest, `{"choice":"finish"}`, longest}, "\n")
-	testkit.Check(t, JSON(t.Context(), episode, strings.NewReader(input), out))
+	testkit.Check(t, JSON(t.Context(), episode, strings.NewReader(input), out, Player{}))
 	if got := strings.Count(out.String(), `{"error":`); got != 3 {
 		t.Errorf("%d lines were refused; want 3:\n%s", got, out)
 	}

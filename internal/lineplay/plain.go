@@ -16,11 +16,10 @@ import (
 	"userbench/scenarios"
 )
 
-// Plain plays in prose, which suits a screen reader. typed says that a person is typing the
-// input, and so can be prompted and asked to confirm. The caller closes the episode.
-func Plain(ctx context.Context, episode *runner.Episode, in io.Reader, out io.Writer, typed bool) error {
-	p := &prose{out: bufio.NewWriter(out), path: episode.Path(), typed: typed}
-	l := loop{episode: episode, printer: p, in: newLineReader(in), out: p.out, retry: typed}
+// Plain plays in prose, which suits a screen reader. The caller closes the episode.
+func Plain(ctx context.Context, episode *runner.Episode, in io.Reader, out io.Writer, player Player) error {
+	p := &prose{out: bufio.NewWriter(out), path: episode.Path(), typed: player.Typed}
+	l := loop{player: player, episode: episode, printer: p, in: newLineReader(in), out: p.out, retry: player.Typed}
 	return l.run(ctx)
 }
 

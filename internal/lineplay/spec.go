@@ -62,7 +62,7 @@ func (l *loop) specify(ctx context.Context) error {
 		}
 		handIn, err := l.printer.readSpec(s, sheet, line)
 		if handIn {
-			if err = l.episode.HandIn(sheet.wishes, transcripts.Actor{}); err == nil || !l.retry {
+			if err = l.episode.HandIn(sheet.wishes, l.player.actor(s)); err == nil || !l.retry {
 				return err
 			}
 		}
@@ -254,6 +254,9 @@ func (p *prose) opening(s *view.Snapshot) {
 }
 
 func (p *prose) specDebrief(s *view.Snapshot) {
+	if s.NoList {
+		p.paragraph("The specification: no list was handed in.")
+	}
 	if s.Spec == nil || !s.Spec.Marked {
 		return
 	}

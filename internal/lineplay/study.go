@@ -19,7 +19,7 @@ import (
 // Participant takes someone along a study's path, a line at a time.
 type Participant struct {
 	Seat *study.Seat
-	// JSON is for a program, which Script records as one. Typed is as for Plain.
+	// JSON chooses the form of the output. Script and Typed are as in Player.
 	JSON, Script, Typed bool
 	// Log gets the causes of failures, which the participant is not shown.
 	Log func(error)
@@ -173,6 +173,7 @@ func (p *Participant) play(ctx context.Context, stage study.Stage) error {
 		return err
 	}
 	l := loop{
+		player:  Player{Script: p.Script},
 		episode: episode, printer: p.guide.printer(stage), in: p.in, out: p.out, retry: p.Typed,
 		public:    func(err error) error { return study.Public(err, p.Log) },
 		intercept: func(line string) bool { return p.pause(ctx, episode, line) },

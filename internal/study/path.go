@@ -3,11 +3,11 @@ package study
 import (
 	"bufio"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"userbench/internal/runner"
 	"userbench/internal/view"
@@ -17,6 +17,9 @@ import (
 
 // practiceLabel is what a practice transcript is excluded as.
 const practiceLabel = "practice"
+
+// atThisComputer lists the ways in that show a scenario here, and so spoil it for play.
+var atThisComputer = []string{"screen", "plain", "pipe", "json"}
 
 // advance brings a person's record up to their transcripts, and says where that leaves them.
 func (s *Study) advance(who *person) (stage Stage, changed bool, err error) {
@@ -78,7 +81,7 @@ func isUnbegun(path string) bool {
 }
 
 // Play starts or resumes the Practice or Episode that is due, and gives the audience to show it in.
-// via is "screen", "ssh", "plain" or "json". script records the player as a program, which keeps it
+// via is "screen", "ssh", "plain", "pipe" or "json". script records the player as a program, which keeps it
 // out of the human score. The seat closes the episode at the next Play, and at Close.
 func (s *Seat) Play(via string, script bool) (episode *runner.Episode, audience view.Audience, err error) {
 	study := s.study
@@ -101,6 +104,9 @@ func (s *Seat) Play(via string, script bool) (episode *runner.Episode, audience 
 			path, header.Scenario, header.Excluded = study.practicePath(s.Pseudonym, stage.Number), p.Practice[stage.Number-1], practiceLabel
 		} else if header.Scenario, err = study.assign(l, p, who, stage.Number); err != nil {
 			return err
+		}
+		if slices.Contains(atThisComputer, via) {
+			study.Desk.Spoil(header.Scenario)
 		}
 		if stage.Begun {
 			episode, err = resume(path, player, user)
@@ -141,8 +147,8 @@ func start(path string, header transcripts.Header, user runner.User) (*runner.Ep
 
 func resume(path string, player transcripts.Actor, user runner.User) (*runner.Episode, error) {
 	return runner.Resume(path, func(header transcripts.Header) (runner.User, error) {
-		if header.Player.Kind != player.Kind {
-			return user, fmt.Errorf("this episode was begun by a %s, so a %s cannot continue it; use --script as it was used then", header.Player.Kind, player.Kind)
+		if header.Player.Kind == transcripts.Script && player.Kind == transcripts.Human {
+			return user, errors.New("this episode was begun by a script, so a person cannot continue it; pipe its steps in, or add --script")
 		}
 		return user, nil
 	})

@@ -78,12 +78,14 @@ func TestACrashBeforeTheHeaderKeepsTheAssignment(t *testing.T) {
 	}
 }
 
-func TestAScriptCannotContinueAPersonsEpisode(t *testing.T) {
+func TestAPersonCannotContinueAScriptsEpisode(t *testing.T) {
 	seat, _ := enrol(newStudy(t, ""))
 	defer func() { check(seat.Close()) }()
-	step(t, open(seat), env.Search, "a hotel")
-	_, _, err := seat.Play("json", true)
-	wantError(t, err, "begun by a human")
+	episode, _, err := seat.Play("json", true)
+	check(err)
+	step(t, episode, env.Search, "a hotel")
+	_, _, err = seat.Play("json", false)
+	wantError(t, err, "begun by a script")
 }
 
 func TestCodesAreNotStored(t *testing.T) {

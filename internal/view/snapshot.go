@@ -65,6 +65,8 @@ type Snapshot struct {
 	WithSpec, AwaitsSpec bool
 	// Spec is set once the player has handed it in.
 	Spec *Spec
+	// NoList is set, and Spec is not, if the player was asked for one and never handed it in.
+	NoList bool
 }
 
 // Turn is one step.

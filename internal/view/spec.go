@@ -48,7 +48,8 @@ func (b *builder) addHistoryAndSpec() {
 	if history := b.t.Modes.History; history != nil {
 		b.s.History = history.Text
 	}
-	if b.t.Spec == nil {
+	b.s.NoList = b.t.Spec != nil && b.t.Spec.Missing
+	if b.t.Spec == nil || b.s.NoList {
 		return
 	}
 	b.s.Spec = &Spec{Marked: b.preferences}

@@ -8,6 +8,7 @@ import (
 
 	"userbench/internal/testkit"
 	"userbench/internal/view"
+	"userbench/scenarios"
 	"userbench/transcripts"
 )
 
@@ -30,5 +31,15 @@ func TestHintsAndMarksWaitForTheDebrief(t *testing.T) {
 	s := view.Of(log, view.Audience{View: transcripts.Blind, Debrief: true})
 	if p := s.Parts[0].Preferences[1]; !p.InHistory || !p.Specified || s.Spec.Wishes[0].States != p.Text {
 		t.Errorf("the debrief has %+v and %+v", p, s.Spec)
+	}
+}
+
+func TestAListThatWasNeverHandedInIsNotAnEmptyOne(t *testing.T) {
+	log := &transcripts.Transcript{Header: transcripts.Header{Scenario: &scenarios.Scenario{}}}
+	for _, missing := range []bool{false, true} {
+		log.Spec = &transcripts.Spec{Missing: missing}
+		if s := Of(log, Researcher); s.NoList != missing || (s.Spec == nil) != missing {
+			t.Errorf("missing %v: NoList is %v, and Spec %v", missing, s.NoList, s.Spec)
+		}
 	}
 }

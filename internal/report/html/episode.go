@@ -19,21 +19,29 @@ type conversation struct {
 	Problem string
 	// Failure is what stopped an errored episode.
 	Failure string
+	// First is set on the first of a shelf, which the warning goes before.
+	First bool
 }
 
 // Conversations reads each transcript only as the template reaches it, so one is in memory at a time.
 func (s *shelf) Conversations() iter.Seq[conversation] {
 	return func(yield func(conversation) bool) {
-		for _, e := range s.Episodes {
+		for i, e := range s.Episodes {
 			c, err := readConversation(e)
 			if err != nil {
 				c = conversation{Record: e, Problem: err.Error()}
 			}
+			c.First = i == 0
 			if !yield(c) {
 				return
 			}
 		}
 	}
+}
+
+// ShowsAnswers is false for a person's unfinished episode, since they may read the page and then take it up again.
+func ShowsAnswers(e *report.Episode) bool {
+	return e.Player.Kind != transcripts.Human || e.Status == transcripts.Finished
 }
 
 func readConversation(e *report.Episode) (conversation, error) {
@@ -45,8 +53,7 @@ func readConversation(e *report.Episode) (conversation, error) {
 		return conversation{}, errors.New(e.Path + " changed while the report was being made")
 	}
 	audience := view.Researcher
-	// A person may read this page and then take the episode up again.
-	if t.Player.Kind == transcripts.Human && e.Status != transcripts.Finished {
+	if !ShowsAnswers(e) {
 		audience = view.Audience{View: t.View}
 	}
 	// A run may have added turns since the figures were made.

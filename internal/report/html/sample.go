@@ -28,6 +28,15 @@ type shelf struct {
 	Total    int
 }
 
+// Episodes lists those whose conversations Write puts on the page.
+func Episodes(r *report.Report) []*report.Episode {
+	var all []*report.Episode
+	for _, each := range drawSample(r, mostEpisodes).Shelves {
+		all = append(all, each.Episodes...)
+	}
+	return all
+}
+
 // drawSample gives the players equal shares, and passes on what a player cannot fill. It never looks at a result.
 func drawSample(r *report.Report, most int) sample {
 	var s sample

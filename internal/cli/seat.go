@@ -1,0 +1,65 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"userbench/internal/config"
+	"userbench/internal/desk"
+	"userbench/internal/lineplay"
+	"userbench/internal/runner"
+)
+
+// occupant is who the flags say is sending the steps.
+type occupant struct{ script, human bool }
+
+func (o *occupant) flags(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&o.script, "script", false, "record the player as a program, although the input is a terminal")
+	cmd.Flags().BoolVar(&o.human, "human", false, "record the player as a person, although the input is no terminal")
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+		if o.script && o.human {
+			return misuse(cmd, "--script and --human do not go together; choose one")
+		}
+		return nil
+	}
+}
+
+// isScript is the one rule for who has the seat: steps that nobody types are a program's.
+func (a *app) isScript(o occupant) bool { return o.script || !o.human && !isTerminal(a.stdin) }
+
+// deskFor seats the occupant. A script's new episode is named for it, unless --player names it.
+func (a *app) deskFor(o occupant, resuming bool) (*desk.Desk, error) {
+	if a.isScript(o) && !resuming {
+		name := config.Override{Flag: "--script", Key: "play.player", Value: lineplay.ScriptName}
+		a.overrides = slices.Insert(a.overrides, 0, name)
+	}
+	d, err := a.desk()
+	if err != nil {
+		return nil, err
+	}
+	d.Script = a.isScript(o)
+	return d, nil
+}
+
+// bareDesk can only mark scenarios as seen. It serves commands that work whatever state the config files are in.
+func (a *app) bareDesk() *desk.Desk { return &desk.Desk{StateDir: config.UserDir(), Warn: a.warn} }
+
+// playLines plays an episode in prose or in JSON, and closes it.
+func (a *app) playLines(ctx context.Context, d *desk.Desk, episode *runner.Episode, json bool) error {
+	player := lineplay.Player{Script: d.Script, Typed: isTerminal(a.stdin), BeforeStep: d.Recheck}
+	if json {
+		return failed(errors.Join(lineplay.JSON(ctx, episode, a.stdin, a.stdout, player), episode.Close()))
+	}
+	err := lineplay.Plain(ctx, episode, a.stdin, a.stdout, player)
+	if !episode.Done() {
+		line := d.ResumeCommand(episode, true)
+		if !player.Script && !player.Typed {
+			line += " --human"
+		}
+		a.say("\nThe episode is saved. To continue it, run: %s", line)
+	}
+	return failed(errors.Join(err, episode.Close()))
+}
