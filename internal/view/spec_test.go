@@ -38,7 +38,7 @@ func TestAListThatWasNeverHandedInIsNotAnEmptyOne(t *testing.T) {
 	log := &transcripts.Transcript{Header: transcripts.Header{Scenario: &scenarios.Scenario{}}}
 	for _, missing := range []bool{false, true} {
 		log.Spec = &transcripts.Spec{Missing: missing}
-		if s := Of(log, Researcher); s.NoList != missing || (s.Spec == nil) != missing {
+		if s := view.Of(log, view.Researcher); s.NoList != missing || (s.Spec == nil) != missing {
 			t.Errorf("missing %v: NoList is %v, and Spec %v", missing, s.NoList, s.Spec)
 		}
 	}
