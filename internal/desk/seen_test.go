@@ -75,7 +75,7 @@ func TestAnswersShownDuringAnEpisodeExcludeIt(t *testing.T) {
 	d := deskAt(t, state, "ada")
 	episode, err := d.Play("", "plain")
 	kit.Check(t, err)
-	defer episode.Close()
+	defer func() { kit.Check(t, episode.Close()) }()
 	for _, want := range []string{"", seen} {
 		kit.Check(t, d.Recheck(episode))
 		if got := episode.Transcript().Excluded; got != want {
