@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -126,9 +125,9 @@ var optionGroups = []Label{Correct, Wrong, Noise}
 // decodeOptions labels by best_id and correct_ids first, since the reference scores by those.
 func (p *Part) decodeOptions(block members) error {
 	best, listed := upperID(block.take("best_id")), block.take("correct_ids")
-	var correct []string
+	correct := map[string]bool{}
 	for _, id := range listed.Array() {
-		correct = append(correct, upperID(id))
+		correct[upperID(id)] = true
 	}
 	for _, derived := range []string{"wrong_ids", "noise_ids", "all_ids"} {
 		block.take(derived)
@@ -142,7 +141,7 @@ func (p *Part) decodeOptions(block members) error {
 				return fmt.Errorf("%s option %d has no id; make it an object with an id such as %s1", group, i+1, p.Aspect.Prefix())
 			case option.ID == best:
 				option.Label = Best
-			case slices.Contains(correct, option.ID):
+			case correct[option.ID]:
 				option.Label = Correct
 			case group == Correct && listed.IsArray():
 				option.Label = Wrong

@@ -208,6 +208,9 @@ func (p *published) load(id string) (*Scenario, error) {
 			if scenario.Paper, err = p.splits.messages(scenario.Env, id); err != nil {
 				return nil, err
 			}
+			if err := scenario.Validate(); err != nil {
+				return nil, fmt.Errorf("the split files in %s: %w", p.splits.dir, err)
+			}
 		}
 		return scenario, nil
 	}

@@ -10,12 +10,15 @@ import (
 // Validate reports the first thing that would make the scenario unplayable.
 func (s *Scenario) Validate() error {
 	if err := s.validate(); err != nil {
-		return fmt.Errorf("scenario %q: %w", s.ID, err)
+		return fmt.Errorf("scenario %.200q: %w", s.ID, err)
 	}
 	return nil
 }
 
 func (s *Scenario) validate() error {
+	if err := s.checkLimits(); err != nil {
+		return err
+	}
 	if strings.TrimSpace(s.Description) == "" {
 		return errors.New("initial_description is missing; add the traveller's opening message")
 	}
@@ -25,12 +28,12 @@ func (s *Scenario) validate() error {
 	preferenceIDs := map[string]bool{}
 	for i, part := range s.Parts {
 		if part.Aspect.Prefix() == "" {
-			return fmt.Errorf("dimensions has %q; use flight, hotel, apartment, rental_car or restaurant", part.Aspect)
+			return fmt.Errorf("dimensions has %.40q; use flight, hotel, apartment, rental_car or restaurant", part.Aspect)
 		}
 		if slices.Index(s.Aspects(), part.Aspect) != i {
 			return fmt.Errorf("dimensions has %s twice; remove one", part.Aspect)
 		}
-		if err := errors.Join(part.validatePreferences(preferenceIDs), part.validateOptions()); err != nil {
+		if err := errors.Join(part.checkLimits(), part.validatePreferences(preferenceIDs), part.validateOptions()); err != nil {
 			return fmt.Errorf("%s: %w", part.Aspect, err)
 		}
 	}
@@ -56,11 +59,11 @@ func (p *Part) validateOptions() error {
 		id, aspect, _ := ParseOptionID(option.ID)
 		switch {
 		case aspect != p.Aspect || id != option.ID:
-			return fmt.Errorf("option id %q cannot be answered; use %s and a number", option.ID, p.Aspect.Prefix())
+			return fmt.Errorf("option id %.40q cannot be answered; use %s and a number", option.ID, p.Aspect.Prefix())
 		case seen[id]:
 			return fmt.Errorf("two options have the id %s; give each its own", id)
 		case !slices.Contains([]Label{Best, Correct, Wrong, Noise}, option.Label):
-			return fmt.Errorf("option %s has the label %q; use best, correct, wrong or noise", id, option.Label)
+			return fmt.Errorf("option %s has the label %.40q; use best, correct, wrong or noise", id, option.Label)
 		case option.Label == Best:
 			best++
 		}

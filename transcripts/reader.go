@@ -11,10 +11,14 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"userbench/env"
 	"userbench/internal/textfile"
 )
 
-const sizeLimit = 256 << 20
+const (
+	sizeLimit = 256 << 20
+	maxTurns  = 1000
+)
 
 // limits leave room for a header around the largest scenario, and for a grid on every turn.
 var limits = textfile.Limits{Depth: 1000, Items: 2_000_000}
@@ -191,6 +195,9 @@ func (t *Transcript) parseRecord(line []byte) error {
 	record, err := decoder(line)
 	if err != nil {
 		return damaged(err)
+	}
+	if turn, ok := record.(Turn); ok && (turn.Turn > maxTurns || utf8.RuneCountInString(turn.Content) > env.MaxContent) {
+		return damaged(fmt.Errorf("it is past the limit of %d turns of %d characters", maxTurns, env.MaxContent))
 	}
 	return t.Add(record)
 }

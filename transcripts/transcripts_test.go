@@ -185,6 +185,7 @@ func TestBadFileIsExplainedAndLeftAlone(t *testing.T) {
 		{lines[0] + strings.TrimSpace(lines[1]) + "\xe6", ":2: this line is damaged", false},
 		{lines[0] + `{"a":` + strings.Repeat("[", 1001), ":2: brackets nest past the limit", false},
 		{lines[0] + `{"type":"turn","grid":[` + strings.Repeat("{},", 1_000_000), ":2: it is over the limit", false},
+		{strings.Replace(text, `"P1","`, `"`+strings.Repeat("x", 20_001)+`","`, 1), "20000 characters", false},
 		{edited + `{"type":"no`, "turn 2 differs", false},
 		{strings.TrimSpace(edited), "turn 2 differs", false},
 		{utf16(t, unicode.LittleEndian, unicode.UseBOM, edited), "turn 2 differs", false},

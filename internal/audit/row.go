@@ -107,6 +107,9 @@ func decode(line []byte, row any, page string) error {
 }
 
 func parseRow(line []byte) (Row, error) {
+	if err := textfile.Document.CheckJSON(line); err != nil {
+		return Row{}, errors.Unwrap(err) // the caller knows the line
+	}
 	if judged, err := parseJudged(line); judged != nil {
 		return *judged, err
 	}

@@ -65,6 +65,9 @@ type loaded struct {
 func extend(files, texts []string) (*Catalog, error) {
 	var custom []*Preference
 	for i, path := range files {
+		if err := textfile.Settings.CheckTOML([]byte(texts[i])); err != nil {
+			return nil, textfile.Explain(path, err)
+		}
 		preferences, err := parse(path, texts[i])
 		if err != nil {
 			return nil, err

@@ -54,7 +54,7 @@ func (b *Ballot) Get() (Choice, error) {
 // Put saves A, B or Neither in place of what the person said before. An empty choice only removes that.
 func (b *Ballot) Put(choice Choice) error {
 	if choice == "" {
-		return errors.Join(remove(b.Path()), remove(b.blank.pathBeside(b.away)))
+		return errors.Join(b.blank.removeBeside(b.home), b.blank.removeBeside(b.away))
 	}
 	r := b.blank
 	r.Prefers = b.turned(choice)

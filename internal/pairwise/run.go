@@ -1,6 +1,7 @@
 package pairwise
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -84,7 +85,7 @@ func (r Run) Do(ctx context.Context, pairs []Pair) (map[Choice]int, error) {
 			case errors.Is(err, errUnsaved):
 				fatal = err
 			// These strike the same pairs every time, and must not keep a second run from the others.
-			case errors.Is(err, llm.ErrContextOverflow), errors.Is(err, llm.ErrFiltered):
+			case errors.Is(err, llm.ErrContextOverflow), errors.Is(err, llm.ErrFiltered), errors.Is(err, errInTheWay):
 			default:
 				if failures++; failures >= giveUpAfter {
 					fatal = fmt.Errorf("stopped after %d failures in a row", giveUpAfter)
@@ -107,7 +108,7 @@ func (r Run) Do(ctx context.Context, pairs []Pair) (map[Choice]int, error) {
 
 // recordsOf gives each pair its record so far, and lists the pairs with an order to judge.
 func (r Run) recordsOf(pairs []Pair) (records []*Record, due []int) {
-	stored, _ := Load(r.Transcripts) // a damaged record is one to judge again
+	stored, _ := Load(r.Transcripts) // settle reports a damaged record that stands in its way
 	known := map[string]*Record{}
 	for _, record := range stored {
 		known[record.key()] = record
@@ -115,8 +116,10 @@ func (r Run) recordsOf(pairs []Pair) (records []*Record, due []int) {
 	judge := r.Judge.OfPairs()
 	for i, pair := range pairs {
 		record := &Record{A: pair.A.ID, B: pair.B.ID, Scenario: pair.Scenario, Judge: judge, Persona: pair.Persona}
-		if earlier := known[record.key()]; earlier != nil {
-			record = earlier
+		unplaced := *record
+		unplaced.Judge = withoutEndpoint(judge)
+		if earlier := cmp.Or(known[record.key()], known[unplaced.key()]); earlier != nil {
+			record, earlier.Judge = earlier, judge
 		}
 		if records = append(records, record); record.Outcome() == "" {
 			due = append(due, i)
@@ -125,9 +128,15 @@ func (r Run) recordsOf(pairs []Pair) (records []*Record, due []int) {
 	return records, due
 }
 
-var errUnsaved = errors.New("a verdict could not be saved")
+var (
+	errUnsaved  = errors.New("a verdict could not be saved")
+	errInTheWay = errors.New("its file is left as it is")
+)
 
 func (r Run) settle(ctx context.Context, pair Pair, record *Record) error {
+	if err := record.checkReplaceable(pair.A.Path); err != nil {
+		return fmt.Errorf("%w: %w", errInTheWay, err)
+	}
 	var sides [2]Conversation
 	participant := false
 	for i, episode := range []Episode{pair.A, pair.B} {

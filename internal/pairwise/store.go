@@ -68,7 +68,30 @@ func (r *Record) pathBeside(transcript string) string {
 	return filepath.Join(folderOf(transcript), r.key()+suffix)
 }
 
+// checkReplaceable refuses a file in this record's place that is damaged, or has been edited into something else.
+func (r *Record) checkReplaceable(transcript string) error {
+	path := r.pathBeside(transcript)
+	text, err := textfile.Read(path, sizeLimit)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	saved, err := parse(path, text)
+	if err != nil {
+		return err
+	}
+	if saved.key() != r.key() {
+		return fmt.Errorf("%s has been edited to name another pair, judge or persona; rename it, or delete it", path)
+	}
+	return atomicfile.CheckNothingLost[Record](path, text)
+}
+
 func (r *Record) saveBeside(transcript string) error {
+	if err := r.checkReplaceable(transcript); err != nil {
+		return err
+	}
 	r.Format, r.Version, r.At = formatName, formatVersion, time.Now().UTC()
 	text, err := json.MarshalIndent(r, "", "  ")
 	if err != nil {
@@ -85,6 +108,7 @@ type Fault struct {
 
 // Load reads the records beside these transcripts. Of two copies it keeps the fuller, then the later.
 func Load(transcriptPaths []string) (records []*Record, faults []Fault) {
+	var all []*Record
 	folders, kept := map[string]bool{}, map[string]*Record{}
 	for _, path := range transcriptPaths {
 		folders[folderOf(path)] = true
@@ -104,15 +128,43 @@ func Load(transcriptPaths []string) (records []*Record, faults []Fault) {
 			path := filepath.Join(folder, entry.Name())
 			if r, err := read(path); err != nil {
 				faults = append(faults, Fault{path, err})
-			} else if key := r.key(); r.supersedes(kept[key]) {
-				kept[key] = r
+			} else {
+				all = append(all, r)
 			}
+		}
+	}
+	fillEndpoints(all)
+	for _, r := range all {
+		if key := r.key(); r.supersedes(kept[key]) {
+			kept[key] = r
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(kept)) {
 		records = append(records, kept[key])
 	}
 	return records, faults
+}
+
+// fillEndpoints gives a verdict that names no endpoint the first one that its judge was recorded at.
+// The run that resumed it then stays one judge's, and no later server inherits it.
+func fillEndpoints(records []*Record) {
+	first := map[transcripts.Actor]*Record{}
+	for _, r := range records {
+		judge := withoutEndpoint(r.Judge)
+		if r.Judge.Endpoint != "" && (first[judge] == nil || r.At.Before(first[judge].At)) {
+			first[judge] = r
+		}
+	}
+	for _, r := range records {
+		if heir := first[r.Judge]; heir != nil {
+			r.Judge = heir.Judge
+		}
+	}
+}
+
+func withoutEndpoint(judge transcripts.Actor) transcripts.Actor {
+	judge.Endpoint = ""
+	return judge
 }
 
 func (r *Record) supersedes(other *Record) bool {
@@ -128,6 +180,9 @@ func read(path string) (*Record, error) {
 }
 
 func parse(path string, text []byte) (*Record, error) {
+	if err := textfile.Document.CheckJSON(text); err != nil {
+		return nil, textfile.Explain(path, err)
+	}
 	var r Record
 	err := json.Unmarshal(text, &r)
 	if r.Format == formatName && r.Version > formatVersion {
@@ -159,7 +214,11 @@ func (r *Record) validate() error {
 	return nil
 }
 
-func remove(path string) error {
+func (r *Record) removeBeside(transcript string) error {
+	if err := r.checkReplaceable(transcript); err != nil {
+		return err
+	}
+	path := r.pathBeside(transcript)
 	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return textfile.Explain(path, err)
 	}

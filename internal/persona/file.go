@@ -24,6 +24,9 @@ func Read(path string) (*transcripts.Persona, error) {
 }
 
 func parse(path string, text []byte) (*transcripts.Persona, error) {
+	if err := textfile.Settings.CheckTOML(text); err != nil {
+		return nil, textfile.Explain(path, err)
+	}
 	var table map[string]any
 	if err := config.Merge(&table, path, "", text); err != nil {
 		return nil, err

@@ -54,13 +54,26 @@ func Path(transcript string) string {
 
 // Load returns an empty review if the transcript has none.
 func Load(transcript string, t *transcripts.Transcript) (*Review, error) {
-	path := Path(transcript)
+	r, _, err := read(Path(transcript), t.ID)
+	return r, err
+}
+
+// read also returns the file's text, which is nil if there is no file.
+func read(path, episode string) (*Review, []byte, error) {
 	text, err := textfile.Read(path, sizeLimit)
 	if errors.Is(err, fs.ErrNotExist) {
-		return &Review{Version: formatVersion, Episode: t.ID}, nil
+		return &Review{Version: formatVersion, Episode: episode}, nil, nil
 	}
 	if err != nil {
-		return nil, err
+		return nil, nil, err
+	}
+	r, err := parse(path, episode, text)
+	return r, text, err
+}
+
+func parse(path, episode string, text []byte) (*Review, error) {
+	if err := textfile.Document.CheckJSON(text); err != nil {
+		return nil, textfile.Explain(path, err)
 	}
 	var r Review
 	switch err := json.Unmarshal(text, &r); {
@@ -68,8 +81,8 @@ func Load(transcript string, t *transcripts.Transcript) (*Review, error) {
 		return nil, fmt.Errorf("%s has format version %d; upgrade userbench", path, r.Version)
 	case err != nil:
 		return nil, fmt.Errorf("%s is not a review (%w); correct it, or move it away", path, err)
-	case r.Episode != t.ID:
-		return nil, fmt.Errorf("%s reviews episode %q, not the one beside it; move it next to its own transcript", path, r.Episode)
+	case r.Episode != episode:
+		return nil, fmt.Errorf("%s reviews episode %.100q, not the one beside it; move it next to its own transcript", path, r.Episode)
 	}
 	return &r, nil
 }
@@ -77,7 +90,10 @@ func Load(transcript string, t *transcripts.Transcript) (*Review, error) {
 // Put saves a mark in place of any on its turn. An empty Want only removes that one.
 // It reads the file again first, to keep what another reviewer has added since.
 func Put(transcript string, t *transcripts.Transcript, mark Mark) (*Review, error) {
-	r, err := Load(transcript, t)
+	r, saved, err := read(Path(transcript), t.ID)
+	if err == nil && saved != nil {
+		err = atomicfile.CheckNothingLost[Review](Path(transcript), saved)
+	}
 	if err != nil {
 		return nil, err
 	}
