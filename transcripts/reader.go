@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
@@ -183,7 +184,8 @@ func decode[R Record](line []byte) (Record, error) {
 }
 
 func (t *Transcript) parseRecord(line []byte) error {
-	kind := gjson.GetBytes(line, "type").Str
+	// A known type in other letters must not be passed over as an unknown one.
+	kind := strings.ToLower(strings.TrimSpace(gjson.GetBytes(line, "type").Str))
 	decoder, known := decoders[kind]
 	if !known {
 		// A later release may add kinds of record that older ones can pass over.

@@ -97,6 +97,7 @@ func TestFileAsItMayBeSavedReadsAndTakesMore(t *testing.T) {
 		"CRLF":                  {text: crlf},
 		"UTF-16 LE":             {text: utf16(t, unicode.LittleEndian, unicode.UseBOM, crlf)},
 		"UTF-16 BE, zeros":      {text: utf16(t, unicode.BigEndian, unicode.UseBOM, text) + "\x00\x00\x00"},
+		"letter case":           {text: strings.Replace(text, `"type":"end"`, `"type":"End "`, 1)},
 		"blank lines":           {text: "\n" + strings.ReplaceAll(text, "\n", " \n\t\n")},
 		"no last newline":       {text: strings.TrimSpace(text)},
 		"zeros":                 {text: text + "\x00\x00\x00"},

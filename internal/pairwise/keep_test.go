@@ -77,6 +77,17 @@ func TestADamagedOrEditedRecordIsNeverReplaced(t *testing.T) {
 	}
 }
 
+func TestARecordReadsInAnyLetterCase(t *testing.T) {
+	sound, err := os.ReadFile("testdata/comparisons/model.pair.json")
+	testkit.Check(t, err)
+	edited := strings.NewReplacer(`"model"`, `"Model"`, `"choice": "b"`, `"choice": " B"`).Replace(string(sound))
+	r, err := parse("name", []byte(edited))
+	testkit.Check(t, err)
+	if r.Outcome() != B {
+		t.Errorf("got %q", r.Outcome())
+	}
+}
+
 func TestABallotLeavesADamagedRecordAlone(t *testing.T) {
 	path := copyOfDemonstration(t)
 	person := transcripts.Actor{Kind: transcripts.Human, Name: "Ada"}

@@ -189,12 +189,22 @@ func parse(path string, text []byte) (*Record, error) {
 		return nil, fmt.Errorf("%s has format version %d; upgrade userbench", path, r.Version)
 	}
 	if err == nil {
+		r.normalise()
 		err = r.validate()
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s is not a sound comparison (%w); correct it, or delete it and judge the pair again", path, err)
 	}
 	return &r, nil
+}
+
+func fold[T ~string](word T) T { return T(strings.ToLower(strings.TrimSpace(string(word)))) }
+
+func (r *Record) normalise() {
+	r.Judge.Kind, r.Prefers = fold(r.Judge.Kind), fold(r.Prefers)
+	for i := range r.Orders {
+		r.Orders[i].Choice = fold(r.Orders[i].Choice)
+	}
 }
 
 func (r *Record) validate() error {

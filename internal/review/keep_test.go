@@ -31,6 +31,14 @@ func TestPutLeavesADamagedOrEditedReviewAlone(t *testing.T) {
 	}
 }
 
+func TestMarksReadInAnyLetterCase(t *testing.T) {
+	r, err := parse("name", "e", []byte(strings.Replace(sound, `"chat"`, `" Hit","preference":"p2"`, 1)))
+	testkit.Check(t, err)
+	if want := (Mark{Turn: 1, Want: "hit", Preference: "P2"}); r.Marks[0] != want {
+		t.Errorf("got %+v, want %+v", r.Marks[0], want)
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(sound))
 	f.Fuzz(func(t *testing.T, text []byte) {

@@ -84,6 +84,10 @@ func parse(path, episode string, text []byte) (*Review, error) {
 	case r.Episode != episode:
 		return nil, fmt.Errorf("%s reviews episode %.100q, not the one beside it; move it next to its own transcript", path, r.Episode)
 	}
+	for i, mark := range r.Marks {
+		r.Marks[i].Want = strings.ToLower(strings.TrimSpace(mark.Want))
+		r.Marks[i].Preference = strings.ToUpper(strings.TrimSpace(mark.Preference))
+	}
 	return &r, nil
 }
 
