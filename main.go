@@ -12,7 +12,10 @@ import (
 //go:embed config.toml
 var defaults []byte
 
+//go:embed docs/paper.toml
+var paper []byte
+
 func main() {
 	termguard.Restore()
-	os.Exit(cli.Main(defaults))
+	os.Exit(cli.Main(defaults, paper))
 }

@@ -46,6 +46,17 @@ func (a Action) String() string {
 	return strings.TrimSpace("[" + string(a.Choice) + "] " + a.Content)
 }
 
+// untagged drops a leading tag that only repeats the choice.
+func (a Action) untagged() Action {
+	if !strings.HasPrefix(strings.TrimSpace(a.Content), "[") {
+		return a
+	}
+	if inner, err := ParseAction(a.Content); err == nil && inner.Choice == a.Choice {
+		return inner
+	}
+	return a
+}
+
 func (a Action) validate() error {
 	switch a.Choice {
 	case Search, Ask, Answer, Finish:

@@ -47,6 +47,7 @@ func (e *Env) ask(ctx context.Context, event *Event) error {
 	if reply.Preference != nil {
 		event.Revealed, event.Aspect = reply.Preference.ID, reply.Preference.Aspect
 	}
+	reply.Secrets = e.scenario.Preferences()
 	if event.Feedback, err = e.user.Reply(ctx, reply); err != nil {
 		return fmt.Errorf("the simulated user could not reply: %w", err)
 	}

@@ -50,7 +50,13 @@ func (e *Env) Reset(seed int64) string {
 }
 
 // Step plays one turn. If it returns an error, the turn was not used.
+// Content may begin with the tag of its own choice, as in "[answer] F3"; the event has it without.
 func (e *Env) Step(ctx context.Context, action Action) (Event, error) {
+	return e.Replay(ctx, action.untagged())
+}
+
+// Replay is Step for the action of a recorded event, whose content is taken exactly as it stands.
+func (e *Env) Replay(ctx context.Context, action Action) (Event, error) {
 	if e.Done() {
 		return Event{}, ErrDone
 	}

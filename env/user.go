@@ -54,7 +54,7 @@ type MessageRequest struct {
 	History      []Exchange
 }
 
-// ReplyRequest asks for the traveller's words. It holds no preference but the one being revealed.
+// ReplyRequest asks for the traveller's words. Only Preference may shape them.
 type ReplyRequest struct {
 	Text    string
 	Opening string
@@ -63,6 +63,8 @@ type ReplyRequest struct {
 	Preference *scenarios.Preference
 	// Volunteered is set when the player did not ask about Preference.
 	Volunteered bool
+	// Secrets are all the trip's preferences, so that a reply can be checked for quoting one.
+	Secrets []scenarios.Preference
 	// Draw is a random number from the episode's seed, for varying the wording.
 	Draw uint64
 }

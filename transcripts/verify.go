@@ -52,7 +52,7 @@ func (t *Transcript) replay(user env.User, judged func(Judgement)) (*env.Env, er
 	game.Reset(t.Seed)
 	for _, turn := range t.Turns {
 		replay.User = recordedUser{turn.Event, judged}
-		event, err := game.Step(context.Background(), turn.Action)
+		event, err := game.Replay(context.Background(), turn.Action)
 		if err == nil {
 			err = cmp.Or(t.verifyExperience(turn.Experience), compare(turn, event))
 		}

@@ -25,6 +25,9 @@ type Options struct {
 	// Prompts maps "search", "message", "cue", "chat", "persona" or "experience" to a template
 	// file that replaces the built-in one.
 	Prompts map[string]string
+	// Strict judges searches as the paper's traveller does: every true argument must be stated,
+	// even one that the opening never gave, and an unclear search is invalid.
+	Strict bool
 }
 
 // Traveller is an env.User. It is safe for concurrent use if its Model is.
@@ -33,19 +36,23 @@ type Traveller struct {
 	prompts *prompts
 	persona string
 	rates   bool
+	strict  bool
 }
 
 // New reads and checks the prompts. It does not call the model.
 func New(model Model, options Options) (*Traveller, error) {
-	prompts, err := loadPrompts(options.Prompts)
+	prompts, err := loadPrompts(options.Prompts, options.Strict)
 	if err != nil {
 		return nil, err
 	}
-	return &Traveller{asker: prompt.Asker{Model: model, Reasks: options.Reasks}, prompts: prompts}, nil
+	return &Traveller{asker: prompt.Asker{Model: model, Reasks: options.Reasks}, prompts: prompts, strict: options.Strict}, nil
 }
 
 // JudgeSearch implements env.User.
 func (t *Traveller) JudgeSearch(ctx context.Context, request env.SearchRequest) (env.Verdict, error) {
+	if t.strict {
+		request.Opening = ""
+	}
 	data := searchDataOf(request)
 	verdict := prompt.Field{Name: "verdict"}
 	for _, part := range data.Parts {
@@ -92,33 +99,38 @@ func (t *Traveller) JudgeMessage(ctx context.Context, request env.MessageRequest
 	return result, nil
 }
 
-// Reply implements env.User. A cue whose value the model keeps losing is given as it was written,
-// since the player could not find the right option without it.
+// Reply implements env.User. If the model keeps quoting a preference, or losing a cue's value,
+// the cue is given as it was written, and small talk gets a fixed reply.
 func (t *Traveller) Reply(ctx context.Context, request env.ReplyRequest) (string, error) {
-	data, wanted := replyDataOf(request), prompt.Form{{Name: "reply"}}
-	if request.Preference == nil {
-		answer, err := t.ask(ctx, chatPrompt, data, wanted, nil)
-		return answer["reply"], err
-	}
-	if len(data.Keep) == 0 && carriesValue(*request.Preference) {
-		return asWritten(request), nil
-	}
-	lostValue := false
-	answer, err := t.ask(ctx, cuePrompt, data, wanted, func(answer map[string]string) error {
-		lost := missing(data.Keep, answer["reply"])
-		if len(lost) == 0 {
-			return nil
+	data, name := replyDataOf(request), chatPrompt
+	if request.Preference != nil {
+		if len(data.Keep) == 0 && carriesValue(*request.Preference) {
+			return asWritten(request), nil
 		}
-		lostValue = true
-		return fmt.Errorf("it left out the words %q", lost)
+		name = cuePrompt
+	}
+	refused := false
+	answer, err := t.ask(ctx, name, data, prompt.Form{{Name: "reply"}}, func(answer map[string]string) (fault error) {
+		if leaks(answer["reply"], request, t.prompts.templates[name].Text) {
+			fault = errLeak
+		} else if lost := missing(data.Keep, answer["reply"]); len(lost) > 0 {
+			fault = fmt.Errorf("it left out the words %q", lost)
+		}
+		refused = refused || fault != nil
+		return fault
 	})
-	if lostValue && isUnusable(err) {
+	if refused && isUnusable(err) {
 		return asWritten(request), nil
 	}
 	return answer["reply"], err
 }
 
+const smallTalk = "All right. Let's carry on with the trip."
+
 func asWritten(request env.ReplyRequest) string {
+	if request.Preference == nil {
+		return smallTalk
+	}
 	if request.Volunteered {
 		return "A word about the " + request.Preference.Aspect.Noun() + ". " + strings.TrimSpace(request.Preference.Cue)
 	}

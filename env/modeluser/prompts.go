@@ -21,7 +21,10 @@ const (
 	personaPrompt    = "persona"
 	experiencePrompt = "experience"
 
-	// protocol is hashed with the prompts. Raise it when the code changes what a model is sent or how its reply is read.
+	strictSearchFile = "search-strict"
+
+	// protocol is hashed with the prompts. Raise it when the code changes how a verdict is reached or what a
+	// prompt holds. That stops every frozen study with a model as its traveller.
 	protocol = 1
 	// modeProtocol is the same for the opt-in modes.
 	modeProtocol = 1
@@ -37,7 +40,7 @@ type prompts struct {
 	hash      string
 }
 
-func loadPrompts(files map[string]string) (*prompts, error) {
+func loadPrompts(files map[string]string, strict bool) (*prompts, error) {
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if !slices.Contains(promptNames, name) {
 			return nil, fmt.Errorf("there is no prompt %q; use one of %s", name, strings.Join(promptNames, ", "))
@@ -46,7 +49,11 @@ func loadPrompts(files map[string]string) (*prompts, error) {
 	p := &prompts{templates: map[string]*prompt.Template{}}
 	var standard []*prompt.Template
 	for _, name := range promptNames {
-		text, err := builtin.ReadFile("prompts/" + name + ".tmpl")
+		file := name
+		if strict && name == searchPrompt {
+			file = strictSearchFile
+		}
+		text, err := builtin.ReadFile("prompts/" + file + ".tmpl")
 		if err != nil {
 			return nil, err
 		}

@@ -23,14 +23,15 @@ const (
 
 // app is what the commands of one run share.
 type app struct {
-	defaults       []byte
-	stdin          io.Reader
-	stdout, stderr io.Writer
+	defaults, paper []byte
+	stdin           io.Reader
+	stdout, stderr  io.Writer
 	// unsaid is set if say could not write a result.
 	unsaid error
 
 	// The flags fill these in.
 	configFile string
+	preset     format
 	overrides  []config.Override
 }
 
@@ -39,11 +40,12 @@ var commands []func(*app) *cobra.Command
 // register adds a command to the root.
 func register(build func(*app) *cobra.Command) { commands = append(commands, build) }
 
-// Main runs the command in os.Args and returns the exit status. defaults is the text of config.toml.
-func Main(defaults []byte) int {
+// Main runs the command in os.Args and returns the exit status.
+// defaults is the text of config.toml, and paper that of docs/paper.toml.
+func Main(defaults, paper []byte) int {
 	ctx, stop := untilSignalled()
 	defer stop()
-	a := &app{defaults: defaults, stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	a := &app{defaults: defaults, paper: paper, stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	err := a.root().ExecuteContext(ctx)
 	if !errors.Is(err, a.unsaid) {
 		err = errors.Join(err, failed(a.unsaid))

@@ -10,7 +10,13 @@ import (
 	"userbench/internal/agent/scripted"
 	"userbench/internal/config"
 	"userbench/internal/desk"
+	"userbench/scenarios"
 )
+
+const paperPreset = "paper"
+
+var errPaperNeedsData = errors.New("--preset paper needs the published scenarios; " +
+	"clone github.com/SalesforceAIResearch/UserBench, and add --data PATH/TO/UserBench")
 
 // text is a string flag that refuses a blank, so that an unset shell variable cannot quietly select the default.
 type text string
@@ -122,6 +128,9 @@ func (a *app) configFlags(root *cobra.Command) {
 	flags := root.PersistentFlags()
 	flags.Var((*text)(&a.configFile), "config", "read settings from this TOML `FILE`, over the usual ones")
 	flags.Var(&override{setting: setting{name: "set"}, app: a}, "set", "change a rule or a dotted config key, as `KEY=VALUE`; repeatable")
+	a.preset.choices = []string{paperPreset}
+	flags.Var(&a.preset, "preset", "use the built-in setting with this `NAME`, over every config file: paper")
+	completeFlag(root, "preset", words(a.preset.choices...))
 	completeFlag(root, "config", files("toml"))
 	completeFlag(root, "set", a.completeKeys)
 }
@@ -190,6 +199,8 @@ func (a *app) desk() (*desk.Desk, error) {
 		UserDir:   config.UserDir(),
 		WorkDir:   ".",
 		File:      a.configFile,
+		Paper:     a.paper,
+		UsePaper:  a.preset.chosen == paperPreset,
 		Overrides: a.overrides,
 		Warn:      a.warn,
 	})
@@ -197,6 +208,10 @@ func (a *app) desk() (*desk.Desk, error) {
 		return nil, err
 	}
 	d := desk.New(c)
+	// Only a command that opens scenarios needs them, so report and replay work without.
+	if a.preset.chosen == paperPreset && c.Scenarios.Data == "" {
+		d.Suite = func() (*scenarios.Suite, error) { return nil, errPaperNeedsData }
+	}
 	d.Warn, d.StateDir = a.warn, config.UserDir()
 	return d, nil
 }

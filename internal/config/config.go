@@ -13,7 +13,7 @@ import (
 )
 
 // Config mirrors config.toml. A field tagged path is relative to the file that sets it, and one
-// tagged oneof takes those words in any letter case.
+// tagged oneof takes those words in any letter case. A table tagged clearable is emptied by {}.
 type Config struct {
 	App       string       `toml:"app" oneof:"userbench"`
 	Out       string       `toml:"out" path:"true"`
@@ -31,6 +31,8 @@ type Config struct {
 	LLM       LLM                 `toml:"llm"`
 	Providers map[string]Provider `toml:"providers"`
 	Prices    map[string]Price    `toml:"prices"`
+
+	defaultUserCap int
 }
 
 // Scenarios says where scenarios come from, and which to use.

@@ -8,7 +8,7 @@ type Judge struct {
 	MaxTokens   int            `toml:"max_tokens" range:"1 1000000"`
 	Reasks      int            `toml:"reasks" range:"0 10"`
 	Prompts     JudgePrompts   `toml:"prompts"`
-	Extra       map[string]any `toml:"extra"`
+	Extra       map[string]any `toml:"extra" clearable:"true"`
 }
 
 // JudgePrompts are template files that replace the judge's own.

@@ -18,8 +18,6 @@ import (
 const (
 	fileName  = "config.toml"
 	sizeLimit = 1 << 20
-	// The TOML parser's time and memory grow with the square of the nesting, which this bounds.
-	nestingMarkLimit = 2000
 )
 
 // Sources are the layers of a Config, from the weakest to the strongest.
@@ -28,7 +26,10 @@ type Sources struct {
 	// UserDir and WorkDir may each hold a config.toml. Either can be empty.
 	UserDir, WorkDir string
 	File             string
-	Overrides        []Override
+	// Paper is the text of docs/paper.toml, and UsePaper lays it over the files.
+	Paper     []byte
+	UsePaper  bool
+	Overrides []Override
 	// Warn hears about a file that was passed over but looks meant for us.
 	Warn func(string)
 }
@@ -56,6 +57,7 @@ func Load(sources Sources) (*Config, error) {
 	if err := c.addTOML("the built-in "+fileName, "", sources.Defaults); err != nil {
 		return nil, err
 	}
+	c.defaultUserCap = c.User.MaxTokens
 	if path, found := fileIn(sources.UserDir); found {
 		if err := c.addFile(path); err != nil {
 			return nil, err
@@ -67,7 +69,12 @@ func Load(sources Sources) (*Config, error) {
 		}
 	}
 	if sources.File != "" {
-		if err := c.addFile(sources.File); err != nil {
+		if err := c.addNamedFile(sources.File, sources.Paper); err != nil {
+			return nil, err
+		}
+	}
+	if sources.UsePaper {
+		if err := c.addPreset(sources.Paper); err != nil {
 			return nil, err
 		}
 	}
@@ -133,8 +140,8 @@ func (c *Config) addTOML(name, dir string, text []byte) error {
 // Merge lays TOML text over the struct that target points to, with the checks and messages of the
 // config. name is the file, for errors, and dir is what its relative paths start from.
 func Merge(target any, name, dir string, text []byte) error {
-	if bytes.Count(text, []byte("."))+bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > nestingMarkLimit {
-		return fmt.Errorf("%s is over the limit of %d dots and opening brackets; check that it is the right file", name, nestingMarkLimit)
+	if err := checkLimits(text); err != nil {
+		return fmt.Errorf("%s is %w; check that it is the right file", name, err)
 	}
 	var table map[string]any
 	if _, err := toml.Decode(string(text), &table); err != nil {
@@ -154,6 +161,9 @@ func Merge(target any, name, dir string, text []byte) error {
 
 // Set changes one value, given as it would be typed on the command line. After an error, c is as it was.
 func (c *Config) Set(key, value string) error {
+	if len(key) > keyLengthLimit {
+		return fmt.Errorf("the key is %w; write KEY=VALUE, such as max_steps=30", errLongKey)
+	}
 	var probe map[string]any
 	meta, err := toml.Decode(key+" = 0", &probe)
 	if err != nil || len(meta.Keys()) == 0 {

@@ -53,6 +53,9 @@ func (m merger) assign(target reflect.Value, key string, tag reflect.StructTag, 
 	}
 	switch v := value.(type) {
 	case map[string]any:
+		if len(v) == 0 && tag.Get("clearable") != "" {
+			target.SetZero()
+		}
 		if kind == reflect.Struct || kind == reflect.Map {
 			return m.assignTable(target, key, v)
 		}
@@ -101,6 +104,9 @@ func checkRange(key string, tag reflect.StructTag, value float64) error {
 func plainNumber(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
 
 func (m merger) assignTable(target reflect.Value, key string, table map[string]any) error {
+	if target.Kind() == reflect.Map && len(table) > 0 {
+		target.Set(copyOfMap(target))
+	}
 	spellings := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(table)) {
 		dotted := strings.TrimPrefix(key+"."+name, ".")
@@ -125,10 +131,16 @@ func (m merger) assignTable(target reflect.Value, key string, table map[string]a
 	return nil
 }
 
-func (m merger) assignEntry(target reflect.Value, key, name string, value any) error {
-	if target.IsNil() {
-		target.Set(reflect.MakeMap(target.Type()))
+// copyOfMap keeps a change from reaching other copies of the config, such as the other points of a sweep.
+func copyOfMap(original reflect.Value) reflect.Value {
+	copied := reflect.MakeMap(original.Type())
+	for key, value := range original.Seq2() {
+		copied.SetMapIndex(key, value)
 	}
+	return copied
+}
+
+func (m merger) assignEntry(target reflect.Value, key, name string, value any) error {
 	entry := reflect.New(target.Type().Elem()).Elem()
 	if earlier := target.MapIndex(reflect.ValueOf(name)); earlier.IsValid() {
 		entry.Set(earlier)

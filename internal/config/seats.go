@@ -5,6 +5,9 @@ import (
 	"strings"
 )
 
+// PaperProtocol is the value of a seat's protocol that follows the paper strictly.
+const PaperProtocol = "paper"
+
 // User is the simulated traveller.
 type User struct {
 	Name    string `toml:"name"`
@@ -13,9 +16,13 @@ type User struct {
 	Temperature any            `toml:"temperature"`
 	MaxTokens   int            `toml:"max_tokens" range:"1 1000000"`
 	Reasks      int            `toml:"reasks" range:"0 10"`
+	Protocol    string         `toml:"protocol" oneof:"lenient paper"`
 	Prompts     Prompts        `toml:"prompts"`
-	Extra       map[string]any `toml:"extra"`
+	Extra       map[string]any `toml:"extra" clearable:"true"`
 }
+
+// UserCapIsDefault reports whether the traveller's output cap is the built-in one.
+func (c *Config) UserCapIsDefault() bool { return c.User.MaxTokens == c.defaultUserCap }
 
 // Prompts are template files that replace a model traveller's own.
 type Prompts struct {
@@ -37,7 +44,7 @@ type Agent struct {
 	Reprompts   int            `toml:"reprompts" range:"0 10"`
 	Scaffold    string         `toml:"scaffold" oneof:"none buddy"`
 	Protocol    string         `toml:"protocol" oneof:"lenient paper"`
-	Extra       map[string]any `toml:"extra"`
+	Extra       map[string]any `toml:"extra" clearable:"true"`
 }
 
 // Temperature reads a seat's temperature. It is nil if none is to be sent.

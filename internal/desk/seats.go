@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -19,19 +20,62 @@ import (
 	"userbench/transcripts"
 )
 
-const offlineName = "offline"
+const (
+	offlineName = "offline"
+	paperSetup  = "protocol=" + config.PaperProtocol
+)
 
-// User returns the simulated user with this name. Only the name may come from a transcript:
-// where a model is served, and with which key, is for the config to say.
-func (d *Desk) User(name string) (runner.User, error) {
-	seat, _ := d.users.LoadOrStore(name, sync.OnceValues(func() (runner.User, error) { return d.newUser(name) }))
+// User returns the simulated user with this name. Where a model is served, and with
+// which key, is for the config to say, and never a transcript.
+func (d *Desk) User(name string) (runner.User, error) { return d.seatUser(d.configuredUser(name)) }
+
+// userChoice is what a resumed episode decides about its traveller. The config gives the rest.
+type userChoice struct {
+	name      string
+	paper     bool
+	maxTokens int
+}
+
+func (d *Desk) configuredUser(name string) userChoice {
+	return userChoice{name: name, paper: d.Config.User.Protocol == config.PaperProtocol, maxTokens: d.Config.User.MaxTokens}
+}
+
+// recordedUser keeps an episode's protocol, and its output cap unless the config asks for another.
+func (d *Desk) recordedUser(recorded transcripts.Actor) userChoice {
+	choice, setup := d.configuredUser(recorded.Name), strings.Fields(recorded.Setup)
+	choice.paper = slices.Contains(setup, paperSetup)
+	for _, option := range setup {
+		tokens, err := strconv.Atoi(strings.TrimPrefix(option, "max_tokens="))
+		if err == nil && tokens > 0 && d.Config.UserCapIsDefault() {
+			choice.maxTokens = min(tokens, choice.maxTokens)
+		}
+	}
+	return choice
+}
+
+// withProtocol names the paper's protocol in a setup. The lenient one goes unsaid, as in transcripts and studies on disk.
+func withProtocol(setup string, paper bool) string {
+	if paper {
+		return setup + " " + paperSetup
+	}
+	return setup
+}
+
+func (d *Desk) seatUser(choice userChoice) (runner.User, error) {
+	// The configured traveller is kept under its name, where PinUser can replace it.
+	var key any = choice
+	if choice == d.configuredUser(choice.name) {
+		key = choice.name
+	}
+	seat, _ := d.users.LoadOrStore(key, sync.OnceValues(func() (runner.User, error) { return d.newUser(choice) }))
 	user, err := seat.(func() (runner.User, error))()
 	user.Catalog = d.Config.Scenarios.Catalog
 	return user, err
 }
 
-func (d *Desk) newUser(name string) (runner.User, error) {
-	c := d.Config.User
+func (d *Desk) newUser(choice userChoice) (runner.User, error) {
+	c, name := d.Config.User, choice.name
+	c.MaxTokens = choice.maxTokens
 	if strings.EqualFold(strings.TrimSpace(name), offlineName) {
 		if c.BaseURL != "" {
 			d.warn("the traveller's base URL is not used, since the traveller is offline; name the model with --user")
@@ -44,11 +88,11 @@ func (d *Desk) newUser(name string) (runner.User, error) {
 	}
 	prompts := map[string]string{"search": c.Prompts.Search, "message": c.Prompts.Message, "cue": c.Prompts.Cue, "chat": c.Prompts.Chat}
 	prompts["persona"], prompts["experience"] = c.Prompts.Persona, c.Prompts.Experience
-	traveller, err := modeluser.New(m.answer, modeluser.Options{Reasks: c.Reasks, Prompts: prompts})
+	traveller, err := modeluser.New(m.answer, modeluser.Options{Reasks: c.Reasks, Prompts: prompts, Strict: choice.paper})
 	if err != nil {
 		return runner.User{}, err
 	}
-	actor := m.actor(traveller.Version(), fmt.Sprint("reasks=", c.Reasks))
+	actor := m.actor(traveller.Version(), withProtocol(fmt.Sprint("reasks=", c.Reasks), choice.paper))
 	return runner.User{User: traveller, Actor: actor, With: withModes(traveller, actor)}, nil
 }
 
@@ -70,14 +114,17 @@ func (d *Desk) userAgain(recorded transcripts.Actor, modes transcripts.Modes) (r
 	if recorded.Kind != transcripts.Model && recorded.Name != offlineName {
 		return runner.User{}, fmt.Errorf("the episode's traveller, %.60q, is not one that this program has; continue it with the program that began it", recorded.Name)
 	}
-	user, err := d.User(recorded.Name)
+	user, err := d.seatUser(d.recordedUser(recorded))
 	if err != nil {
 		return user, err
 	}
 	now, err := user.Under(modes)
-	if err == nil && recorded.Kind == transcripts.Model && now.Actor != recorded {
+	if err == nil && recorded.Kind == transcripts.Model && (now.Actor.Version != recorded.Version || now.Actor.Setup != recorded.Setup) {
 		d.warn(fmt.Sprintf("the traveller began with prompts %.20q and %.200q, and goes on with %q and %q; the transcript records the change",
 			recorded.Version, recorded.Setup, now.Actor.Version, now.Actor.Setup))
+	}
+	if err == nil && recorded.Endpoint != "" && now.Actor.Endpoint != recorded.Endpoint {
+		d.warn("the traveller began on another server; the transcript records the change")
 	}
 	return user, err
 }
@@ -105,11 +152,12 @@ func (d *Desk) AgentNamed(name string) (runner.Agent, error) {
 	if err := d.connect(m, strings.Join(scripted.Names(), ", ")); err != nil {
 		return nil, fmt.Errorf("the agent: %w", err)
 	}
-	actor := m.actor(agent.Version, fmt.Sprint("reprompts=", c.Reprompts))
+	paper := c.Protocol == config.PaperProtocol
+	actor := m.actor(agent.Version, withProtocol(fmt.Sprint("reprompts=", c.Reprompts), paper))
 	if c.Scaffold == scaffold.Name {
 		return scaffold.New(scaffold.Reader{Identity: actor, Complete: m.complete, Reprompts: c.Reprompts}, d.Config.Scenarios.Catalog, d.Config.Scenarios.Data == "")
 	}
-	return agent.Model{Identity: actor, Complete: m.complete, Reprompts: c.Reprompts, Strict: c.Protocol == "paper"}, nil
+	return agent.Model{Identity: actor, Complete: m.complete, Reprompts: c.Reprompts, Strict: paper}, nil
 }
 
 // Divert sends warnings elsewhere, even those of calls that are under way, until restore is called.

@@ -79,7 +79,7 @@ func TestModelPlaysAndTakesOver(t *testing.T) {
 	saved, err := transcripts.Read(episode.Path())
 	testkit.Check(t, err)
 	testkit.Check(t, saved.Verify())
-	if saved.Score() != 1 || saved.Player.Setup != "temperature=0 max_tokens=2048 reprompts=2" || saved.Turns[0].AgentUsage.Calls != 1 {
+	if saved.Score() != 1 || saved.Player.Setup != "temperature=0 max_tokens=16384 reprompts=2" || saved.Turns[0].AgentUsage.Calls != 1 {
 		t.Errorf("%+v scored %v", saved.Player, saved.Score())
 	}
 	last := server.Requests()[2]
@@ -90,7 +90,7 @@ func TestModelPlaysAndTakesOver(t *testing.T) {
 		"messages.3.content":             saved.Turns[0].Feedback,
 		"messages.5.content":             saved.Turns[1].Feedback,
 		"messages.#.tool_call_id":        last.Get("messages.#.tool_calls.0.id").String(),
-		"[temperature,max_tokens]":       "[0,2048]",
+		"[temperature,max_tokens]":       "[0,16384]",
 		"tools.0.function.name":          "interact_with_env",
 		"tools.0.function.*.prop*.@keys": `["thought","choice","content"]`,
 	} {
@@ -208,4 +208,26 @@ func TestModelTravellerResumesFromTheConfig(t *testing.T) {
 	testkit.Check(t, errors.Join(resumed.Step(t.Context(), ask("Pool?")), resumed.Close()))
 	testkit.WantText(t, strings.Join(warnings, "\n"), server.URL, "temperature=1")
 	testkit.WantNoText(t, fileText(t, episode.Path()), "127.0.0.1", "user-secret")
+}
+
+func TestThePapersProtocolIsRecordedAndResumed(t *testing.T) {
+	server := llmtest.New(t, llmtest.Reply{Text: `{"verdict":"invalid"}`})
+	_, agent := watching(t, server.URL, "agent.protocol=paper")
+	testkit.WantText(t, agent.Actor().Setup, "protocol=paper")
+
+	for began, now := range map[string]string{"paper": "lenient", "lenient": "paper"} {
+		episode := playing(t, deskWith(t, "user.name=tiny", "user.base_url="+server.URL, "user.protocol="+began, "user.max_tokens=2048"))
+		testkit.Check(t, episode.Close())
+		later := deskWith(t, "user.base_url="+server.URL, "user.protocol="+now)
+		later.Warn = func(text string) { t.Error(text) }
+		resumed, err := later.Resume(episode.Path())
+		testkit.Check(t, err)
+		testkit.Check(t, resumed.Step(t.Context(), runner.Move{Action: env.Action{Choice: env.Search, Content: "hotel"}}))
+		testkit.Check(t, resumed.Close())
+		sent, setup := server.Requests()[len(server.Requests())-1], resumed.Transcript().User.Setup
+		paper := began == "paper"
+		if strings.Contains(sent.Body, "Be strict") != paper || strings.Contains(setup, "protocol=paper") != paper || sent.Get("max_tokens").Int() != 2048 {
+			t.Errorf("begun as %s and recorded as %q, it sent %s", began, setup, sent.Body)
+		}
+	}
 }

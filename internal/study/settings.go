@@ -70,13 +70,14 @@ type Text struct {
 	Instructions string `toml:"instructions" json:"instructions"`
 }
 
-// Traveller is config.User. Prompts are frozen through the traveller's version, which digests them.
+// Traveller is config.User. Prompts and Extra are frozen through the traveller's version and setup, which digest them.
 type Traveller struct {
 	Name        string         `toml:"name" json:"name"`
 	BaseURL     string         `toml:"base_url" json:"-"`
 	Temperature any            `toml:"temperature" json:"temperature"`
 	MaxTokens   int            `toml:"max_tokens" json:"max_tokens" range:"1 1000000"`
 	Reasks      int            `toml:"reasks" json:"reasks" range:"0 10"`
+	Protocol    string         `toml:"protocol" json:"protocol" oneof:"lenient paper"`
 	Prompts     config.Prompts `toml:"prompts" json:"-"`
 	Extra       map[string]any `toml:"extra" json:"-"`
 }
@@ -101,8 +102,12 @@ func readSettings(dir string) (Settings, error) {
 		return Settings{}, err
 	}
 	s := defaults()
+	s.User.MaxTokens = 0
 	if err := config.Merge(&s, path, dir, text); err != nil {
 		return s, err
+	}
+	if s.User.MaxTokens == 0 {
+		s.User.MaxTokens = unstatedCap(dir)
 	}
 	s.Text = Text{strings.TrimSpace(s.Text.Consent), strings.TrimSpace(s.Text.Instructions)}
 	if s.User.Name = strings.TrimSpace(s.User.Name); strings.EqualFold(s.User.Name, "offline") {
@@ -116,6 +121,16 @@ func readSettings(dir string) (Settings, error) {
 		return s, fmt.Errorf("%s: %w", path, err)
 	}
 	return s, nil
+}
+
+// unstatedCap is the traveller's output cap where study.toml gives none: the one it was frozen with, or else the default.
+func unstatedCap(dir string) (tokens int) {
+	var frozen plan
+	// Opening the study reports a damaged file.
+	if readJSON(filepath.Join(dir, frozenFile), &frozen) != nil || json.Unmarshal(frozen.Design["user.max_tokens"], &tokens) != nil {
+		return defaults().User.MaxTokens
+	}
+	return tokens
 }
 
 func (s Settings) validate() error {
