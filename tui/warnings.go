@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"slices"
 	"sync"
 	"time"
 )
@@ -16,6 +17,8 @@ type warnings struct {
 func (w *warnings) add(text string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	// A warning that comes again moves to the end, so that it shows again and is printed once.
+	w.all = slices.DeleteFunc(w.all, func(earlier string) bool { return earlier == text })
 	w.all, w.latest = append(w.all, text), time.Now()
 }
 

@@ -4,6 +4,7 @@ package agent
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -14,7 +15,7 @@ import (
 )
 
 // Version changes whenever a model would be sent something else, or its reply would be read otherwise.
-const Version = "1"
+const Version = "2"
 
 const (
 	repromptNote = "Your last reply could not be used: %v. Call %s once, with a short thought, a choice (action, answer or search) and its content."
@@ -29,7 +30,8 @@ type Model struct {
 	Complete func(context.Context, llm.Request) (llm.Reply, error)
 	// Reprompts is how many more times the model is asked after a reply with no usable call.
 	Reprompts int
-	// Strict follows the paper's protocol.
+	// Strict follows the paper's protocol: no second prompt, no call written as text, and no advice in the tool.
+	// A reply that the output cap cuts off is then a forfeit.
 	Strict bool
 }
 
@@ -39,34 +41,58 @@ func (m Model) Actor() transcripts.Actor { return m.Identity }
 // Audience implements runner.Agent.
 func (Model) Audience() view.Audience { return view.Audience{View: transcripts.Blind} }
 
-// Next implements runner.Agent. A full context and a content filter are errors, not forfeits:
-// whoever runs the server sets both, so they say nothing certain about the model.
+// Next implements runner.Agent.
 func (m Model) Next(ctx context.Context, prompt runner.Prompt) (runner.Move, error) {
 	request := llm.Request{Messages: m.conversation(prompt.Snapshot), Tool: &tool}
+	if m.Strict {
+		request.Tool = &plainTool
+	}
+	var move runner.Move
+	reply, reprompts, err := m.call(ctx, request, repromptNote, prompt.Draft, func(arguments string) (fault error) {
+		move, fault = moveIn(arguments)
+		return fault
+	})
+	if errors.As(err, new(runner.Forfeit)) {
+		return runner.Move{}, err
+	}
+	if err != nil {
+		return runner.Move{}, fmt.Errorf("the agent could not move: %w", err)
+	}
+	if reprompts > 0 {
+		// Later turns leave the failed attempts out, and the client would take a shorter prompt for a server dropping messages.
+		reply.Message.InputTokens = 0
+	}
+	move.Reprompts, move.Salvaged = reprompts, reply.Salvaged
+	move.Memory, err = json.Marshal(reply.Message)
+	return move, err
+}
+
+// call asks until read accepts a call's arguments. It returns a Forfeit when the model has had all its attempts.
+func (m Model) call(ctx context.Context, request llm.Request, note string, show func(runner.Move), read func(string) error) (llm.Reply, int, error) {
+	request.Strict = m.Strict
 	for reprompts := 0; ; reprompts++ {
-		prompt.Draft(runner.Move{Reprompts: reprompts})
+		show(runner.Move{Reprompts: reprompts})
 		request.OnProgress = func(progress llm.Progress) {
 			move := draft(progress)
 			move.Reprompts = reprompts
-			prompt.Draft(move)
+			show(move)
 		}
 		reply, err := m.Complete(ctx, request)
 		if err != nil {
-			return runner.Move{}, fmt.Errorf("the agent could not move: %w", err)
+			return reply, reprompts, err
 		}
-		move, fault := moveIn(reply)
+		fault := reply.Fault
 		if fault == nil {
-			if move.Reprompts = reprompts; reprompts > 0 {
-				// Later turns leave the failed attempts out, and the client would take a shorter prompt for a server dropping messages.
-				reply.Message.InputTokens = 0
+			if err = read(reply.Call.Arguments); err == nil {
+				return reply, reprompts, nil
 			}
-			move.Memory, err = json.Marshal(reply.Message)
-			return move, err
+			fault = &llm.Fault{Cause: llm.BadArguments, Detail: err.Error()}
 		}
-		if reprompts >= m.Reprompts {
-			return runner.Move{}, runner.Forfeit{Reason: fmt.Sprintf("no usable call (attempts: %d); as for the last reply, %v", reprompts+1, fault)}
+		if m.Strict || reprompts >= m.Reprompts {
+			reason := fmt.Sprintf("no usable call (attempts: %d); as for the last reply, %v", reprompts+1, fault)
+			return reply, reprompts, runner.Forfeit{Reason: reason, Cause: fault.Cause}
 		}
-		request.Messages = reprompted(request.Messages, reply.Message.Content, fmt.Sprintf(repromptNote, fault, tool.Name))
+		request.Messages = reprompted(request.Messages, reply.Message.Content, fmt.Sprintf(note, fault, request.Tool.Name))
 	}
 }
 

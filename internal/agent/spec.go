@@ -29,24 +29,18 @@ const (
 	specRepromptNote = "Your last reply could not be used: %v. Call %s once, with the list of wishes."
 )
 
-// Specify implements runner.Specifier. A model that cannot make the call hands in an empty list.
+// Specify implements runner.Specifier.
 func (m Model) Specify(ctx context.Context, prompt runner.Prompt) ([]transcripts.Wish, error) {
 	request := llm.Request{Messages: reprompted(m.conversation(prompt.Snapshot), "", specRequest(prompt.Subjects)), Tool: &specTool}
-	for range m.Reprompts + 1 {
-		reply, err := m.Complete(ctx, request)
-		if err != nil {
-			return nil, fmt.Errorf("the agent could not hand in its specification: %w", err)
-		}
-		fault := callFault(reply, specTool.Name)
-		if fault == nil {
-			var wishes []transcripts.Wish
-			if wishes, fault = spec.Decode(reply.Call.Arguments); fault == nil {
-				return wishes, nil
-			}
-		}
-		request.Messages = reprompted(request.Messages, reply.Message.Content, fmt.Sprintf(specRepromptNote, fault, specTool.Name))
+	var wishes []transcripts.Wish
+	_, _, err := m.call(ctx, request, specRepromptNote, func(runner.Move) {}, func(arguments string) (fault error) {
+		wishes, fault = spec.Decode(arguments)
+		return fault
+	})
+	if err != nil {
+		return nil, fmt.Errorf("the agent could not hand in its specification: %w", err)
 	}
-	return nil, nil
+	return wishes, nil
 }
 
 func specRequest(subjects []spec.Subject) string {

@@ -47,7 +47,7 @@ func TestAModelHandsInItsSpecAfterAReprompt(t *testing.T) {
 func TestAModelThatCannotMakeTheCallHandsInNothing(t *testing.T) {
 	e, m, _ := atTheSpec(t, `{}`, `{"wishes":[{"aspect":"flight"}]}`)
 	testkit.Check(t, e.Run(t.Context(), m, nil))
-	if log := e.Transcript(); len(log.Spec.Wishes) != 0 || log.End.Forfeit != "" {
+	if log := e.Transcript(); !log.Spec.Missing || len(log.Spec.Wishes) != 0 || log.End.Forfeit != "" {
 		t.Errorf("got %+v and %+v", log.Spec, log.End)
 	}
 }
@@ -62,7 +62,7 @@ func TestAProvidersFailureLeavesTheSpecDue(t *testing.T) {
 	testkit.Check(t, err)
 	_, m, _ = atTheSpec(t, `{"wishes":[]}`)
 	testkit.Check(t, errors.Join(resumed.Run(t.Context(), m, nil), resumed.Close()))
-	if log, err := transcripts.Read(e.Path()); err != nil || log.Status() != transcripts.Finished || log.Spec == nil {
+	if log, err := transcripts.Read(e.Path()); err != nil || log.Status() != transcripts.Finished || log.Spec == nil || log.Spec.Missing {
 		t.Errorf("got %+v, %v", log, err)
 	}
 }

@@ -22,6 +22,19 @@ var tool = llm.Tool{
 		`"choice":{"type":"string","enum":["action","answer","search"],"description":"action talks to the traveller, answer recommends an option, and search looks up one part of the trip."},` +
 		`"content":{"type":"string","description":"For action, your message. For answer, exactly one option id. For search, the part of the trip with its place and dates."}},` +
 		`"required":["thought","choice","content"]}`),
+	Aside: "thought",
+}
+
+// plainTool is for the paper's protocol. It gives no advice on what a search or an answer should hold.
+var plainTool = llm.Tool{
+	Name:        tool.Name,
+	Description: "Take your next turn.",
+	Parameters: json.RawMessage(`{"type":"object","properties":{` +
+		`"thought":{"type":"string","description":"Your reasoning about what to do next."},` +
+		`"choice":{"type":"string","enum":["action","answer","search"],"description":"The kind of turn."},` +
+		`"content":{"type":"string","description":"Your message, answer or query."}},` +
+		`"required":["thought","choice","content"]}`),
+	Aside: tool.Aside,
 }
 
 // Tool is what a model takes its turns with.
@@ -36,29 +49,9 @@ func choiceNamed(name string) env.Choice {
 	return choice
 }
 
-// callFault says why a reply is not a call to the named tool. It is worded for the model, and for the record of a forfeit.
-func callFault(reply llm.Reply, name string) error {
-	switch {
-	case reply.Call == nil && reply.Cut:
-		return errors.New("it was cut off by the output cap")
-	case reply.Call == nil && reply.BrokenArguments != "":
-		return errors.New("its arguments were not a JSON object")
-	case reply.Call == nil && reply.Refusal != "":
-		return errors.New("it was a refusal")
-	case reply.Call == nil:
-		return errors.New("it had no tool call")
-	case reply.Call.Name != name:
-		return fmt.Errorf("it called %.40q, which is not a tool", reply.Call.Name)
-	}
-	return nil
-}
-
-// moveIn reads a reply's call. Its errors are worded like callFault's.
-func moveIn(reply llm.Reply) (runner.Move, error) {
-	if fault := callFault(reply, tool.Name); fault != nil {
-		return runner.Move{}, fault
-	}
-	fields := textFields(reply.Call.Arguments)
+// moveIn reads a call's arguments. Its errors are worded for the model, and for the record of a forfeit.
+func moveIn(arguments string) (runner.Move, error) {
+	fields := textFields(arguments)
 	choice := choiceNamed(fields["choice"])
 	content, hasContent := fields["content"]
 	switch {
@@ -69,7 +62,16 @@ func moveIn(reply llm.Reply) (runner.Move, error) {
 	case utf8.RuneCountInString(content) > env.MaxContent:
 		return runner.Move{}, fmt.Errorf("its content was over %d characters", env.MaxContent)
 	}
-	return runner.Move{Action: env.Action{Choice: choice, Content: strings.TrimSpace(content)}, Thought: fields["thought"], Salvaged: reply.Salvaged}, nil
+	return runner.Move{Action: env.Action{Choice: choice, Content: withoutTag(content, choice)}, Thought: fields["thought"]}, nil
+}
+
+// withoutTag removes the choice from the start of a content, as in "[answer] F3".
+func withoutTag(content string, choice env.Choice) string {
+	content, tag := strings.TrimSpace(content), "["+string(choice)+"]"
+	if len(content) >= len(tag) && strings.EqualFold(content[:len(tag)], tag) {
+		return strings.TrimSpace(content[len(tag):])
+	}
+	return content
 }
 
 // plainCall is the call that would have made an action. It has no thought, since another player's may tell what the model must not see.

@@ -5,10 +5,8 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"net/url"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -24,40 +22,23 @@ type model struct {
 	maxTokens             int
 
 	client *llm.Client
-	// extra is what the provider's config adds to each request, such as a reasoning effort.
+	// extra is what the seat adds to each request, over what its provider adds.
 	extra   map[string]any
 	warn    func(string)
 	located sync.Once
 }
 
+// seatOf gives the section of the config that each key variable belongs to.
+var seatOf = map[string]string{"USERBENCH_API_KEY": "agent", "USERBENCH_USER_API_KEY": "user", "USERBENCH_JUDGE_API_KEY": "judge"}
+
 // connect prepares the client, and makes no call. scripts are the names that a typo may have been meant for.
 func (d *Desk) connect(m *model, scripts string) (err error) {
 	m.warn = d.warn
-	m.client, err = llm.Open(d.Config, m.name, m.baseURL, llm.KeyEnv(m.keyEnv), llm.OnWarning(d.warn))
-	switch {
-	case err == nil:
-		m.extra = d.extraFor(m)
-	case m.baseURL == "" && !strings.Contains(m.name, ":"):
+	m.client, err = llm.Open(d.Config, m.name, m.baseURL, llm.KeyEnv(m.keyEnv), llm.Seat(seatOf[m.keyEnv], m.extra), llm.OnWarning(d.warn))
+	if err != nil && m.baseURL == "" && !strings.Contains(m.name, ":") {
 		err = fmt.Errorf("%w. To do without a model, use %s", err, scripts)
 	}
 	return err
-}
-
-func (d *Desk) extraFor(m *model) map[string]any {
-	if prefix, _, named := strings.Cut(strings.TrimSpace(m.name), ":"); named {
-		if provider, exact := d.Config.Providers[prefix]; exact {
-			return provider.Extra
-		}
-		for _, name := range slices.Sorted(maps.Keys(d.Config.Providers)) {
-			if strings.EqualFold(name, prefix) {
-				return d.Config.Providers[name].Extra
-			}
-		}
-	}
-	if m.baseURL != "" {
-		return nil
-	}
-	return d.Config.Providers["openai"].Extra
 }
 
 func (m *model) actor(version, attempts string) transcripts.Actor {
@@ -66,9 +47,9 @@ func (m *model) actor(version, attempts string) transcripts.Actor {
 		temperature = fmt.Sprint(*m.temperature)
 	}
 	setup := fmt.Sprintf("temperature=%s max_tokens=%d %s", temperature, m.maxTokens, attempts)
-	if len(m.extra) > 0 {
+	if extra := m.client.Extra(); len(extra) > 0 {
 		// It can change the results, but may hold something private, so only a digest is recorded.
-		text, _ := json.Marshal(m.extra) // the client reports a value that JSON cannot hold
+		text, _ := json.Marshal(extra) // the client reports a value that JSON cannot hold
 		setup += fmt.Sprintf(" extra=%.4x", sha256.Sum256(text))
 	}
 	return transcripts.Actor{Kind: transcripts.Model, Name: m.name, Version: version, Setup: setup, Endpoint: m.client.Endpoint()}
@@ -79,9 +60,6 @@ func (m *model) complete(ctx context.Context, request llm.Request) (llm.Reply, e
 	reply, err := m.client.Complete(ctx, request)
 	if err != nil {
 		return reply, m.withoutAddress(err)
-	}
-	if reply.Filtered {
-		return reply, fmt.Errorf("%s: %w", m.name, reworded{"a content filter stopped the reply; relax the provider's filter, or use another provider", llm.ErrFiltered})
 	}
 	return reply, nil
 }

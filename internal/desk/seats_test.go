@@ -109,7 +109,6 @@ func TestUnusableReplyIsRepromptedThenForfeits(t *testing.T) {
 		"choice was not":    call("finish", ""),
 		"not a string":      {Arguments: `{"thought":"a","choice":"answer","content":["F1"]}`},
 		"not a tool":        {Tool: "book", Arguments: call("answer", "F1").Arguments},
-		"output cap":        {Arguments: call("answer", "F1").Arguments, Finish: "length"},
 		"over 20000":        {Arguments: call("action", strings.Repeat("x", env.MaxContent+1)).Arguments, Output: 9},
 	} {
 		server := llmtest.New(t, bad, call("answer", "H1"), bad)

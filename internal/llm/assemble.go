@@ -21,6 +21,8 @@ type assembly struct {
 	// whole says that a complete message came, not deltas.
 	whole bool
 	usage gjson.Result
+	// model and fingerprint are what the server says that it ran.
+	model, fingerprint string
 }
 
 type partialCall struct {
@@ -36,14 +38,6 @@ type detail struct {
 	text      strings.Builder
 }
 
-const malformedCall = "malformed_function_call"
-
-var (
-	abortReasons  = []string{"error", "abort", "aborted", "insufficient_system_resource", "network_error"}
-	capReasons    = []string{"length", "max_tokens", "model_length"}
-	filterReasons = []string{"content_filter", "safety", "prohibited_content", "recitation", "blocklist", "spii"}
-)
-
 func (a *assembly) add(chunk gjson.Result) *failure {
 	var choice gjson.Result
 	failed := chunk.IsArray() && chunk.Get("0.error").Exists()
@@ -55,6 +49,10 @@ func (a *assembly) add(chunk gjson.Result) *failure {
 			if value.IsObject() {
 				a.usage = value
 			}
+		case "model":
+			a.model = cmp.Or(a.model, value.Str)
+		case "system_fingerprint":
+			a.fingerprint = cmp.Or(a.fingerprint, value.Str)
 		case "error":
 			failed = failed || isError(value)
 		case "object", "type":
@@ -71,7 +69,7 @@ func (a *assembly) add(chunk gjson.Result) *failure {
 		case "message":
 			// Some streams repeat the whole message beside the last delta.
 			if value.IsObject() && !choice.Get("delta").IsObject() {
-				*a = assembly{whole: true, usage: a.usage, finish: a.finish}
+				*a = assembly{whole: true, usage: a.usage, finish: a.finish, model: a.model, fingerprint: a.fingerprint}
 				a.addDelta(value)
 			}
 		case "finish_reason":
@@ -82,7 +80,7 @@ func (a *assembly) add(chunk gjson.Result) *failure {
 			}
 		}
 	}
-	if slices.Contains(abortReasons, a.finish) {
+	if a.finish != "" && endingOf(a.finish) == endAbort {
 		return &failure{kind: errPassing, detail: "the server gave up on the reply: " + a.finish}
 	}
 	return nil
@@ -115,6 +113,10 @@ func (a *assembly) addDelta(delta gjson.Result) {
 		case "reasoning_details":
 			for _, item := range value.Array() {
 				a.addDetail(item)
+			}
+		case "function_call":
+			if value.IsObject() && len(delta.Get("tool_calls").Array()) == 0 {
+				a.addCall(gjson.Parse(`{"function":`+value.Raw+`}`), false)
 			}
 		case "tool_calls":
 			for i, item := range value.Array() {
@@ -149,7 +151,7 @@ func (a *assembly) addDetail(item gjson.Result) {
 
 // addCall copes with ids and indexes that are missing, repeated or always 0.
 func (a *assembly) addCall(item gjson.Result, followsAnother bool) {
-	// Only the first call is used, so this bounds the search below and loses nothing.
+	// Only one call is used, so this bounds the search below and loses nothing.
 	const mostCalls = 64
 	if !item.IsObject() {
 		return
@@ -200,42 +202,17 @@ func (a *assembly) selfEvidentlyComplete() bool {
 	return isObject(p.Arguments) || len(a.calls) == 0 && isObject(p.Text)
 }
 
-func (a *assembly) reply(request Request, spentCap bool) Reply {
-	valid := func(text string) string { return strings.ToValidUTF8(text, "\ufffd") }
-	text, thought := splitThinking(valid(a.text.String()))
-	reasoning := valid(a.reasoning.String())
-	r := Reply{
-		Text: strings.TrimSpace(text), Reasoning: cmp.Or(reasoning, thought), Refusal: valid(a.refusal.String()),
-		// vLLM can report a call that the cap cut short as finished.
-		Cut:      slices.Contains(capReasons, a.finish) || spentCap && len(a.calls) > 0,
-		Filtered: slices.ContainsFunc(filterReasons, func(reason string) bool { return strings.HasPrefix(a.finish, reason) }),
+func validText(text string) string { return strings.ToValidUTF8(text, "\ufffd") }
+
+// said is the reply's words, before it is sorted.
+func (a *assembly) said() Reply {
+	text, thought := splitThinking(validText(a.text.String()))
+	reasoning := validText(a.reasoning.String())
+	r := Reply{Text: strings.TrimSpace(text), Reasoning: cmp.Or(reasoning, thought), Refusal: validText(a.refusal.String())}
+	r.Message = Message{
+		Role: RoleAssistant, Content: cmp.Or(r.Text, r.Refusal),
+		Reasoning: reasoning, ReasoningField: a.reasoningField, ReasoningDetails: a.joinedDetails(),
 	}
-	if a.finish == "refusal" {
-		r.Refusal = cmp.Or(r.Refusal, r.Text, "the model declined to answer")
-	}
-	r.Message = Message{Role: RoleAssistant, Content: cmp.Or(r.Text, r.Refusal), Reasoning: reasoning, ReasoningField: a.reasoningField, ReasoningDetails: a.joinedDetails()}
-	// If a second call has begun, the cap did not touch the first.
-	usable := (!r.Cut || len(a.calls) > 1) && !r.Filtered && a.finish != malformedCall
-	if len(a.calls) > 0 {
-		first := a.calls[0]
-		arguments := valid(first.arguments.String())
-		if inner := gjson.Parse(arguments); inner.Type == gjson.String && gjson.Valid(arguments) {
-			arguments = valid(inner.Str) // encoded twice
-		}
-		if usable && first.name != "" && isObject(arguments) {
-			r.Call = &ToolCall{ID: valid(first.id), Name: valid(first.name), Arguments: arguments, Extra: first.extra}
-		} else {
-			r.BrokenArguments = arguments
-		}
-	} else if usable && request.Tool != nil {
-		if arguments, found := salvage(r.Text, request.Tool); found {
-			r.Call, r.Salvaged, r.Message.Content = &ToolCall{Name: request.Tool.Name, Arguments: arguments}, true, ""
-		}
-	}
-	if r.Call != nil {
-		r.Call.ID = unusedID(r.Call.ID, request.Messages)
-	}
-	r.Message.Call = r.Call
 	return r
 }
 

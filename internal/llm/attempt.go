@@ -16,15 +16,30 @@ import (
 	"userbench/internal/meter"
 )
 
-const (
-	// firstAnswerNotice is how long a server that has never answered may be silent before the user is told.
-	firstAnswerNotice = 5 * time.Second
-	// trailerPatience is how long to wait for the usage and the end of a finished reply.
-	trailerPatience = 10 * time.Second
+// trailerPatience is how long to wait for the usage and the end of a finished reply.
+const trailerPatience = 10 * time.Second
+
+// Some servers report how a reply ended as an error.
+var (
+	garbledCallWords = anyCase(`(failed to parse|error parsing|could not parse|invalid|malformed) (tool|function)[_ ]call|` +
+		`failed to parse input at pos|failed to call a function|model produced output that does not match|` +
+		`tool call validation failed|model did not call a tool|invalid json: (eof|expected|trailing|control|invalid|key must)`)
+	capReachedWords = anyCase(`could not finish the message|(max_(completion_)?tokens|output limit).{0,40}\b(was|been|is) (reached|hit)|` +
+		`max completion tokens reached|(truncated|cut off).{0,40}max_(completion_)?tokens`)
 )
 
-// garbledCallWords match a server that could not parse what its model wrote.
-var garbledCallWords = anyCase(`(failed to parse|error parsing) tool call|failed to parse input at pos|failed to call a function|model produced output that does not match`)
+// finishIn is the finish reason that a failure amounts to, if any.
+func finishIn(f *failure, request Request) string {
+	switch {
+	case f == nil || f.status == 0 || f.status == http.StatusTooManyRequests:
+	case capReachedWords.MatchString(f.detail):
+		return capReached
+	case request.Tool != nil && garbledCallWords.MatchString(f.detail):
+		// As an error it would go unscored, and flatter the model.
+		return malformedCall
+	}
+	return ""
+}
 
 // attempt makes one HTTP request.
 func (c *Client) attempt(ctx context.Context, request Request, active quirks) (Reply, *failure) {
@@ -38,13 +53,9 @@ func (c *Client) attempt(ctx context.Context, request Request, active quirks) (R
 	x.idle = time.AfterFunc(x.patience, stop)
 	defer x.idle.Stop()
 	x.onAnswer = func() { c.reached.Store(true) }
-	if !c.reached.Load() {
-		defer time.AfterFunc(firstAnswerNotice, func() {
-			if !c.reached.Load() {
-				c.warn("silent", "still waiting for a first answer from "+c.address()+"; if it is not loading a model, check the base URL")
-			}
-		}).Stop()
-	}
+	heard, stopWatching := c.watchSilence()
+	defer stopWatching()
+	x.onChunk = heard
 	ctx = httptrace.WithClientTrace(context.WithValue(ctx, exchangeKey{}, x), &httptrace.ClientTrace{
 		WroteHeaders: func() { x.sent.Store(true) },
 	})
@@ -57,26 +68,40 @@ func (c *Client) attempt(ctx context.Context, request Request, active quirks) (R
 			f.detail = fmt.Sprintf("the reply took over %v; for a slow model, raise llm.call_seconds", seconds(c.limits.CallSeconds))
 		}
 	}
-	// This is the model's own failure. As an error it would go unscored, and flatter the model.
-	garbled := f != nil && f.status != 0 && request.Tool != nil && garbledCallWords.MatchString(f.detail)
-	if garbled {
-		f, a.finish = nil, malformedCall
+	finish := finishIn(f, request)
+	if finish != "" {
+		a = assembly{finish: finish, usage: a.usage}
+		a.text.WriteString(f.generation)
+		f = nil
 	}
 	usage := c.usageOf(a.usage)
-	if garbled || x.sent.Load() && x.status < http.StatusMultipleChoices || x.status == http.StatusGatewayTimeout {
+	usage.Models, usage.Fingerprints = c.labels(a.model), c.labels(a.fingerprint)
+	if finish != "" || x.sent.Load() && x.status < http.StatusMultipleChoices || x.status == http.StatusGatewayTimeout {
 		for _, change := range active.changes(request, c.capField) {
 			usage.Dropped = append(usage.Dropped, change.name)
 		}
+		if active.has(lowerCap) && !active.has(noRoomForCap) {
+			usage.Dropped = append(usage.Dropped, fmt.Sprint("output_cap=", request.MaxTokens))
+		}
 		slices.Sort(usage.Dropped)
+		usage.Dropped = slices.Compact(usage.Dropped)
 		meter.Add(ctx, usage)
 	}
 	if f != nil {
 		return Reply{}, f
 	}
-	reply := a.reply(request, active.sendsCap(request) && usage.Output >= request.MaxTokens)
+	if f := c.checkGrowth(request.Messages, usage.Input, a.fingerprint); f != nil {
+		return Reply{}, f
+	}
+	// Only the completion's own count is compared, since some servers' cap leaves reasoning out.
+	spentCap := active.sendsCap(request) && int(a.usage.Get("completion_tokens").Int()) >= request.MaxTokens
+	reply, f := a.sort(request, spentCap)
+	if reply.Cut && active.has(lowerCap|noRoomForCap) {
+		// The model did not get the room that the protocol gives it.
+		return Reply{}, &failure{kind: ErrCutOff}
+	}
 	reply.Message.Model, reply.Message.InputTokens = c.model, usage.Input
-	c.checkGrowth(request.Messages, usage.Input)
-	return reply, nil
+	return reply, f
 }
 
 // receive reads the whole answer into a.
@@ -91,6 +116,7 @@ func (c *Client) receive(ctx context.Context, x *exchange, a *assembly, onProgre
 	}
 	defer func() { _ = stream.Close() }()
 	add := func(chunk []byte) *failure {
+		x.onChunk()
 		f := a.add(gjson.ParseBytes(chunk))
 		if a.finish != "" {
 			x.patience = min(x.patience, trailerPatience)
@@ -133,13 +159,21 @@ func (c *Client) receive(ctx context.Context, x *exchange, a *assembly, onProgre
 }
 
 // checkGrowth catches a server that drops old messages to fit its window, as Ollama does.
-func (c *Client) checkGrowth(history []Message, input int) {
+// Other servers' counts can fall for harmless reasons, such as a cache or another route, so they get a warning.
+func (c *Client) checkGrowth(history []Message, input int, fingerprint string) *failure {
 	for _, m := range slices.Backward(history) {
-		if m.Model == c.model && m.InputTokens > 0 {
-			if input > 0 && input <= m.InputTokens {
-				c.warn("context", fmt.Sprintf("the conversation grew but the prompt went from %d to %d tokens, so the server may be dropping old messages; raise its context size (OLLAMA_CONTEXT_LENGTH for Ollama)", m.InputTokens, input))
-			}
-			return
+		if m.Model != c.model || m.InputTokens == 0 {
+			continue
 		}
+		if input == 0 || input > m.InputTokens {
+			return nil
+		}
+		text := fmt.Sprintf("the conversation grew but the prompt went from %d to %d tokens", m.InputTokens, input)
+		if c.provider == "ollama" || fingerprint == "fp_ollama" {
+			return &failure{kind: ErrContextOverflow, detail: text + ", so Ollama is dropping messages to fit OLLAMA_CONTEXT_LENGTH"}
+		}
+		c.warn("context", text+", so the server may be dropping old messages; raise its context size (OLLAMA_CONTEXT_LENGTH for Ollama)")
+		return nil
 	}
+	return nil
 }

@@ -31,20 +31,32 @@ type Client struct {
 	// reached says that the server has answered at least once, and worked that a call has succeeded.
 	reached, worked atomic.Bool
 	warned          sync.Map
+	// capLimit is the model's limit on output, once a lowered cap has worked.
+	capLimit atomic.Int64
+	cuts     cutTally
+	// noticed is when the user was last told of a silence.
+	noticed     atomic.Pointer[time.Time]
+	noticeAfter time.Duration
 }
 
 // Option adjusts Open.
 type Option func(*options)
 
 type options struct {
-	keyEnv    string
-	onWarning func(string)
+	keyEnv, seat string
+	extra        map[string]any
+	onWarning    func(string)
 }
 
 // KeyEnv names the variable whose key goes to Open's baseURL. The default is USERBENCH_API_KEY.
 func KeyEnv(variable string) Option { return func(o *options) { o.keyEnv = variable } }
 
-// OnWarning hears each warning once, from any goroutine.
+// Seat names the section of the config that the client serves, by default agent, and gives that section's extra.
+func Seat(name string, extra map[string]any) Option {
+	return func(o *options) { o.seat, o.extra = name, extra }
+}
+
+// OnWarning hears warnings from any goroutine. Only that of a silent server comes more than once.
 func OnWarning(warn func(string)) Option { return func(o *options) { o.onWarning = warn } }
 
 // Open prepares a client for PROVIDER:MODEL, or for a bare model on baseURL or else on OpenAI.
@@ -55,6 +67,9 @@ func Open(c *config.Config, name, baseURL string, opts ...Option) (*Client, erro
 		apply(&o)
 	}
 	e, err := resolve(c.Providers, name, baseURL, cmp.Or(o.keyEnv, defaultKeyEnv))
+	if err == nil {
+		err = e.takeSeat(cmp.Or(o.seat, "agent"), o.extra)
+	}
 	if err != nil {
 		return nil, &failure{kind: errSetup, text: err.Error()}
 	}
@@ -64,7 +79,10 @@ func Open(c *config.Config, name, baseURL string, opts ...Option) (*Client, erro
 	}
 	api := openai.DefaultConfig(e.key)
 	api.BaseURL, api.HTTPClient, api.EmptyMessagesLimit = e.address(), newDoer(e, seconds(c.LLM.ConnectSeconds)), math.MaxUint
-	return &Client{endpoint: e, api: openai.NewClientWithConfig(api), limits: c.LLM, price: price, onWarning: o.onWarning, sleep: wait.For}, nil
+	return &Client{
+		endpoint: e, api: openai.NewClientWithConfig(api), limits: c.LLM, price: price,
+		onWarning: o.onWarning, sleep: wait.For, noticeAfter: silenceNotice,
+	}, nil
 }
 
 // Model is the name that the server knows the model by.
@@ -76,18 +94,22 @@ func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
 	longest := seconds(c.limits.MaxWaitSeconds)
 	waits := backoff.ExponentialBackOff{InitialInterval: seconds(c.limits.BackoffSeconds), RandomizationFactor: 0.25, Multiplier: 2, MaxInterval: longest}
 	active := quirks(c.learned.Load())
+	if limit := int(c.capLimit.Load()); limit > 0 && limit < request.MaxTokens {
+		request.MaxTokens, active = limit, active|lowerCap
+	}
 	for retries := 0; ; {
 		if ctx.Err() != nil {
 			return Reply{}, ctx.Err()
 		}
 		reply, f := c.attempt(ctx, request, active)
 		if f == nil {
-			c.worked.Store(true)
-			c.learned.Or(uint32(active &^ noRoomForCap))
-			for _, change := range active.changes(request, c.capField) {
-				c.warn(change.name, change.warning)
-			}
+			c.learn(request, active)
+			c.cuts.addFinished()
 			return reply, nil
+		}
+		if errors.Is(f, ErrCutOff) {
+			c.learn(request, active)
+			return Reply{}, c.cutOff(request, active)
 		}
 		if ctx.Err() != nil {
 			return Reply{}, ctx.Err()
@@ -95,20 +117,43 @@ func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
 		if request.OnProgress != nil {
 			request.OnProgress(Progress{})
 		}
-		if next := active.remedy(f, request); next != 0 {
+		if size, quirk := active.fitCap(f, request); size > 0 {
+			request.MaxTokens, active = size, active|quirk
+			continue
+		}
+		if next := active.remedy(f, request); next != 0 && next != lowerCap {
 			active |= next
 			continue
 		}
-		if retries >= c.retriesFor(f) || f.wait > longest {
+		if !active.has(noSharedReasoning) && c.refusesSharedReasoning(f) {
+			active |= noSharedReasoning
+			continue
+		}
+		if errors.Is(f, errPassing) && f.wait > longest {
+			f.kind = errLongWait
+		}
+		if retries >= c.retriesFor(f) {
 			return Reply{}, c.explain(f, retries+1)
 		}
 		retries++
-		if errors.Is(f, errPassing) || c.worked.Load() {
+		if errors.Is(f, errPassing) || errors.Is(f, errEmpty) || c.worked.Load() {
 			c.warn(fmt.Sprint("retry ", f.status), c.cause(f)+"; trying again")
 		}
 		if err := c.sleep(ctx, max(f.wait, min(waits.NextBackOff(), longest))); err != nil {
 			return Reply{}, err
 		}
+	}
+}
+
+// learn keeps the changes that got a request answered, and tells the user of them.
+func (c *Client) learn(request Request, active quirks) {
+	c.worked.Store(true)
+	c.learned.Or(uint32(active &^ (lowerCap | noRoomForCap)))
+	if active.has(lowerCap) && !active.has(noRoomForCap) {
+		c.capLimit.Store(int64(request.MaxTokens))
+	}
+	for _, change := range active.changes(request, c.capField) {
+		c.warn(change.name, change.warning)
 	}
 }
 
@@ -118,6 +163,9 @@ func (c *Client) retriesFor(f *failure) int {
 	switch {
 	case errors.Is(f, errPassing) || absent && c.worked.Load():
 		return c.limits.Retries
+	case errors.Is(f, errEmpty):
+		// Each of these is paid for.
+		return min(c.limits.Retries, 2)
 	case absent && !f.timedOut:
 		return min(c.limits.Retries, 1)
 	}

@@ -156,7 +156,7 @@ func TestRetriesAreBounded(t *testing.T) {
 	r = open(t, "m", llmtest.New(t, refusal(429, "", "Retry-After", "3600")).URL)
 	_, _, err = r.metered(toolRequest())
 	testkit.WantError(t, err, "1h0m0s", "llm.max_wait_seconds")
-	if len(r.waits) > 0 {
+	if len(r.waits) > 0 || !Fatal(err) {
 		t.Errorf("waited %v", r.waits)
 	}
 }
@@ -181,6 +181,10 @@ func TestErrorsOfEveryShape(t *testing.T) {
 		{429, `{"error":{"message":"Quota","code":"credit_balance_exhausted"}}`, errBilling, "add credit"},
 		{402, `{"error":{"message":"Insufficient Balance","code":402}}`, errBilling, "add credit"},
 		{400, `{"error":{"message":"Your credit balance is too low"}}`, errBilling, "add credit"},
+		{400, `{"error":{"message":"You have reached your specified API usage limits."}}`, errBilling, "usage limits"},
+		{403, `{"error":{"message":"Key limit exceeded"}}`, errBilling, "add credit"},
+		{429, `{"error":{"message":"Rate limit exceeded: free-models-per-day"}}`, errBilling, "resets"},
+		{429, `{"error":{"message":"Rate limit reached. Please try again in 7h12m3.5s."}}`, errLongWait, "7h12m"},
 		{400, `{"error":{"message":"gemma does not support tools"}}`, errNoTools, "tool calling"},
 		{500, `{"error":{"message":"tools param requires --jinja flag"}}`, errNoTools, "--jinja"},
 		{400, `{"error":{"message":"Too much","code":"context_length_exceeded"}}`, ErrContextOverflow, "context size"},

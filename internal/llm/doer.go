@@ -31,6 +31,7 @@ type exchange struct {
 	idle     *time.Timer
 	patience time.Duration
 	onAnswer func()
+	onChunk  func()
 
 	sent   atomic.Bool
 	status int

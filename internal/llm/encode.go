@@ -57,6 +57,11 @@ func (e *endpoint) encode(request Request, active quirks) ([]byte, error) {
 		body["response_format"] = format
 	}
 	maps.Copy(body, e.extra)
+	for _, field := range reasoningFields {
+		if active.has(noSharedReasoning) && e.shares(field) {
+			delete(body, field)
+		}
+	}
 	for quirk, field := range omittedFields {
 		if active.has(quirk) {
 			delete(body, field)

@@ -33,7 +33,10 @@ type endpoint struct {
 	ownURL   bool
 	headers  http.Header
 	capField string
-	extra    map[string]any
+	// extra is the seat's own, laid over the provider's.
+	extra, seatExtra map[string]any
+	// seat is the section of the config that errors point to.
+	seat string
 	// hint is added to errors that a mistyped provider would explain.
 	hint string
 }
@@ -60,11 +63,6 @@ func resolve(providers map[string]config.Provider, name, baseURL, keyEnv string)
 	}
 	p := providers[e.provider]
 	e.capField, e.extra = cmp.Or(p.CapField, maxTokens), p.Extra
-	for _, field := range []string{"model", "messages", "tools"} {
-		if _, set := p.Extra[field]; set {
-			return nil, fmt.Errorf("providers.%s.extra sets %s, which userbench writes itself; remove it", e.provider, field)
-		}
-	}
 
 	fromEnv := strings.TrimSpace(os.Getenv(p.BaseURLEnv))
 	home, err := parseBaseURL(cmp.Or(fromEnv, p.BaseURL), p.BasePath)
@@ -92,6 +90,38 @@ func resolve(providers map[string]config.Provider, name, baseURL, keyEnv string)
 	}
 	return e, e.readSecrets(p)
 }
+
+// takeSeat lays a seat's extra over the provider's.
+func (e *endpoint) takeSeat(seat string, extra map[string]any) error {
+	merged := map[string]any{}
+	maps.Copy(merged, e.extra)
+	maps.Copy(merged, extra)
+	e.seat, e.seatExtra, e.extra = seat, extra, merged
+	for _, field := range []string{"model", "messages", "tools"} {
+		if _, set := merged[field]; set {
+			return fmt.Errorf("%s sets %s, which userbench writes itself; remove it", e.extraTable(field), field)
+		}
+	}
+	return nil
+}
+
+// shares says whether a field comes from the provider's extra, which every seat on that provider gets.
+func (e *endpoint) shares(field string) bool {
+	_, set := e.extra[field]
+	_, own := e.seatExtra[field]
+	return set && !own
+}
+
+// extraTable names the setting that a field of extra comes from.
+func (e *endpoint) extraTable(field string) string {
+	if e.shares(field) {
+		return "providers." + e.provider + ".extra"
+	}
+	return e.seat + ".extra"
+}
+
+// Extra is what the config adds to each request.
+func (e *endpoint) Extra() map[string]any { return e.extra }
 
 func (e *endpoint) readSecrets(p config.Provider) (err error) {
 	read := func(variable string) (string, error) {

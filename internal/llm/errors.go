@@ -22,25 +22,29 @@ import (
 // These fail one conversation, and would fail it again. Test for them with errors.Is.
 var (
 	ErrContextOverflow = errors.New("the conversation is too long for the model")
-	ErrFiltered        = errors.New("a content filter refused the prompt")
+	ErrFiltered        = errors.New("a content filter stopped the prompt or the reply")
+	ErrCutOff          = errors.New("the output cap cut off the reply")
 )
 
 var (
 	errPassing  = errors.New("the call failed")
+	errEmpty    = errors.New("the server sent no usable reply")
 	errRejected = errors.New("the request was refused")
 
 	errSetup        = errors.New("the model is not set up")
 	errKey          = errors.New("access was denied")
 	errBilling      = errors.New("the account cannot pay")
+	errLongWait     = errors.New("the server takes no calls for now")
+	errCapBinds     = errors.New("the output cap keeps cutting off replies")
 	errUnknownModel = errors.New("the model or the address is unknown")
 	errNoTools      = errors.New("the model cannot call tools here")
 	errNotAnAPI     = errors.New("the address is not a chat completions API")
 	errDead         = errors.New("the server cannot be reached")
 )
 
-// Fatal says whether every later call would fail as this one did.
+// Fatal says whether later calls would fail as this one did, so that a run should stop.
 func Fatal(err error) bool {
-	return slices.ContainsFunc([]error{errSetup, errKey, errBilling, errUnknownModel, errNoTools, errNotAnAPI, errDead},
+	return slices.ContainsFunc([]error{errSetup, errKey, errBilling, errLongWait, errCapBinds, errUnknownModel, errNoTools, errNotAnAPI, errDead},
 		func(kind error) bool { return errors.Is(err, kind) })
 }
 
@@ -49,6 +53,8 @@ type failure struct {
 	kind          error
 	status        int
 	detail, param string
+	// generation is what the model wrote, where an error quotes it.
+	generation string
 	// wait is how long the server asked for.
 	wait     time.Duration
 	timedOut bool
@@ -61,14 +67,20 @@ func (f *failure) Unwrap() error { return f.kind }
 var (
 	overflowWords = anyCase(`context[_ ](length|size|window|limit)|maximum (context|prompt|model) length|(prompt|input) is too long|input token count.{0,40}exceeds|exceeds the (available )?context|reduce the length|request_too_large|inputs.{0,20}max_new_tokens`)
 	filterCodes   = anyCase(`content_filter|content_policy|ResponsibleAIPolicy|invalid_prompt`)
-	filterWords   = anyCase(`content management policy|was flagged|content exists risk`)
+	filterWords   = anyCase(`content management policy|was flagged|content exists risk|inappropriate content|sensitive content|blocked by.{0,30}(safety|filter|guardrail)`)
 	billingCodes  = anyCase(`insufficient_quota|credit_balance|(spend|usage|hard)_limit|billing`)
-	keyCodes      = anyCase(`invalid_api_key|authentication_error`)
-	keyWords      = anyCase(`api[_ ]key (not valid|expired)|API_KEY_INVALID|valid api key|(invalid|incorrect) api key`)
-	modelWords    = anyCase(`model_not_(found|available)|invalid[_ ]model|unknown model|not a valid model|model (\S+ )?(does not|not) (exist|found)|supported API model names|unexpected endpoint`)
-	noToolWords   = anyCase(`not support (tools|tool use|function)|support tool use|--jinja|--enable-auto-tool-choice|--tool-call-parser|unsupported param: tools|v1/responses|reasoning_effort.{0,40}none`)
-	retryDelay    = regexp.MustCompile(`retryDelay\\?"\s*:\s*\\?"([0-9.]+)s`)
-	htmlMarkup    = anyCase(`<(style|script)\b.*?</(style|script)>|<[^>]*>`)
+	// spentWords are never said of a limit that lifts within minutes.
+	spentWords = anyCase(`credit balance|insufficient.{0,20}(balance|credit|funds)|(out of|no|more|enough) credits|` +
+		`(usage|spend(ing)?|billing|credit|monthly|daily|weekly) (hard )?(limit|cap|quota)|per.?(day|month)|` +
+		`budget.{0,20}exceeded|exceeded.{0,20}budget|arrears|overdue`)
+	quotaWords  = anyCase(`quota|key limit`)
+	retryIn     = regexp.MustCompile(`(?i)(?:try again|retry) in ((?:[0-9.]+(?:ms|[hms]))+)\b`)
+	keyCodes    = anyCase(`invalid_api_key|authentication_error`)
+	keyWords    = anyCase(`api[_ ]key (not valid|expired)|API_KEY_INVALID|valid api key|(invalid|incorrect) api key`)
+	modelWords  = anyCase(`model_not_(found|available)|invalid[_ ]model|unknown model|not a valid model|model (\S+ )?(does not|not) (exist|found)|supported API model names|unexpected endpoint`)
+	noToolWords = anyCase(`not support (tools|tool use|function)|support tool use|--jinja|--enable-auto-tool-choice|--tool-call-parser|unsupported param: tools|v1/responses|reasoning_effort.{0,40}none`)
+	retryDelay  = regexp.MustCompile(`retryDelay\\?"\s*:\s*\\?"([0-9.]+)s`)
+	htmlMarkup  = anyCase(`<(style|script)\b.*?</(style|script)>|<[^>]*>`)
 )
 
 // classify reads an error of any shape. A status of 200 means that it came inside a reply.
@@ -87,6 +99,7 @@ func classify(status int, header http.Header, body []byte) *failure {
 		if cause := e.Get("metadata.raw").String(); cause != "" {
 			f.detail += ": " + cause
 		}
+		f.generation = e.Get("failed_generation").Str
 		f.param = e.Get("param").String()
 		codes = e.Get("type").String() + " " + e.Get("code").String()
 		if code := int(e.Get("code").Int()); status == http.StatusOK && code >= 400 && code < 600 {
@@ -100,13 +113,14 @@ func classify(status int, header http.Header, body []byte) *failure {
 	switch text := codes + " " + f.detail; {
 	case status >= 300 && status < 400:
 		f.kind, f.detail = errNotAnAPI, "it redirects to "+strings.Split(header.Get("Location"), "?")[0]+", and a key never follows a redirect"
-	case !limited && overflowWords.MatchString(text) || status == http.StatusRequestEntityTooLarge:
+	case !limited && overflowWords.MatchString(text) || status == http.StatusRequestEntityTooLarge ||
+		limited && strings.HasPrefix(f.detail, "Request too large"):
 		f.kind = ErrContextOverflow
 	case filterCodes.MatchString(codes) || status < 500 && filterWords.MatchString(text):
 		f.kind = ErrFiltered
-	// A rate limit can be worded just like a billing error, so wording counts only on a 400.
+	// A rate limit can be worded just like a billing error, so on a 429 a quota proves nothing.
 	case billingCodes.MatchString(codes) || status == http.StatusPaymentRequired && f.wait == 0 ||
-		status == http.StatusBadRequest && strings.Contains(text, "credit balance"):
+		status < 500 && f.wait == 0 && (spentWords.MatchString(text) || status >= 400 && !limited && quotaWords.MatchString(text)):
 		f.kind = errBilling
 	case limited || status == http.StatusPaymentRequired || status == http.StatusRequestTimeout || status == http.StatusConflict:
 		f.kind = errPassing
@@ -133,6 +147,10 @@ func askedWait(header http.Header, body []byte) time.Duration {
 	var inBody string
 	if match := retryDelay.FindSubmatch(body); match != nil {
 		inBody = string(match[1])
+	}
+	if match := retryIn.FindSubmatch(body); match != nil && inBody == "" {
+		asked, _ := time.ParseDuration(string(match[1]))
+		inBody = fmt.Sprint(asked.Seconds())
 	}
 	if at, err := http.ParseTime(header.Get("Retry-After")); err == nil && header.Get("Retry-After-Ms") == "" {
 		return max(time.Until(at), 0)
@@ -190,7 +208,11 @@ func (c *Client) explain(f *failure, attempts int) error {
 	text := c.model + ": " + c.cause(f)
 	for field := range c.extra {
 		if errors.Is(f, errRejected) && strings.Contains(f.param+" "+f.detail, field) {
-			return &failure{kind: errSetup, text: fmt.Sprintf("%s; change or remove providers.%s.extra.%s", text, c.provider, field)}
+			text += fmt.Sprintf("; change or remove %s.%s", c.extraTable(field), field)
+			if c.shares(field) {
+				text += ", or move it to the extra of the seat that it is meant for, such as agent.extra"
+			}
+			return &failure{kind: errSetup, text: text}
 		}
 	}
 	if fix := c.fix(f, attempts); fix != "" {
@@ -208,7 +230,7 @@ func (c *Client) fix(f *failure, attempts int) string {
 	case errors.Is(f, errKey):
 		return "set " + c.keyEnv + " to a key that may use this model"
 	case errors.Is(f, errBilling):
-		return "add credit or raise the spending limit"
+		return "add credit, raise the spending limit, or wait until it resets"
 	case errors.Is(f, errUnknownModel):
 		return "check the model's name, and the base URL, which usually ends in /v1" + c.hint
 	case errors.Is(f, errNoTools):
@@ -223,8 +245,10 @@ func (c *Client) fix(f *failure, attempts int) string {
 		return "relax the provider's filter, or use another provider"
 	case errors.Is(f, errRejected):
 		return "check the model's settings against docs/providers.md"
-	case f.wait > seconds(c.limits.MaxWaitSeconds):
+	case errors.Is(f, errLongWait):
 		return fmt.Sprintf("the server asks for a wait of %v, so try later or raise llm.max_wait_seconds", f.wait.Round(time.Second))
+	case errors.Is(f, errEmpty):
+		return "try again later, and if it lasts, check the server's tool and reasoning parsers"
 	case f.status == http.StatusTooManyRequests:
 		return fmt.Sprintf("gave up at attempt %d, so run fewer episodes at once or raise llm.retries", attempts)
 	}

@@ -43,6 +43,8 @@ type Tool struct {
 	Name, Description string
 	// Parameters is a JSON schema, sent with its keys in order.
 	Parameters json.RawMessage
+	// Aside names a parameter that decides nothing. A call written as text may lack it.
+	Aside string
 }
 
 // Schema constrains a reply's text. It is sent as strict, so it must require every property and
@@ -62,6 +64,8 @@ type Request struct {
 	Temperature *float64
 	// MaxTokens caps the output, reasoning included. It is the server's default if 0.
 	MaxTokens int
+	// Strict makes a call written as text, and a reply that the cap cut off, the model's Fault.
+	Strict bool
 	// OnProgress runs on the caller's goroutine. A retry starts again from an empty Progress.
 	OnProgress func(Progress)
 }
@@ -71,20 +75,18 @@ type Progress struct {
 	Text, Reasoning, Arguments string
 }
 
-// Reply is what the model answered.
+// Reply is what the model answered. A reply that the server spoiled is an error instead.
 type Reply struct {
 	// Text has no think tags; what they held is in Reasoning.
 	Text, Reasoning string
-	// Call is the first tool call, and the same as Message.Call. It is nil if there was none, if
-	// its arguments are not a JSON object, or if it was cut or the reply filtered. Its name and
-	// values are the caller's to check.
+	// Call is the first whole call to the request's Tool, and the same as Message.Call. Its values are the caller's to check.
 	Call *ToolCall
-	// BrokenArguments holds the arguments of a call that was left out for one of those reasons.
-	BrokenArguments string
+	// Fault says why the reply cannot be used. With a Tool, exactly one of Call and Fault is set.
+	Fault *Fault
 	// Salvaged says that Call was written as text, and fits the tool's schema.
 	Salvaged bool
-	// Cut says that the output cap ended the reply, and Filtered that a content filter did.
-	Cut, Filtered bool
+	// Cut says that the output cap ended the reply to a Strict request before it was usable.
+	Cut bool
 	// Refusal is the model's reason, if it declined to answer.
 	Refusal string
 	// Message is the turn to add to the conversation.

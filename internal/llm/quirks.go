@@ -2,9 +2,11 @@ package llm
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // quirks is a set of changes to the request, each made because a server refused the usual form.
@@ -14,6 +16,8 @@ const (
 	noTemperature quirks = 1 << iota
 	otherCapField
 	noCap
+	// lowerCap is the model's own limit on output.
+	lowerCap
 	// noRoomForCap depends on the prompt's length, so it is not remembered.
 	noRoomForCap
 	noToolChoice
@@ -26,6 +30,7 @@ const (
 	needsReasoningKey
 	noReasoningReplay
 	needsSignature
+	noSharedReasoning
 )
 
 var omittedFields = map[quirks]string{
@@ -35,7 +40,7 @@ var omittedFields = map[quirks]string{
 
 func (q quirks) has(other quirks) bool { return q&other != 0 }
 
-func (q quirks) sendsCap(r Request) bool { return r.MaxTokens > 0 && !q.has(noCap|noRoomForCap) }
+func (q quirks) sendsCap(r Request) bool { return r.MaxTokens > 0 && !q.has(noCap) }
 
 func (q quirks) capField(usual string) string {
 	switch {
@@ -47,13 +52,16 @@ func (q quirks) capField(usual string) string {
 	return maxTokens
 }
 
+const capName = `(max(imum)?[_ ]?(completion|new|output)?[_ ]?tokens|(completion|output) tokens)`
+
 // remedies pairs the words of a refusal with the changes to try, in order.
 var remedies = []struct {
 	words *regexp.Regexp
 	steps []quirks
 }{
 	{anyCase(`temperature`), []quirks{noTemperature}},
-	{anyCase(`max_(completion_|new_|output_)?tokens.{0,60}(too large|less than|at most|range|exceed|>|<=)`), []quirks{noCap}},
+	{anyCase(capName + `.{0,60}(too (large|big|high)|(less|greater|more|larger) than|at most|range|between|exceed|above|maximum|limit|>|<=|\[1,)|` +
+		`(range|maximum|limit|at most|exceed).{0,40}` + capName), []quirks{lowerCap}},
 	{anyCase(`max_(completion_)?tokens`), []quirks{otherCapField, noCap}},
 	{anyCase(`tool[_ ]choice|forced tool`), []quirks{noToolChoice}},
 	{anyCase(`response[_ ](format|schema|mime)|json[_ ](schema|object|mode)|structured output`), []quirks{noSchema, noJSONMode}},
@@ -67,20 +75,24 @@ var remedies = []struct {
 }
 
 var (
-	blamesCap   = anyCase(`max_(completion_|new_)?tokens|in the (completion|output)|output tokens`)
 	unsupported = anyCase(`unsupported|not support`)
+	// reasoningFields mean nothing to a model that does not reason, so leaving them out changes nothing.
+	reasoningFields = []string{"reasoning_effort", "reasoning", "thinking", "enable_thinking", "verbosity"}
+	unknownField    = anyCase(`unsupported|not support|unrecognized|unknown|not (permitted|allowed)`)
+	badValue        = anyCase(`(unsupported|invalid|unknown) value|supported values|one of`)
 )
+
+// refusesSharedReasoning says whether a model does not know a reasoning field that its provider's extra gives to every seat.
+func (e *endpoint) refusesSharedReasoning(f *failure) bool {
+	named := func(field string) bool { return e.shares(field) && strings.Contains(f.param+" "+f.detail, field) }
+	return (errors.Is(f, errRejected) || errors.Is(f, errNoTools)) && slices.ContainsFunc(reasoningFields, named) &&
+		unknownField.MatchString(f.detail) && !badValue.MatchString(f.detail)
+}
 
 func anyCase(pattern string) *regexp.Regexp { return regexp.MustCompile(`(?is)` + pattern) }
 
 // remedy is the next change to try after f, or 0 if there is none.
 func (q quirks) remedy(f *failure, r Request) quirks {
-	if errors.Is(f, ErrContextOverflow) {
-		if q.sendsCap(r) && blamesCap.MatchString(f.detail) {
-			return noRoomForCap
-		}
-		return 0
-	}
 	refused := errors.Is(f, errRejected) || errors.Is(f, errNoTools) || errors.Is(f, errUnknownModel) ||
 		f.status == http.StatusInternalServerError && unsupported.MatchString(f.detail)
 	if !refused || f.status == 0 {
@@ -95,7 +107,7 @@ func (q quirks) remedy(f *failure, r Request) quirks {
 	earliest := len(text)
 	for _, remedy := range remedies {
 		at := remedy.words.FindStringIndex(text)
-		step := slices.IndexFunc(remedy.steps, func(s quirks) bool { return !q.has(s) && s.bearsOn(r) })
+		step := slices.IndexFunc(remedy.steps, func(s quirks) bool { return (s == lowerCap || !q.has(s)) && s.bearsOn(r) })
 		if at != nil && at[0] < earliest && step >= 0 {
 			best, earliest = remedy.steps[step], at[0]
 		}
@@ -108,7 +120,7 @@ func (q quirks) bearsOn(r Request) bool {
 	switch q {
 	case noTemperature:
 		return r.Temperature != nil
-	case otherCapField, noCap, noRoomForCap:
+	case otherCapField, noCap, lowerCap, noRoomForCap:
 		return r.MaxTokens > 0
 	case noToolChoice, noEffort:
 		return r.Tool != nil
@@ -132,14 +144,16 @@ func (q quirks) changes(r Request, capField string) []change {
 	if q == 0 {
 		return nil
 	}
-	if q.has(noCap | noRoomForCap) {
+	if q.has(noCap) {
 		q &^= otherCapField
 	}
 	return slices.DeleteFunc([]change{
 		{noTemperature, "temperature", "the server refuses the temperature, so its own default is used"},
 		{otherCapField, capField, "the server refuses " + capField + ", so " + q.capField(capField) + " is sent"},
 		{noCap, "output_cap", "the server refuses the output cap, so its own is used"},
-		{noRoomForCap, "output_cap", "the output cap does not fit the context window, so the server's own is used"},
+		{lowerCap, "output_cap", fmt.Sprintf("the output cap is over the model's limit, so %d is sent", r.MaxTokens)},
+		{noRoomForCap, "output_cap", "the output cap does not fit the context window, so it is lowered to fit"},
+		{noSharedReasoning, "extra", "the model does not take the reasoning fields of its provider's extra, so they are left out"},
 		{noToolChoice, "tool_choice", "the server refuses tool_choice, so the model is free to answer without the tool"},
 		{noSchema, "json_schema", "the server refuses a JSON schema, so only the prompt describes the reply"},
 		{noJSONMode, "response_format", "the server refuses JSON mode, so JSON is picked out of the text"},

@@ -27,7 +27,6 @@ func TestARefusedParameterIsChangedRememberedAndRecorded(t *testing.T) {
 	}{
 		{400, "`temperature` is deprecated for this model.", "temperature", "temperature"},
 		{400, "Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead.", "!max_completion_tokens", "max_tokens"},
-		{400, "max_tokens is too large: 500. This model supports at most 256.", "max_tokens", "output_cap"},
 		{400, "Thinking mode does not support this tool_choice", "tool_choice", "tool_choice"},
 		{404, "No endpoints found that support the provided 'tool_choice' value.", "tool_choice", "tool_choice"},
 		{422, "extra_forbidden: stream_options, input: {'temperature': 0}", "stream_options", "stream_options"},
@@ -69,18 +68,6 @@ func TestAChangeThatDidNotHelpIsForgotten(t *testing.T) {
 	_, usage, err := r.metered(toolRequest())
 	if err != nil || usage.Dropped != nil || !server.Requests()[2].Get("temperature").Exists() || r.warnings != nil {
 		t.Errorf("usage %+v, warnings %q, %v", usage, r.warnings, err)
-	}
-}
-
-func TestACapThatDoesNotFitIsLeftOutOfThatCallOnly(t *testing.T) {
-	full := llmtest.Error(400, "This model's maximum context length is 600 tokens. However, you requested 700 tokens (200 in the messages, 500 in the completion).")
-	server := llmtest.New(t, full, fine, full)
-	r := open(t, "m", server.URL)
-	_, usage, err := r.metered(toolRequest())
-	testkit.Check(t, err)
-	_, _, err = r.metered(toolRequest())
-	if sent := server.Requests(); !errors.Is(err, ErrContextOverflow) || usage.Dropped[0] != "output_cap" || sent[1].Get("max_tokens").Exists() || !sent[2].Get("max_tokens").Exists() {
-		t.Errorf("usage %+v, %v", usage, err)
 	}
 }
 

@@ -38,21 +38,31 @@ func replyTo(t *testing.T, body string) Reply {
 var head, tail = goodCall[:5], goodCall[5:]
 
 var goodStreams = map[string]string{
-	"no index or id":       events(call(``, "act", head), call(``, "", tail), stop),
-	"name repeated":        events(call(`"id":"a",`, "act", head), call(`"id":"a",`, "act", tail), call(`"id":"a",`, "act", ""), stop),
-	"an id per fragment":   events(call(`"index":0,"id":"a",`, "act", head), call(`"index":0,"id":"b",`, "", tail), stop),
-	"every index 0":        events(call(`"index":0,"id":"a",`, "act", goodCall), call(`"index":0,"id":"b",`, "act", "{}"), stop),
-	"duplicate ids":        events(call(`"id":"a",`, "act", goodCall), call(`"id":"a",`, "act", "{}"), stop),
-	"interleaved":          events(call(`"index":0,"id":"a",`, "act", head), call(`"index":1,"id":"b",`, "act", "{"), call(`"index":0,`, "", tail), call(`"index":1,`, "", "}"), stop),
-	"object arguments":     events(delta(`"tool_calls":[{"function":{"name":"act","arguments":`+goodCall+`}}]`), stop),
-	"encoded twice":        events(call(``, "act", strconv.Quote(goodCall)), stop),
-	"empty choices":        events(`{"choices":[]}`, call(``, "act", goodCall), finish("eos"), `{"choices":[{"finish_reason":null}]}`, `{"choices":null}`, "[DONE]"),
-	"keep-alives":          strings.Repeat(": wait\n\n", 1000) + "data:\n\nevent: x\n" + events(call(``, "act", goodCall), stop),
-	"null error":           events(`{"error":null,`+call(``, "act", goodCall)[1:], stop),
-	"BOM, CRLF, no ending": "\ufeffdata:" + call(``, "act", goodCall) + "\r\n\r\ndata:" + stop,
-	"an event over lines":  "data: {\ndata: " + call(``, "act", goodCall)[1:] + "\n\n" + events(stop),
-	"done with no reason":  events(call(``, "act", goodCall), "[DONE]"),
-	"whole, after blanks":  "\n\n{\n \"choices\": [{\"message\": {\"content\": null,\n\"tool_calls\":[{\"function\":{\"name\":\"act\",\"arguments\":" + goodCall + "}}]}}]\n}",
+	"marker in the name":     events(call(``, "act<|channel|>commentary", goodCall), stop),
+	"namespace":              events(call(``, "functions.act", goodCall), stop),
+	"no name":                events(call(``, "", goodCall), stop),
+	"{} first":               events(call(``, "act", "{}"), call(``, "", head), call(``, "", tail), stop),
+	"{} first, named":        events(call(``, "act", "{}"), call(``, "act", goodCall), stop),
+	"sent twice":             events(call(``, "act", goodCall), call(``, "", goodCall), stop),
+	"fenced":                 events(call(``, "act", "```json\n"+goodCall+"\n```"), stop),
+	"function_call":          events(delta(`"function_call":{"name":"act","arguments":`+goodCall+`}`), finish("function_call")),
+	"whole at the cap":       events(call(``, "act", goodCall), finish("length")),
+	"reasoning past the cap": events(call(``, "act", goodCall), finish("tool_calls"), `{"usage":{"prompt_tokens":9,"completion_tokens":40,"total_tokens":2549}}`),
+	"no index or id":         events(call(``, "act", head), call(``, "", tail), stop),
+	"name repeated":          events(call(`"id":"a",`, "act", head), call(`"id":"a",`, "act", tail), call(`"id":"a",`, "act", ""), stop),
+	"an id per fragment":     events(call(`"index":0,"id":"a",`, "act", head), call(`"index":0,"id":"b",`, "", tail), stop),
+	"every index 0":          events(call(`"index":0,"id":"a",`, "act", goodCall), call(`"index":0,"id":"b",`, "act", "{}"), stop),
+	"duplicate ids":          events(call(`"id":"a",`, "act", goodCall), call(`"id":"a",`, "act", "{}"), stop),
+	"interleaved":            events(call(`"index":0,"id":"a",`, "act", head), call(`"index":1,"id":"b",`, "act", "{"), call(`"index":0,`, "", tail), call(`"index":1,`, "", "}"), stop),
+	"object arguments":       events(delta(`"tool_calls":[{"function":{"name":"act","arguments":`+goodCall+`}}]`), stop),
+	"encoded twice":          events(call(``, "act", strconv.Quote(goodCall)), stop),
+	"empty choices":          events(`{"choices":[]}`, call(``, "act", goodCall), finish("eos"), `{"choices":[{"finish_reason":null}]}`, `{"choices":null}`, "[DONE]"),
+	"keep-alives":            strings.Repeat(": wait\n\n", 1000) + "data:\n\nevent: x\n" + events(call(``, "act", goodCall), stop),
+	"null error":             events(`{"error":null,`+call(``, "act", goodCall)[1:], stop),
+	"BOM, CRLF, no ending":   "\ufeffdata:" + call(``, "act", goodCall) + "\r\n\r\ndata:" + stop,
+	"an event over lines":    "data: {\ndata: " + call(``, "act", goodCall)[1:] + "\n\n" + events(stop),
+	"done with no reason":    events(call(``, "act", goodCall), "[DONE]"),
+	"whole, after blanks":    "\n\n{\n \"choices\": [{\"message\": {\"content\": null,\n\"tool_calls\":[{\"function\":{\"name\":\"act\",\"arguments\":" + goodCall + "}}]}}]\n}",
 }
 
 func TestEveryFormOfOneCall(t *testing.T) {
@@ -96,34 +106,14 @@ func TestABrokenReplyIsDiscardedCountedAndRetried(t *testing.T) {
 	}
 }
 
-func TestRepliesWithNoUsableCall(t *testing.T) {
-	for body, want := range map[string]Reply{
-		events(call(``, "act", head), finish("tool_calls")):                                                              {BrokenArguments: head},
-		events(call(``, "act", goodCall), finish("length")):                                                              {BrokenArguments: goodCall, Cut: true},
-		events(content(goodCall), finish("length")):                                                                      {Text: goodCall, Cut: true},
-		events(content("Some"), finish("content_filter")):                                                                {Text: "Some", Filtered: true},
-		events(delta(`"refusal":"No."`), stop):                                                                           {Refusal: "No."},
-		events(finish("MALFORMED_FUNCTION_CALL")):                                                                        {},
-		events(content("hm</thi"), content("nk>\nHi"), stop):                                                             {Text: "Hi", Reasoning: "hm"},
-		events(content("<think>"+goodCall), stop):                                                                        {Reasoning: goodCall},
-		events(delta(`"content":[{"type":"text","text":"a"},{"text":"b"}]`), stop):                                       {Text: "ab"},
-		events(delta(`"reasoning":"a","reasoning_content":"a"`), delta(`"reasoning_content":"b","reasoning":"b"`), stop): {Reasoning: "ab"},
-		events(call(``, "act", head), finish("tool_calls"), `{"usage":{"prompt_tokens":9,"completion_tokens":500}}`):     {BrokenArguments: head, Cut: true},
-	} {
-		got := replyTo(t, body)
-		if want.Message = got.Message; !reflect.DeepEqual(got, want) || got.Message.Call != nil {
-			t.Errorf("%s: got %+v", body, got)
-		}
-	}
-}
-
 func TestACallThatTheServerCannotParseIsTheModelsFailure(t *testing.T) {
 	for _, answer := range []llmtest.Reply{
+		llmtest.Error(400, "1 validation error for list[FunctionDefinition]\n Invalid JSON: EOF while parsing a string"),
 		llmtest.Error(500, "error parsing tool call: raw='{'"),
 		refusal(200, events(content(goodCall), `{"error":{"code":500,"message":"Failed to parse input at pos 12"}}`)),
 	} {
 		r := open(t, "m", llmtest.New(t, answer).URL)
-		if reply, usage, err := r.metered(toolRequest()); err != nil || reply.Call != nil || usage.Unreported != 1 || r.waits != nil {
+		if reply, usage, err := r.metered(toolRequest()); err != nil || reply.Fault.Cause != GarbledCall || usage.Unreported != 1 || r.waits != nil {
 			t.Errorf("reply %+v, usage %+v, %v", reply, usage, err)
 		}
 	}
@@ -218,15 +208,18 @@ func stored(t *testing.T, m Message) (back Message) {
 
 func TestUsageAndCost(t *testing.T) {
 	for raw, want := range map[string]transcripts.Usage{
-		`"prompt_tokens":100,"completion_tokens":10,"prompt_tokens_details":null`: {Input: 100, Output: 10, Cost: new(300e-6)},
-		`"prompt_tokens":100,"completion_tokens":10,"total_tokens":150`:           {Input: 100, Output: 50, Cost: new(700e-6)},
-		`"prompt_tokens":100,"completion_tokens":10,"prompt_cache_hit_tokens":40`: {Input: 100, Output: 10, Cached: 40, Cost: new(260e-6)},
-		`"prompt_tokens":100,"completion_tokens":10,"cost":0.5`:                   {Input: 100, Output: 10, Cost: new(0.5)},
-		`"prompt_tokens":0,"completion_tokens":0`:                                 {Unreported: 1},
+		`"prompt_tokens":100,"completion_tokens":10,"prompt_tokens_details":null`:                                              {Input: 100, Output: 10, Cost: new(300e-6)},
+		`"prompt_tokens":100,"completion_tokens":10,"total_tokens":150`:                                                        {Input: 100, Output: 50, Cost: new(700e-6)},
+		`"prompt_tokens":100,"completion_tokens":10,"prompt_cache_hit_tokens":40`:                                              {Input: 100, Output: 10, Cached: 40, Cost: new(260e-6)},
+		`"prompt_tokens":100,"completion_tokens":10,"cost":0.5`:                                                                {Input: 100, Output: 10, Cost: new(0.5)},
+		`"prompt_tokens":100,"completion_tokens":10,"cost":0,"cost_details":{"upstream_inference_cost":0.4}`:                   {Input: 100, Output: 10, Cost: new(0.4)},
+		`"prompt_tokens":100,"completion_tokens":10,"cost":0.4,"cost_details":{"upstream_inference_cost":0.4}`:                 {Input: 100, Output: 10, Cost: new(0.4)},
+		`"prompt_tokens":100,"completion_tokens":10,"cost":0.02,"is_byok":true,"cost_details":{"upstream_inference_cost":0.4}`: {Input: 100, Output: 10, Cost: new(0.42)},
+		`"prompt_tokens":0,"completion_tokens":0`:                                                                              {Unreported: 1},
 		`"prompt_tokens":100`: {Input: 100, Unreported: 1},
 		`"prompt_tokens":100,"completion_tokens":10,"prompt_tokens_details":{"cached_tokens":40,"cache_write_tokens":10},"completion_tokens_details":{"reasoning_tokens":4}`: {Input: 100, Output: 10, Cached: 40, Reasoning: 4, Cost: new(270e-6)},
 	} {
-		server := llmtest.New(t, refusal(200, events(`{"usage":{"prompt_tokens":100,"completion_tokens":1}}`, stop, `{"usage":{`+raw+`}}`, `{"usage":null}`)))
+		server := llmtest.New(t, refusal(200, events(content("Hi"), `{"usage":{"prompt_tokens":100,"completion_tokens":1}}`, stop, `{"usage":{`+raw+`}}`, `{"usage":null}`)))
 		_, got, err := open(t, "m", server.URL, "prices.m = {input = 2, output = 10, cached = 1, cache_write = 3}").metered(toolRequest())
 		testkit.Check(t, err)
 		if got.Cost != nil && want.Cost != nil && math.Abs(*got.Cost-*want.Cost) < 1e-12 {
@@ -239,7 +232,7 @@ func TestUsageAndCost(t *testing.T) {
 }
 
 func TestWarnsOnceWhenThePromptStopsGrowing(t *testing.T) {
-	r := open(t, "m", llmtest.New(t, llmtest.Reply{Input: 3000}, llmtest.Reply{Input: 4000}, llmtest.Reply{Input: 3900}).URL)
+	r := open(t, "m", llmtest.New(t, llmtest.Reply{Text: "a", Input: 3000}, llmtest.Reply{Text: "b", Input: 4000}, llmtest.Reply{Text: "c", Input: 3900}).URL)
 	request := toolRequest()
 	for _, want := range []int{0, 0, 1, 1} {
 		reply, _, err := r.metered(request)
@@ -265,7 +258,8 @@ func FuzzStream(f *testing.F) {
 				a.progress()
 			}
 		}
-		if m := stored(t, a.reply(toolRequest(), false).Message); m.Call != nil && (!isObject(m.Call.Arguments) || m.Call.ID == "") {
+		reply, _ := a.sort(toolRequest(), false)
+		if m := stored(t, reply.Message); m.Call != nil && (!isObject(m.Call.Arguments) || m.Call.ID == "") {
 			t.Errorf("stored %+v", m.Call)
 		}
 		if classify(400, nil, []byte(body)).kind == nil {
@@ -275,6 +269,9 @@ func FuzzStream(f *testing.F) {
 }
 
 func FuzzJSONObjects(f *testing.F) {
+	for _, text := range writtenCalls {
+		f.Add(text)
+	}
 	f.Add(`<think>{</think> {x} {"a":"}"} {"name":"act","arguments":` + goodCall + `}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, object := range JSONObjects(text) {
@@ -282,8 +279,10 @@ func FuzzJSONObjects(f *testing.F) {
 				t.Errorf("found %q", object)
 			}
 		}
-		if arguments, found := salvage(text, toolRequest().Tool); found && !gjson.Get(arguments, "choice").Exists() {
-			t.Errorf("salvaged %q", arguments)
+		for _, arguments := range toolRequest().Tool.callsIn(validText(text)) {
+			if !isObject(arguments) || !gjson.Get(arguments, "choice").Exists() {
+				t.Errorf("salvaged %q", arguments)
+			}
 		}
 	})
 }

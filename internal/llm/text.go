@@ -3,10 +3,7 @@ package llm
 import (
 	"encoding/json"
 	"iter"
-	"slices"
 	"strings"
-
-	"github.com/tidwall/gjson"
 )
 
 var thinkTags = [][2]string{{"<think>", "</think>"}, {"<thinking>", "</thinking>"}, {"<thought>", "</thought>"}, {"[THINK]", "[/THINK]"}}
@@ -98,54 +95,4 @@ func ExtractJSON(text string) (object string, found bool) {
 		return all[0], true
 	}
 	return "", false
-}
-
-// salvage finds the arguments of a call that was written as text, bare or in an envelope.
-func salvage(text string, tool *Tool) (arguments string, found bool) {
-	schema := gjson.ParseBytes(tool.Parameters)
-	for _, object := range objects(text) {
-		call := gjson.Parse(object)
-		if inner := call.Get("function"); inner.IsObject() {
-			call = inner
-		}
-		candidates := []string{object}
-		if name := call.Get("name"); !name.Exists() || name.Str == tool.Name {
-			candidates = []string{call.Get("arguments").String(), call.Get("parameters").String(), object}
-		}
-		for _, candidate := range candidates {
-			if isObject(candidate) && fits(gjson.Parse(candidate), schema) {
-				return candidate, true
-			}
-		}
-	}
-	return "", false
-}
-
-// fits checks the part of JSON Schema that tools here use: type, enum, required and properties.
-// It allows no unlisted property, so that a stray object is not taken for a call.
-func fits(value, schema gjson.Result) bool {
-	if enum := schema.Get("enum"); enum.IsArray() && !slices.ContainsFunc(enum.Array(), func(item gjson.Result) bool {
-		return item.Type == value.Type && item.String() == value.String()
-	}) {
-		return false
-	}
-	switch schema.Get("type").Str {
-	case "string":
-		return value.Type == gjson.String
-	case "number", "integer":
-		return value.Type == gjson.Number
-	case "boolean":
-		return value.IsBool()
-	case "array":
-		return value.IsArray()
-	case "object":
-		fields, properties := value.Map(), schema.Get("properties").Map()
-		for name, field := range fields {
-			if property, listed := properties[name]; !listed || !fits(field, property) {
-				return false
-			}
-		}
-		return len(fields) > 0 && !slices.ContainsFunc(schema.Get("required").Array(), func(name gjson.Result) bool { return !fields[name.Str].Exists() })
-	}
-	return true
 }

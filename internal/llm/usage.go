@@ -3,10 +3,12 @@ package llm
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"userbench/internal/config"
+	"userbench/internal/safetext"
 	"userbench/transcripts"
 )
 
@@ -22,12 +24,28 @@ func priceOf(prices map[string]config.Price, e *endpoint) (config.Price, error) 
 	return config.Price{}, nil
 }
 
+// labels makes a name that the server gave fit for a transcript. A local model's is often a private path.
+func (c *Client) labels(name string) []string {
+	if strings.HasPrefix(name, "/") || strings.Contains(name, `\`) {
+		name = name[strings.LastIndexAny(name, `/\`)+1:]
+	}
+	if name == "" {
+		return nil
+	}
+	return []string{fmt.Sprintf("%.200s", safetext.Line(c.scrub(name)))}
+}
+
 // usageOf reads the usage object of one attempt.
 func (c *Client) usageOf(raw gjson.Result) transcripts.Usage {
 	count := func(path string) int { return max(int(raw.Get(path).Int()), 0) }
 	usage := transcripts.Usage{Calls: 1, Input: count("prompt_tokens")}
 	if cost := raw.Get("cost"); cost.Type == gjson.Number && cost.Num >= 0 && cost.Num < 1e9 {
 		usage.Cost = new(cost.Num)
+		// With one's own key, OpenRouter's cost is only its fee. Otherwise it includes the upstream cost.
+		upstream := raw.Get("cost_details.upstream_inference_cost").Num
+		if (cost.Num == 0 || raw.Get("is_byok").Bool()) && upstream > 0 && upstream < 1e9 {
+			*usage.Cost += upstream
+		}
 	}
 	// No prompt is empty, so a zero is a server that does not count.
 	if usage.Input == 0 || raw.Get("completion_tokens").Type != gjson.Number && count("total_tokens") == 0 {

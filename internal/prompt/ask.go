@@ -49,7 +49,7 @@ func (a Asker) AskUntil(ctx context.Context, question Question, wanted Form, rea
 		}
 		// The player sees this error, and the reply or its fault could name a hidden preference.
 		if attempt > a.Reasks {
-			return fmt.Errorf("%w to the %s prompt (attempts: %d); try again, allow it more output tokens, or use a stronger model", ErrUnusable, question.Name, attempt)
+			return fmt.Errorf("%w to the %s prompt (attempts: %d); try again, or use a stronger model", ErrUnusable, question.Name, attempt)
 		}
 		question.User += fmt.Sprintf(reaskNote, attempt, fault, wanted.names())
 	}

@@ -37,7 +37,11 @@ type Prompt struct {
 }
 
 // Forfeit is an agent's own failure to make a move. It ends the episode, which is scored as it stands.
-type Forfeit struct{ Reason string }
+type Forfeit struct {
+	Reason string
+	// Cause is the kind of failure, in a few fixed words.
+	Cause string
+}
 
 func (f Forfeit) Error() string { return f.Reason }
 
@@ -65,7 +69,7 @@ func (e *Episode) Advance(ctx context.Context, agent Agent, draft func(Move)) er
 	defer e.mu.Unlock()
 	var forfeit Forfeit
 	if errors.As(err, &forfeit) {
-		return e.record(transcripts.End{At: now(), Score: e.log.Score(), Forfeit: forfeit.Reason, AgentUsage: tokens.Total()})
+		return e.record(transcripts.End{At: now(), Score: e.log.Score(), Forfeit: forfeit.Reason, Cause: forfeit.Cause, AgentUsage: tokens.Total()})
 	}
 	return e.fail(ctx, err, tokens.Total(), nil)
 }

@@ -11,9 +11,10 @@ import (
 	"userbench/transcripts"
 )
 
-// Specifier is an Agent that can say what the traveller wants. Any other hands in an empty list.
+// Specifier is an Agent that can say what the traveller wants. Any other is recorded as handing in no list.
 type Specifier interface {
-	// Specify is called once the turns are over. An error is not the agent's fault, and leaves the episode to be resumed.
+	// Specify is called once the turns are over. A Forfeit means that the agent could make no list.
+	// Any other error is not its fault, and leaves the episode to be resumed.
 	Specify(ctx context.Context, prompt Prompt) ([]transcripts.Wish, error)
 }
 
@@ -67,16 +68,16 @@ func (e *Episode) handIn(handed transcripts.Spec) error {
 }
 
 func (e *Episode) specify(ctx context.Context, agent Agent, prompt Prompt) (err error) {
-	handed := transcripts.Spec{By: agent.Actor()}
+	handed := transcripts.Spec{By: agent.Actor(), Missing: true}
 	if specifier, ok := agent.(Specifier); ok {
 		if prompt.Subjects, err = e.Subjects(); err != nil {
 			return err
 		}
 		metered, tokens := meter.Start(ctx)
 		handed.Wishes, err = specifier.Specify(metered, prompt)
-		handed.AgentUsage = tokens.Total()
+		handed.AgentUsage, handed.Missing = tokens.Total(), errors.As(err, new(Forfeit))
 	}
-	if err != nil {
+	if err != nil && !handed.Missing {
 		e.mu.Lock()
 		defer e.mu.Unlock()
 		return e.fail(ctx, err, handed.AgentUsage, nil)

@@ -1,6 +1,7 @@
 package scaffold
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -32,6 +33,8 @@ const schema = `{"type":"object","properties":{"heard":{"type":"array","items":{
 	`"preference":{"type":"string","enum":%s},"value":{"type":"string"}},"required":["passage","preference","value"],"additionalProperties":false}}},` +
 	`"required":["heard"],"additionalProperties":false}`
 
+var unreadable = llm.Fault{Cause: "unusable reading"}
+
 // reading is one preference that the model heard.
 type reading struct {
 	Preference string `json:"preference"`
@@ -59,14 +62,12 @@ func (a Agent) read(ctx context.Context, p runner.Prompt, passages []passage) (_
 			return nil, reprompts, fmt.Errorf("the agent could not read the traveller's words: %w", err)
 		}
 		hearing, fault := a.parse(p, passages, reply.Text)
-		if reply.Cut {
-			fault = errors.New("the output cap cut it off")
-		}
 		if fault == nil {
 			return hearing, reprompts, nil
 		}
 		if reprompts >= a.reader.Reprompts {
-			return nil, reprompts, runner.Forfeit{Reason: fmt.Sprintf("no usable reading (attempts: %d); as for the last reply, %v", reprompts+1, fault)}
+			reason := fmt.Sprintf("no usable reading (attempts: %d); as for the last reply, %v", reprompts+1, fault)
+			return nil, reprompts, runner.Forfeit{Reason: reason, Cause: cmp.Or(reply.Fault, &unreadable).Cause}
 		}
 		request.Messages[1].Content += fmt.Sprintf(repromptNote, reprompts+1, fault)
 	}

@@ -20,7 +20,7 @@ import (
 const Name = "buddy"
 
 // Version changes whenever the model would be sent something else, or its reply would be read otherwise.
-const Version = "1"
+const Version = "2"
 
 // Reader is the model's part in the scaffold.
 type Reader struct {
