@@ -15,7 +15,9 @@ func splitThinking(content string) (text, thought string) {
 	for _, tag := range thinkTags {
 		rest, opened := strings.CutPrefix(trimmed, tag[0])
 		before, after, closed := strings.Cut(rest, tag[1])
-		if opened || closed && !quotedInJSON(rest, len(before)) {
+		// Inside a call written in tags, a thought is an argument.
+		isArgument := tag[0] == "<thought>" && strings.Contains(before, tag[0])
+		if opened || closed && !isArgument && !quotedInJSON(rest, len(before)) {
 			return strings.TrimSpace(after), strings.TrimSpace(before)
 		}
 	}
