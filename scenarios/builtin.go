@@ -61,21 +61,47 @@ func (*builtinSource) list(env, split string) ([]Entry, error) {
 	if _, err := builtinShape(env); err != nil {
 		return nil, err
 	}
-	sizes := paperEnv{test: otherTestSize, train: otherTrainSize}
-	if i := slices.IndexFunc(paperEnvs, func(known paperEnv) bool { return known.name == env }); i >= 0 {
-		sizes = paperEnvs[i]
-	}
+	sizes := builtinSizes(env)
 	var entries []Entry
 	for number := 1; number <= sizes.test+sizes.train; number++ {
-		entry := Entry{ID: env + "-" + strconv.Itoa(number), Env: env, Split: "test"}
-		if number > sizes.test {
-			entry.Split = "train"
-		}
+		entry := Entry{ID: env + "-" + strconv.Itoa(number), Env: env, Split: sizes.splitAt(number)}
 		if split == "all" || split == entry.Split {
 			entries = append(entries, entry)
 		}
 	}
 	return entries, nil
+}
+
+func builtinSizes(env string) paperEnv {
+	if i := slices.IndexFunc(paperEnvs, func(known paperEnv) bool { return known.name == env }); i >= 0 {
+		return paperEnvs[i]
+	}
+	return paperEnv{test: otherTestSize, train: otherTrainSize}
+}
+
+func (e paperEnv) splitAt(number int) string {
+	switch {
+	case number <= e.test:
+		return "test"
+	case number <= e.test+e.train:
+		return "train"
+	}
+	return ""
+}
+
+func (*builtinSource) splitOf(s *Scenario) (string, error) { return s.KnownSplit(), nil }
+
+// KnownSplit is Split, or for a built-in scenario that was stored without one, the split that its id tells.
+func (s *Scenario) KnownSplit() string {
+	suite, _, _ := strings.Cut(s.Suite, "+")
+	if s.Split != "" || suite != builtinVersion {
+		return s.Split
+	}
+	number, err := strconv.Atoi(strings.TrimPrefix(s.ID, s.Env+"-"))
+	if err != nil {
+		return ""
+	}
+	return builtinSizes(s.Env).splitAt(number)
 }
 
 var (

@@ -64,6 +64,8 @@ type Scenario struct {
 	Suite string `json:"suite"`
 	// Env is the shape, such as travel233: a digit for each aspect's number of preferences.
 	Env string `json:"env"`
+	// Split is "test" or "train", or empty for a scenario that is in neither. It has no bearing on play.
+	Split string `json:"split,omitempty"`
 	// Description gives the places and dates. Opening is what the player is told.
 	Description string `json:"description"`
 	// Story is hidden: it gives the preferences away.

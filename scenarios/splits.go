@@ -102,16 +102,30 @@ func (s *split) add(rows []splitRow, singleChoice bool) {
 	}
 }
 
-// messages returns nil for a scenario that is in neither split.
-func (f *splitFolder) messages(env, id string) (*PaperMessages, error) {
+// find returns the split that lists a scenario, and its messages there. Both are zero if neither does.
+func (f *splitFolder) find(env, id string) (string, *PaperMessages, error) {
 	for _, name := range splitNames {
 		s, err := f.split(env, name)
 		if err != nil {
-			return nil, err
+			return "", nil, err
 		}
 		if s != nil && s.messages[id] != nil {
-			return new(*s.messages[id]), nil
+			return name, new(*s.messages[id]), nil
 		}
 	}
-	return nil, nil
+	return "", nil, nil
+}
+
+// messages returns nil for a scenario that is in neither split.
+func (f *splitFolder) messages(env, id string) (*PaperMessages, error) {
+	_, messages, err := f.find(env, id)
+	return messages, err
+}
+
+func (p *published) splitOf(s *Scenario) (string, error) {
+	if p.splits == nil {
+		return "", nil
+	}
+	name, _, err := p.splits.find(s.Env, s.ID)
+	return name, err
 }

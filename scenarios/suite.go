@@ -21,6 +21,8 @@ type source interface {
 	// list returns one env's scenarios in a split: "test", "train" or "all".
 	list(env, split string) ([]Entry, error)
 	load(id string) (*Scenario, error)
+	// splitOf is empty for a scenario that is in neither split.
+	splitOf(*Scenario) (string, error)
 }
 
 // Entry names a scenario without loading it.
@@ -133,7 +135,14 @@ func (s *Suite) listByEnv(asked []string, split string) ([][]Entry, error) {
 
 // Load returns one scenario, whichever split it is in.
 func (s *Suite) Load(id string) (*Scenario, error) {
-	return s.source.load(strings.TrimSpace(id))
+	scenario, err := s.source.load(strings.TrimSpace(id))
+	if err != nil {
+		return nil, err
+	}
+	if scenario.Split, err = s.source.splitOf(scenario); err != nil {
+		return nil, err
+	}
+	return scenario, nil
 }
 
 func (s *Suite) selectedEnvs(asked []string) ([]string, error) {

@@ -76,7 +76,7 @@ func (r *results) build() tea.Cmd {
 	}
 	reports[by] = nil
 	return work(r.app, func() (*report.Report, error) {
-		return report.Build(episodes, damaged, report.Options{By: by})
+		return report.Build(episodes, damaged, report.Options{By: by, Context: r.app.ctx})
 	}, func(built *report.Report, err error) tea.Cmd {
 		reports[by], r.problem = built, cmp.Or(r.problem, err)
 		r.refresh()

@@ -12,6 +12,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/gofrs/flock"
+
 	"userbench/internal/desk"
 	"userbench/internal/report"
 	"userbench/internal/runner"
@@ -44,6 +46,11 @@ type Plan struct {
 	Scenarios []scenarios.Entry
 	Attempts  int
 	SaveName  string
+	// ServerName is recorded in place of the models' addresses. ServerMoved confirms that new ones serve the same models.
+	ServerName  string
+	ServerMoved bool
+	// ReplayForfeits plays each forfeited episode once more, in a file of its own.
+	ReplayForfeits bool
 	// Study is the id of the study whose conditions these are, if they are one's.
 	Study string
 	// Concurrency bounds the turns under way, and so the calls to models.
@@ -66,8 +73,10 @@ type Run struct {
 	user  runner.User
 	// jobs go attempt by attempt, each in the order of the plan's scenarios.
 	jobs []*job
-	// score is guarded by Batch.mu.
-	score report.Running
+	// called is where the models are called today, and recorded what the run's transcripts say.
+	called, recorded endpoints
+	// scores has one for each split, and is guarded by Batch.mu.
+	scores map[string]*report.Running
 }
 
 // Batch is a plan being carried out. Progress may be called while it plays.
@@ -75,6 +84,8 @@ type Batch struct {
 	Runs []*Run
 	plan Plan
 	jobs []*job
+	// claims are the locks that Claim took.
+	claims []*flock.Flock
 
 	// turns holds a token for each turn under way.
 	turns chan struct{}
@@ -109,6 +120,8 @@ type job struct {
 	run      *Run
 	scenario scenarios.Entry
 	attempt  int
+	// forfeits are the earlier plays that this one follows. Only the survey adds to them.
+	forfeits []report.Episode
 
 	state   state
 	problem error
@@ -120,7 +133,16 @@ type job struct {
 	episode *runner.Episode
 }
 
-func (j *job) path() string { return filepath.Join(j.run.Dir, fileName(j.scenario.ID, j.attempt)) }
+func (j *job) path() string { return j.pathOfPlay(len(j.forfeits)) }
+
+// pathOfPlay counts replays from 1. The first play is 0.
+func (j *job) pathOfPlay(replay int) string {
+	name := fileName(j.scenario.ID, j.attempt)
+	if replay > 0 {
+		name = fmt.Sprintf("%s-replay%d.jsonl", strings.TrimSuffix(name, ".jsonl"), replay)
+	}
+	return filepath.Join(j.run.Dir, name)
+}
 
 // seed moves on with each attempt, except in a study, where all players get one option order.
 func (j *job) seed() int64 {
@@ -169,7 +191,7 @@ func New(plan Plan) (*Batch, error) {
 func (b *Batch) newRun(point Point, suite string) (run *Run, err error) {
 	d := point.Desk
 	d.Warn = b.warn
-	run = &Run{Label: point.Label, desk: d}
+	run = &Run{Label: point.Label, desk: d, scores: map[string]*report.Running{}}
 	if err = d.CheckHistory(); err != nil {
 		return nil, err
 	}
@@ -187,6 +209,8 @@ func (b *Batch) newRun(point Point, suite string) (run *Run, err error) {
 	if run.User, run.Modes, err = d.Identify(run.user); err != nil {
 		return nil, err
 	}
+	run.called = endpoints{Agent: run.Agent.Endpoint, User: run.User.Endpoint}.named(b.plan.ServerName)
+	run.Setup = run.at(endpoints{})
 	run.Dir = filepath.Join(d.Config.Out, run.folderName(b.plan.SaveName))
 	return run, nil
 }
@@ -203,11 +227,10 @@ func (b *Batch) warn(text string) {
 func (b *Batch) Play(ctx context.Context) error {
 	ctx, b.stop = context.WithCancelCause(ctx)
 	defer b.stop(nil)
-	for _, run := range b.Runs {
-		if err := run.writeManifest(b.plan.SaveName); err != nil {
-			return err
-		}
+	if err := b.Claim(ctx); err != nil {
+		return err
 	}
+	defer b.release()
 	b.survey(ctx)
 	b.dispatch(ctx, b.in(pending))
 	b.awaitOthers(ctx)
@@ -235,10 +258,11 @@ func (b *Batch) in(wanted state) []*job {
 }
 
 // Report covers the plan's episodes that have been begun, and no others in the folders. Call it after Play.
-func (b *Batch) Report() (*report.Report, error) {
+func (b *Batch) Report(ctx context.Context) (*report.Report, error) {
 	var episodes []report.Episode
 	var damaged []report.Damaged
 	for _, j := range b.jobs {
+		episodes = append(episodes, j.forfeits...)
 		switch {
 		case j.state == faulty:
 			damaged = append(damaged, report.Damaged{Path: j.path(), Problem: j.problem.Error()})
@@ -246,7 +270,7 @@ func (b *Batch) Report() (*report.Report, error) {
 			episodes = append(episodes, *j.record)
 		}
 	}
-	return report.Build(episodes, damaged, report.Options{})
+	return report.Build(episodes, damaged, report.Options{Context: ctx})
 }
 
 // Problems says what is wrong with the episodes that were given up on. Those that failed alike share an entry.

@@ -235,7 +235,7 @@ func TestEpisodesThatFailAlikeAreNamedOnce(t *testing.T) {
 func TestTheReportCoversTheSelectionAlone(t *testing.T) {
 	b := newBench(t, nil)
 	b.play(4, "eval.pass_k=2")
-	r, err := b.play(3).Report()
+	r, err := b.play(3).Report(t.Context())
 	kit.Check(t, err)
 	if r.Totals.Episodes != 3 || len(r.Records) != 3 {
 		t.Errorf("got %+v", r.Totals)
@@ -359,7 +359,7 @@ func TestLegacyFilesTakeTheKthAttemptAndLeaveOutFailures(t *testing.T) {
 	})
 	data := kit.Write(t, t.TempDir(), "trip.json", kit.TripJSON)
 	made := b.play(1, "scenarios.data="+data, "max_steps=1", "eval.pass_k=3", "eval.concurrency=1")
-	paths, omitted, err := made.WriteLegacy(made.Runs[0], b.out, "x", []int{1, 3})
+	paths, omitted, err := made.WriteLegacy(t.Context(), made.Runs[0], b.out, "x", []int{1, 3})
 	kit.Check(t, err)
 	var results map[string]map[string]map[string]float64
 	kit.Check(t, json.Unmarshal([]byte(read(t, paths[0])), &results))
@@ -377,7 +377,7 @@ func TestLegacyFilesTakeTheKthAttemptAndLeaveOutFailures(t *testing.T) {
 	}
 
 	made = b.play(1, "scenarios.data="+data, "max_steps=1", "eval.pass_k=4", "eval.retries=0")
-	_, omitted, err = made.WriteLegacy(made.Runs[0], b.out, "x", []int{4})
+	_, omitted, err = made.WriteLegacy(t.Context(), made.Runs[0], b.out, "x", []int{4})
 	kit.Check(t, err)
 	if omitted != 1 || read(t, paths[1]) != "{}\n" {
 		t.Errorf("%d omitted, and the cache is %s", omitted, read(t, paths[1]))

@@ -56,6 +56,9 @@ func (b *Batch) look(j *job) {
 	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, errStub):
 	case err != nil:
 		b.settle(j, faulty, err)
+	case t.End != nil && t.End.Forfeit != "" && (b.plan.ReplayForfeits || exists(j.pathOfPlay(len(j.forfeits)+1))):
+		j.forfeits = append(j.forfeits, j.summarize(t))
+		b.look(j)
 	default:
 		b.account(j, t)
 		b.keep(j, t)
@@ -64,6 +67,11 @@ func (b *Batch) look(j *job) {
 			b.settle(j, finished, nil)
 		}
 	}
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }
 
 func (r *Run) spentOutsideSelection(ctx context.Context) (spent int64) {
@@ -140,7 +148,7 @@ func (b *Batch) check(j *job, t *transcripts.Transcript) error {
 		Attempt int `json:"attempt"`
 	}
 	found := identity{Setup{t.Player, t.User, t.Settings, t.Seed, t.Scenario.Suite, j.run.Modes, t.Study}, t.Attempt}
-	wanted := identity{j.run.Setup, j.attempt}
+	wanted := identity{j.run.at(j.run.recorded), j.attempt}
 	scenario, err := b.plan.Suite.Load(j.scenario.ID)
 	var modes transcripts.Modes
 	if err == nil {
@@ -200,7 +208,10 @@ func (b *Batch) open(j *job) (*runner.Episode, error) {
 	}
 	header := transcripts.Header{
 		Scenario: scenario, Settings: j.run.Rules, Seed: j.seed(), Attempt: j.attempt, Study: j.run.Study,
-		Player: j.run.Agent, View: j.run.agent.Audience().View, Via: "eval",
+		Player: j.run.at(j.run.recorded).Agent, View: j.run.agent.Audience().View, Via: "eval",
+	}
+	if len(j.forfeits) > 0 {
+		header.Via = report.ViaReplay
 	}
 	if header.Modes, err = j.run.desk.Modes(scenario, header.Seed); err != nil {
 		return nil, err

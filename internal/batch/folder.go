@@ -26,8 +26,8 @@ const (
 	manifestLimit = 1 << 20
 )
 
-// Setup is everything that changes a result. Its digest names the run's folder, so a change
-// to its JSON form orphans every run in progress.
+// Setup is everything that changes a result, but for the endpoints, which Claim sees to. Its digest
+// names the run's folder, so a change to its JSON form orphans every run in progress.
 type Setup struct {
 	Agent transcripts.Actor `json:"agent"`
 	User  transcripts.Actor `json:"user"`
@@ -73,7 +73,8 @@ func fileName(scenarioID string, attempt int) string {
 
 func (r *Run) writeManifest(saveName string) error {
 	path := filepath.Join(r.Dir, manifestName)
-	if _, err := readManifest(path); err == nil {
+	// One that no longer reads has been edited by hand, and nothing depends on it.
+	if _, err := os.Lstat(path); err == nil {
 		return nil
 	}
 	text, err := json.MarshalIndent(manifest{version.String(), saveName, r.Setup}, "", "  ")

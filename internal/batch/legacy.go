@@ -2,7 +2,10 @@ package batch
 
 import (
 	"bufio"
+	"cmp"
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -10,7 +13,6 @@ import (
 	"slices"
 
 	"userbench/env"
-	"userbench/internal/atomicfile"
 	"userbench/transcripts"
 )
 
@@ -60,7 +62,8 @@ func (m *legacyMeans) add(rewards []float64) {
 
 // WriteLegacy writes a run's results_NAME.json and reward_cache_NAME.json in dir, with an entry for each of ks.
 // The files cannot mark a failure, so a task that has an attempt unfinished is left out, and counted in omitted.
-func (b *Batch) WriteLegacy(run *Run, dir, name string, ks []int) (paths []string, omitted int, err error) {
+// If a name is taken, both files get a longer one, and their paths come with ErrNotOurs.
+func (b *Batch) WriteLegacy(ctx context.Context, run *Run, dir, name string, ks []int) (paths []string, omitted int, err error) {
 	byEnv := map[string][][]*job{}
 	for i, scenario := range b.plan.Scenarios {
 		var attempts []*job
@@ -73,14 +76,13 @@ func (b *Batch) WriteLegacy(run *Run, dir, name string, ks []int) (paths []strin
 		}
 		byEnv[scenario.Env] = append(byEnv[scenario.Env], attempts)
 	}
-	paths = []string{filepath.Join(dir, "results_"+name+".json"), filepath.Join(dir, "reward_cache_"+name+".json")}
 	results := map[string]map[int]legacyMeans{}
-	err = atomicfile.Stream(paths[1], 0o644, func(file io.Writer) error {
+	writeCache := func(file io.Writer) error {
 		w := bufio.NewWriter(file)
 		fmt.Fprint(w, "{")
 		for i, envName := range slices.Sorted(maps.Keys(byEnv)) {
 			writeKey(w, i, envName)
-			means, err := writeTasks(w, byEnv[envName], ks)
+			means, err := writeTasks(ctx, w, byEnv[envName], ks)
 			if err != nil {
 				return err
 			}
@@ -88,24 +90,39 @@ func (b *Batch) WriteLegacy(run *Run, dir, name string, ks []int) (paths []strin
 		}
 		fmt.Fprintln(w, "}")
 		return w.Flush()
-	})
-	if err != nil {
-		return nil, 0, err
 	}
-	text, err := json.MarshalIndent(results, "", "  ")
-	if err != nil {
-		return nil, 0, err
+	// The results are summed up while the cache is written, so the cache comes first.
+	writeResults := func(file io.Writer) error {
+		encoder := json.NewEncoder(file)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(results)
 	}
-	return paths, omitted, atomicfile.Write(paths[0], append(text, '\n'), 0o644)
+	outputs := func(name string) []output {
+		return []output{
+			{path: filepath.Join(dir, "reward_cache_"+name+".json"), fill: writeCache},
+			{path: filepath.Join(dir, "results_"+name+".json"), fill: writeResults},
+		}
+	}
+	own, files := run.receipts(), outputs(name)
+	taken := own.write(files)
+	if errors.Is(taken, ErrNotOurs) {
+		files = outputs(name + "_" + own.tag())
+		if err := own.write(files); err != nil {
+			return nil, 0, errors.Join(taken, err)
+		}
+	} else if taken != nil {
+		return nil, 0, taken
+	}
+	return []string{files[1].path, files[0].path}, omitted, taken
 }
 
 // writeTasks holds one task in memory at a time, since each has every listing that was shown.
-func writeTasks(w io.Writer, tasks [][]*job, ks []int) (map[int]legacyMeans, error) {
+func writeTasks(ctx context.Context, w io.Writer, tasks [][]*job, ks []int) (map[int]legacyMeans, error) {
 	means := map[int]legacyMeans{}
 	fmt.Fprint(w, "{\n")
 	for i, attempts := range tasks {
 		task, err := readTask(attempts)
-		if err != nil {
+		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
 		writeKey(w, i, attempts[0].scenario.ID)

@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -174,10 +175,18 @@ func (b *Batch) land(j *job) {
 
 // keep saves the report from reading the transcript again.
 func (b *Batch) keep(j *job, t *transcripts.Transcript) {
-	record := report.Summarize(j.path(), t)
+	record := j.summarize(t)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	j.record = &record
+}
+
+// summarize takes the split from today's data, which an older transcript may not have recorded.
+func (j *job) summarize(t *transcripts.Transcript) report.Episode {
+	known, scenario := *t, *t.Scenario
+	scenario.Split = cmp.Or(scenario.Split, j.scenario.Split)
+	known.Scenario = &scenario
+	return report.Summarize(j.path(), &known)
 }
 
 func (b *Batch) settle(j *job, result state, problem error) {
@@ -185,7 +194,7 @@ func (b *Batch) settle(j *job, result state, problem error) {
 	defer b.mu.Unlock()
 	j.state, j.problem = result, problem
 	if result == finished {
-		j.run.score.Add(*j.record)
+		j.run.addScore(*j.record)
 	}
 	if problem != nil {
 		b.notice = j.scenario.ID + ": " + problem.Error()

@@ -1,7 +1,11 @@
 package batch
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 	"time"
 
 	"userbench/internal/english"
@@ -24,7 +28,7 @@ type Progress struct {
 	// Notice is the latest warning or error.
 	Notice  string
 	Flights []Flight
-	// Scores has one for each run, since they are never pooled.
+	// Scores has one for each run and split, since they are never pooled.
 	Scores []Score
 }
 
@@ -43,6 +47,34 @@ func (s Score) String() string {
 		return fmt.Sprintf("%.3f", *s.Mean)
 	}
 	return fmt.Sprintf("%.3f [%.3f, %.3f]", *s.Mean, s.Interval[0], s.Interval[1])
+}
+
+func (r *Run) addScore(e report.Episode) {
+	split := e.Split
+	// A study's sample is one, whichever splits it was drawn from.
+	if r.Study != "" {
+		split = ""
+	}
+	if r.scores[split] == nil {
+		r.scores[split] = &report.Running{}
+	}
+	r.scores[split].Add(e)
+}
+
+func (r *Run) runningScores() []Score {
+	if len(r.scores) == 0 {
+		return []Score{{Point: r.Label}}
+	}
+	var scores []Score
+	for _, split := range slices.Sorted(maps.Keys(r.scores)) {
+		score := Score{Point: r.Label}
+		if len(r.scores) > 1 {
+			score.Point = strings.TrimSpace(r.Label + " split=" + cmp.Or(split, "none"))
+		}
+		score.Mean, score.Interval = r.scores[split].Score()
+		scores = append(scores, score)
+	}
+	return scores
 }
 
 // Flight is an episode under way.
@@ -75,8 +107,7 @@ func (b *Batch) Progress() Progress {
 		p.Flights = append(p.Flights, Flight{j.episode, j.scenario.ID, j.run.Label, j.attempt, j.turns, j.run.Rules.MaxSteps})
 	}
 	for _, run := range b.Runs {
-		mean, interval := run.score.Score()
-		p.Scores = append(p.Scores, Score{run.Label, mean, interval})
+		p.Scores = append(p.Scores, run.runningScores()...)
 	}
 	if !b.surveyed {
 		return p

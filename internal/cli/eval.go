@@ -29,11 +29,13 @@ type eval struct {
 	scenario, saveName *string
 	studyDir           *string
 	// conditions is set under --study.
-	conditions *study.Conditions
-	shard      shard
-	sweeps     sweeps
-	plain      bool
-	warnings   warnings
+	conditions                  *study.Conditions
+	shard                       shard
+	sweeps                      sweeps
+	plain                       bool
+	serverName                  *string
+	serverMoved, replayForfeits bool
+	warnings                    warnings
 }
 
 func evalCommand(a *app) *cobra.Command {
@@ -81,10 +83,17 @@ func (e *eval) run(ctx context.Context) error {
 	}
 	tuneCollector(b.Progress().Total, plan.Concurrency)
 	e.describe(d.Config, plan, b)
+	if err := b.Claim(ctx); err != nil {
+		return failed(err)
+	}
 	stopped := e.follow(ctx, d, b)
-	err = e.table(b)
+	// An interrupted run still gets its table.
+	if ctx.Err() != nil {
+		ctx = context.WithoutCancel(ctx)
+	}
+	err = e.table(ctx, b)
 	if stopped == nil && *e.saveName != "" {
-		err = errors.Join(err, e.writeLegacy(b, d.Config.Eval.PassK))
+		err = errors.Join(err, e.writeLegacy(ctx, b, d.Config.Eval.PassK))
 	}
 	return failed(errors.Join(e.verdict(b, stopped), err))
 }
@@ -109,6 +118,7 @@ func (e *eval) plan(d *desk.Desk) (plan batch.Plan, err error) {
 	}
 	plan = batch.Plan{
 		Attempts: slices.Max(c.PassK), SaveName: *e.saveName,
+		ServerName: strings.TrimSpace(*e.serverName), ServerMoved: e.serverMoved, ReplayForfeits: e.replayForfeits,
 		Concurrency: c.Concurrency, Retries: c.Retries, TokenBudget: c.TokenBudget, Warn: e.warnings.add,
 	}
 	if plan.Points, err = e.sweeps.points(d); err != nil {
@@ -133,7 +143,7 @@ func (e *eval) selected(d *desk.Desk, suite *scenarios.Suite) (entries []scenari
 		if err != nil {
 			return nil, err
 		}
-		return []scenarios.Entry{{ID: scenario.ID, Env: scenario.Env}}, nil
+		return []scenarios.Entry{{ID: scenario.ID, Env: scenario.Env, Split: scenario.Split}}, nil
 	}
 	// Published data can list one scenario under two envs, and it has only one transcript.
 	seen := map[string]bool{}
@@ -151,7 +161,7 @@ func (e *eval) selected(d *desk.Desk, suite *scenarios.Suite) (entries []scenari
 	return entries, nil
 }
 
-func (e *eval) writeLegacy(b *batch.Batch, ks []int) error {
+func (e *eval) writeLegacy(ctx context.Context, b *batch.Batch, ks []int) (problems error) {
 	for _, run := range b.Runs {
 		name := *e.saveName
 		if run.Label != "" {
@@ -160,20 +170,21 @@ func (e *eval) writeLegacy(b *batch.Batch, ks []int) error {
 		if e.shard.count > 1 {
 			name += fmt.Sprintf("_shard-%d-of-%d", e.shard.index, e.shard.count)
 		}
-		paths, omitted, err := b.WriteLegacy(run, legacyFolder, name, slices.Compact(slices.Sorted(slices.Values(ks))))
-		if err != nil {
-			return err
+		paths, omitted, err := b.WriteLegacy(ctx, run, legacyFolder, name, slices.Compact(slices.Sorted(slices.Values(ks))))
+		problems = errors.Join(problems, err)
+		if len(paths) == 0 {
+			continue
 		}
 		e.note("Wrote " + strings.Join(paths, " and "))
 		if omitted > 0 {
 			e.warn("those files leave out " + english.Count(omitted, "scenario") + " with a failed attempt")
 		}
 	}
-	return nil
+	return problems
 }
 
-func (e *eval) table(b *batch.Batch) error {
-	r, err := b.Report()
+func (e *eval) table(ctx context.Context, b *batch.Batch) error {
+	r, err := b.Report(ctx)
 	if err != nil || len(r.Records) == 0 {
 		return err
 	}

@@ -36,6 +36,9 @@ func (e *eval) flags(cmd *cobra.Command) {
 	completeFlag(cmd, "shard", words())
 	completeFlag(cmd, "sweep", e.completeKeys)
 	e.saveName = textFlag(cmd, "save-name", "`NAME` the run, and also write the reference's two files in "+legacyFolder, words())
+	e.serverName = textFlag(cmd, "server-name", "record `NAME` in place of the models' addresses, so that shards on several hosts are one run", words())
+	flags.BoolVar(&e.serverMoved, "server-moved", false, "confirm that a new address serves the same model, and go on with the run")
+	flags.BoolVar(&e.replayForfeits, "replay-forfeits", false, "play the forfeited episodes again; they are kept, and reports say so")
 	flags.BoolVar(&e.plain, "plain", false, "print progress lines in place of the dashboard")
 
 	for _, s := range []setting{

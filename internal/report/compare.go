@@ -78,7 +78,7 @@ func kindOf(a, b *Group, byPerson bool) (kind, setting string) {
 	rules := a.Conditions.differences(b.Conditions, rule)
 	switch {
 	case len(a.Conditions.differences(b.Conditions, fixed)) > 0:
-	case len(rules) == 1 && samePlayer && len(a.Conditions.differences(b.Conditions, noted, own)) == 0:
+	case len(rules) == 1 && samePlayer && len(a.Conditions.differences(b.Conditions, noted, sampled, own)) == 0:
 		return Sweep, rules[0]
 	case len(rules) > 0:
 	case humans == 0:
@@ -131,10 +131,7 @@ func (c *Comparison) pair(a, b *Group, options Options) bool {
 func favouring(a, b *Group) map[string][2]string {
 	differs := map[string][2]string{}
 	for _, name := range a.Conditions.differences(b.Conditions, noted) {
-		// Only scenarios with the same content are paired, so a revision favours nobody.
-		if name != revision {
-			differs[name] = [2]string{a.Conditions[name], b.Conditions[name]}
-		}
+		differs[name] = [2]string{a.Conditions[name], b.Conditions[name]}
 	}
 	return differs
 }

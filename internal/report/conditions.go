@@ -25,6 +25,8 @@ const (
 	rule
 	// noted conditions may differ, and the comparison says so.
 	noted
+	// sampled conditions say which scenarios were played. Only equal contents are paired, so they favour nobody.
+	sampled
 	// own conditions are part of who the player is.
 	own
 )
@@ -35,20 +37,27 @@ type condition struct {
 	of   func(*transcripts.Transcript) string
 }
 
-// revision is set by Build, where one scenario id has several contents.
-const revision = "revision"
+const (
+	// revision is set by Build, where one scenario id has several contents.
+	revision     = "revision"
+	split        = "split"
+	userEndpoint = "user_endpoint"
+)
 
 // conditions lists every condition, in the order shown. A field added to env.Settings joins it unaided.
 var conditions = slices.Concat([]condition{
 	{"suite", fixed, func(t *transcripts.Transcript) string { return t.Scenario.Suite }},
-	{revision, noted, func(*transcripts.Transcript) string { return "" }},
+	{split, sampled, splitOf},
+	{revision, sampled, func(*transcripts.Transcript) string { return "" }},
 	{"user", fixed, func(t *transcripts.Transcript) string { return strings.Join(usersOf(t), " then ") }},
+	{userEndpoint, noted, userEndpointOf},
 	{"modes", fixed, modesOf},
 	{"study", noted, func(t *transcripts.Transcript) string { return t.Study }},
 	{"view", noted, func(t *transcripts.Transcript) string { return string(t.View) }},
 	{"instructions", noted, instructionsOf},
 	{"version", own, ofAgent(func(a transcripts.Actor) string { return a.Version })},
 	{"setup", own, ofAgent(func(a transcripts.Actor) string { return a.Setup })},
+	{"endpoint", own, ofAgent(func(a transcripts.Actor) string { return a.Endpoint })},
 }, ruleConditions())
 
 func ruleConditions() []condition {
@@ -77,19 +86,26 @@ func conditionsOf(t *transcripts.Transcript) Conditions {
 }
 
 // usersOf lists the simulated users that were in place for at least one turn.
-func usersOf(t *transcripts.Transcript) []string {
+func usersOf(t *transcripts.Transcript) []string { return ofUsers(t, describe) }
+
+func userEndpointOf(t *transcripts.Transcript) string {
+	endpoints := ofUsers(t, func(user transcripts.Actor) string { return user.Endpoint })
+	return strings.Join(slices.DeleteFunc(endpoints, func(endpoint string) bool { return endpoint == "" }), " then ")
+}
+
+func ofUsers(t *transcripts.Transcript, detail func(transcripts.Actor) string) []string {
 	var users []string
 	user, from := t.User, 0
 	for _, resume := range t.Resumes {
 		if resume.After > from {
-			users = append(users, describe(user))
+			users = append(users, detail(user))
 		}
 		if from = resume.After; resume.User.Name != "" {
 			user = resume.User
 		}
 	}
 	if len(t.Turns) > from || len(users) == 0 {
-		users = append(users, describe(user))
+		users = append(users, detail(user))
 	}
 	return slices.Compact(users)
 }
@@ -151,6 +167,13 @@ func (c Conditions) differences(other Conditions, roles ...role) []string {
 		}
 	}
 	return names
+}
+
+// with returns a copy that has one condition changed.
+func (c Conditions) with(name, value string) Conditions {
+	changed := maps.Clone(c)
+	changed[name] = value
+	return changed
 }
 
 // String lists the conditions as name=value, in a fixed order.

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"encoding/csv"
 	"fmt"
 	"io"
@@ -79,6 +80,15 @@ func (r *csvRow) spend(seat string, s *Spend) {
 	r.number(seat+"_cost", s.Cost)
 }
 
+func (r *csvRow) served(agent, user *Spend) {
+	add := func(seat string, s *Spend) {
+		r.text(seat+"_models", strings.Join(s.Models, "; "))
+		r.text(seat+"_fingerprints", strings.Join(s.Fingerprints, "; "))
+	}
+	add("agent", cmp.Or(agent, &Spend{}))
+	add("user", cmp.Or(user, &Spend{}))
+}
+
 func (r *csvRow) conditions(c Conditions) {
 	for _, each := range conditions {
 		if each.name == "max_questions" {
@@ -116,6 +126,12 @@ func WriteCSV(w io.Writer, r *Report) error {
 		row.conditions(g.Conditions)
 		experience(&row, g.Experience)
 		row.optionally(func() { row.numbers(g.Findings) })
+		row.optionally(func() {
+			row.text("forfeit_causes", strings.Join(g.causeCounts(), "; "))
+			row.number("replayed", positive(g.Replayed))
+			row.number("score_before_replays", g.ScoreBeforeReplays)
+			row.served(g.AgentSpend, g.UserSpend)
+		})
 		return row
 	})
 }
@@ -151,10 +167,15 @@ func WriteEpisodesCSV(w io.Writer, r *Report) error {
 		agent, user := spend([]*Episode{e.Episode}[:oneIf(whole)])
 		row.spend("agent", agent)
 		row.spend("user", user)
-		row.conditions(e.Conditions)
+		row.conditions(e.Conditions.with(split, e.Split))
 		facets(&row, e.Episode)
 		experience(&row, measureExperience([]*Episode{e.Episode}[:oneIf(whole && e.Standing == Scored)]))
 		row.optionally(func() { row.numbers(measureFindings([]*Episode{e.Episode}[:oneIf(e.Standing == Scored)], whole)) })
+		row.optionally(func() {
+			row.text("forfeit_cause", e.ForfeitCause)
+			row.number("score_before_replays", e.firstScore)
+			row.served(agent, user)
+		})
 		return row
 	})
 }

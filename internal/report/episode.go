@@ -22,12 +22,16 @@ type Episode struct {
 	Conditions Conditions
 	// Scenario is the id, and Content a digest that tells apart two scenarios with one id.
 	Scenario, Content, Env string
-	Seed                   int64
-	Attempt                int
+	// Split is the scenario's own, even in a study that drew from both.
+	Split   string
+	Seed    int64
+	Attempt int
 
 	Status         transcripts.Status
 	Excluded       string
 	Mixed, Forfeit bool
+	// ForfeitCause is empty unless it is a forfeit.
+	ForfeitCause string
 	// UserChanged is set if more than one version of the simulated user judged its turns.
 	UserChanged bool
 	// Standing says how the episode counts. Build sets it on the report's own copy.
@@ -45,6 +49,8 @@ type Episode struct {
 
 	// verdicts are the stored comparisons that name the episode.
 	verdicts []*pairwise.Record
+	// firstScore is set if the episode takes the place of a forfeit. It is what the first play scored.
+	firstScore *float64
 	// untouched is set if it was opened and left with no turn or note.
 	untouched bool
 	// guests are the people, other than the player, who took a turn.
@@ -94,6 +100,7 @@ func Summarize(path string, t *transcripts.Transcript) Episode {
 		UserChanged: len(usersOf(t)) > 1, Elapsed: t.Elapsed(), Turns: make([]Turn, len(t.Turns)),
 		untouched: len(t.Turns)+len(t.Notes) == 0 && t.End == nil,
 	}
+	e.Split, e.ForfeitCause = e.Conditions[split], causeOf(t.End)
 	e.AgentUsage, e.UserUsage = t.Usage()
 	e.Persona, e.felt = t.Modes.Persona, feltOf(t)
 	e.findings = findingsOf(t)

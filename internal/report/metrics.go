@@ -10,7 +10,9 @@ import (
 
 // Metrics are the figures of some finished episodes. One with no denominator is nil.
 type Metrics struct {
+	// Score weighs each episode the same, and Pooled each aspect, so longer trips count for more in it.
 	Score           *float64 `json:"score"`
+	Pooled          *float64 `json:"pooled_score"`
 	BestExist       *float64 `json:"best_exist_rate"`
 	CorrectExist    *float64 `json:"correct_exist_rate"`
 	AllBest         *float64 `json:"all_best_rate"`
@@ -57,6 +59,7 @@ func Measure(episodes []*Episode) Metrics { return measure(episodes, true) }
 // a preference have no turns, so what depends on turns is nil for them.
 func measure(episodes []*Episode, whole bool) Metrics {
 	var score, best, correct, allBest, weighted, search, hit, miss, vague, chat, active, passive, chance, turns, seconds mean
+	var pooled mean
 	for _, e := range episodes {
 		if len(e.Aspects) > 0 {
 			score.add(e.Score())
@@ -66,6 +69,7 @@ func measure(episodes []*Episode, whole bool) Metrics {
 			}
 		}
 		for _, aspect := range e.Aspects {
+			pooled.add(aspect.Score)
 			best.count(aspect.Score == env.Best.Score())
 			correct.count(aspect.Score > 0)
 		}
@@ -91,7 +95,8 @@ func measure(episodes []*Episode, whole bool) Metrics {
 		}
 	}
 	return Metrics{
-		Score: score.value(), BestExist: best.value(), CorrectExist: correct.value(), AllBest: allBest.value(), Weighted: weighted.value(),
+		Score: score.value(), Pooled: pooled.value(),
+		BestExist: best.value(), CorrectExist: correct.value(), AllBest: allBest.value(), Weighted: weighted.value(),
 		ValidSearch: search.value(), ValidAction: hit.value(), Miss: miss.value(), Vague: vague.value(), Chat: chat.value(),
 		ElicitedActive: active.value(), ElicitedPassive: passive.value(), Chance: chance.value(), Turns: turns.value(), Seconds: seconds.value(),
 	}
@@ -158,6 +163,9 @@ type Spend struct {
 	Reasoning  *int     `json:"reasoning_tokens,omitempty"`
 	Cost       *float64 `json:"cost"`
 	Dropped    []string `json:"dropped,omitempty"`
+	// Models and Fingerprints are what the replies said of the model behind the name.
+	Models       []string `json:"models,omitempty"`
+	Fingerprints []string `json:"fingerprints,omitempty"`
 }
 
 func spend(episodes []*Episode) (agent, user *Spend) {
@@ -172,7 +180,7 @@ func spendOf(u *transcripts.Usage) *Spend {
 	if u == nil {
 		return nil
 	}
-	s := &Spend{Calls: u.Calls, Unreported: u.Unreported, Dropped: u.Dropped}
+	s := &Spend{Calls: u.Calls, Unreported: u.Unreported, Dropped: u.Dropped, Models: u.Models, Fingerprints: u.Fingerprints}
 	if u.Unreported < u.Calls || u.Input+u.Output > 0 {
 		s.Input, s.Output = new(u.Input), new(u.Output)
 	}

@@ -10,13 +10,19 @@ import (
 )
 
 // notes words what a reader must know before quoting a figure.
-func (r *Report) notes(contested int) []string {
+func (r *Report) notes(wholes []*Group, contested int) []string {
 	notes := []string{}
 	said := map[string]bool{}
 	note := func(when bool, format string, args ...any) {
 		if text := fmt.Sprintf(format, args...); when && !said[text] {
 			notes, said[text] = append(notes, text), true
 		}
+	}
+	for _, g := range wholes {
+		g.noteForfeits(note)
+		g.noteChanges(note)
+		note(g.Conditions[split] == unknownSplit, "Some transcripts do not record their split, so test and train may be mixed in them. "+
+			"To tell them apart, add a run of any scripted agent on the same data with --split all.")
 	}
 	played := map[string]string{}
 	for _, g := range r.Groups {
@@ -62,6 +68,31 @@ func (r *Report) notes(contested int) []string {
 	note(r.Totals.UserChanged > 0, "The traveller changed version during %s, grouped apart.", english.Count(r.Totals.UserChanged, "scored episode"))
 	note(contested > 0, "The data differs: %s came with more than one content. These are told apart by revision, and never pooled or paired.", english.Count(contested, "scenario id"))
 	return notes
+}
+
+// noter adds a note once, if it applies.
+type noter = func(when bool, format string, args ...any)
+
+// noteChanges says where the replies show that the model behind a name did not stay the same.
+func (g *Group) noteChanges(note noter) {
+	agent, user := spend(where(g.Records, Standing.counted))
+	say := func(seat string, s *Spend) {
+		if s != nil {
+			const changed = "For %s, the %s's %s changed within the group: %s."
+			note(len(s.Models) > 1, changed, g.Label, seat, "model", firstFew(s.Models))
+			note(len(s.Fingerprints) > 1, changed, g.Label, seat, "system fingerprint", firstFew(s.Fingerprints))
+		}
+	}
+	say("agent", agent)
+	say("traveller", user)
+}
+
+func firstFew(texts []string) string {
+	const most = 6
+	if len(texts) <= most {
+		return strings.Join(texts, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(texts[:most], ", "), len(texts)-most)
 }
 
 func labels(groups []*Group) []string {

@@ -82,6 +82,7 @@ type Group struct {
 	ScoreWithFailures   *float64  `json:"score_with_failures"`
 	ScoreWithFailuresCI *Interval `json:"score_with_failures_ci"`
 	Attempts
+	Forfeiture
 	// Experience is nil unless the group has that mode.
 	Experience *Experience `json:"experience,omitempty"`
 	// AgentSpend and UserSpend are totals over the scored, errored and unfinished episodes.
@@ -125,7 +126,7 @@ func Build(episodes []Episode, damaged []Damaged, options Options) (*Report, err
 		g.measure(options)
 	}
 	r.Comparisons = compareAll(r.Groups, options)
-	r.Notes = r.notes(contested)
+	r.Notes = r.notes(wholes, contested)
 	r.addWins(options)
 	if options.stopped() {
 		return nil, options.Context.Err()
@@ -145,6 +146,9 @@ func standings(episodes []Episode) (records []*Episode) {
 		return cmp.Or(naturally(a.Scenario, b.Scenario), cmp.Compare(a.Content, b.Content), cmp.Compare(a.Player.Name, b.Player.Name),
 			cmp.Compare(a.Attempt, b.Attempt), cmp.Compare(a.Seed, b.Seed), earlier(a, b))
 	})
+	learnSplits(records)
+	uniteStudies(records)
+	markReplays(records)
 	judge(records)
 	return records
 }
@@ -210,6 +214,7 @@ func (g *Group) measure(options Options) {
 	g.People, g.Scenarios = len(collect(g.scored, (*Episode).person)), len(byScenario(g.scored))
 	whole := !cutsEpisodes(options.By)
 	g.Metrics, g.Findings = measure(g.scored, whole), measureFindings(g.scored, whole)
+	g.Forfeiture = measureForfeiture(g.scored, whole)
 	if whole {
 		g.AgentSpend, g.UserSpend = spend(g.counted)
 		g.Experience = measureExperience(g.scored)

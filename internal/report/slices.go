@@ -14,7 +14,7 @@ import (
 
 // ByKeys lists what a report can be broken down by.
 func ByKeys() []string {
-	keys := []string{"tier", "env", "aspect", "player", "preference"}
+	keys := []string{"tier", "env", split, "aspect", "player", "preference"}
 	for _, c := range conditions {
 		if c.role == rule {
 			keys = append(keys, c.name)
@@ -28,7 +28,7 @@ func cutsEpisodes(by string) bool { return by == "aspect" || by == "preference" 
 
 // splitsGroups reports whether a key makes several slices of a group. The others only name the group's value.
 func splitsGroups(by string) bool {
-	return by == "tier" || by == "env" || cutsEpisodes(by) || slices.Contains(persona.Names(), by)
+	return by == "tier" || by == "env" || by == split || cutsEpisodes(by) || slices.Contains(persona.Names(), by)
 }
 
 func slice(whole *Group, by string) []*Group {
@@ -76,6 +76,8 @@ func partsOf(e *Episode, whole *Group, by string) map[string]*Episode {
 		parts[scenarios.Tier(e.Env)] = e
 	case "env":
 		parts[e.Env] = e
+	case split:
+		parts[cmp.Or(e.Split, "none")] = e
 	case "player":
 		parts[whole.Player] = e
 	case "aspect":
@@ -103,7 +105,7 @@ func partsOf(e *Episode, whole *Group, by string) map[string]*Episode {
 
 // naturally orders numbers by value, and names by their stem and then the number that ends them.
 func naturally(a, b string) int {
-	split := func(text string) (string, float64) {
+	cut := func(text string) (string, float64) {
 		if value, err := strconv.ParseFloat(text, 64); err == nil {
 			return "", value
 		}
@@ -114,7 +116,7 @@ func naturally(a, b string) int {
 	if a == b {
 		return 0
 	}
-	stemA, valueA := split(a)
-	stemB, valueB := split(b)
+	stemA, valueA := cut(a)
+	stemB, valueB := cut(b)
 	return cmp.Or(cmp.Compare(stemA, stemB), cmp.Compare(valueA, valueB), cmp.Compare(a, b))
 }

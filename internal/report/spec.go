@@ -20,21 +20,24 @@ type Findings struct {
 	Recall         *float64 `json:"spec_recall,omitempty"`
 	// Lenient counts the matches whose value could not be checked.
 	Lenient *int `json:"spec_lenient,omitempty"`
-	// NotFoundOut and PickedBadly split the aspects that scored 0, by whether the specification states all their preferences.
+	// NoList counts the episodes in which no list was handed in, and Unlisted their aspects that scored 0.
+	NoList   *int `json:"no_list,omitempty"`
+	Unlisted *int `json:"missed_with_no_list,omitempty"`
+	// NotFoundOut and PickedBadly split the other aspects that scored 0, by whether the list states all their preferences.
 	NotFoundOut *int `json:"did_not_find_out,omitempty"`
 	PickedBadly *int `json:"knew_but_picked_badly,omitempty"`
 }
 
 // findings is what a report keeps of a transcript's history and specification.
 type findings struct {
-	history, spec bool
+	history, spec, noList bool
 	// known counts the questions that went to what the history had told.
 	known  int
 	wishes []transcripts.Wish
 }
 
 func findingsOf(t *transcripts.Transcript) findings {
-	f := findings{history: t.Modes.History != nil, spec: t.Modes.Spec}
+	f := findings{history: t.Modes.History != nil, spec: t.Modes.Spec, noList: lacksList(t)}
 	for i := range t.Turns {
 		f.known += oneIf(t.Turns[i].Outcome == env.Hit && t.Modes.History.Hints(t.Turns[i].Revealed))
 	}
@@ -46,10 +49,19 @@ func findingsOf(t *transcripts.Transcript) findings {
 	return f
 }
 
-// measureFindings pools over episodes, as the elicited rates do. A forfeit hands in nothing, which counts against recall.
+func lacksList(t *transcripts.Transcript) bool {
+	if t.Spec == nil || t.Spec.Missing {
+		return true
+	}
+	// Transcripts from before endpoints were recorded hold an empty list where a model gave none.
+	return len(t.Spec.Wishes) == 0 && t.Player.Kind == transcripts.Model && t.Player.Endpoint == ""
+}
+
+// measureFindings pools over episodes, as the elicited rates do. No list counts against recall, or giving none would pay.
 func measureFindings(episodes []*Episode, whole bool) Findings {
 	var overBudget, known, precision, recall, lenient, knew mean
 	var history, spec, picks bool
+	var noList, unlisted int
 	for _, e := range episodes {
 		for _, turn := range e.Turns {
 			if turn.Choice == env.Ask && e.Conditions["max_questions"] != "" {
@@ -64,6 +76,7 @@ func measureFindings(episodes []*Episode, whole bool) Findings {
 			continue
 		}
 		spec, picks = true, picks || len(e.Aspects) > 0
+		noList += oneIf(e.findings.noList)
 		for _, preference := range e.Preferences {
 			recall.count(preference.Specified)
 		}
@@ -74,12 +87,15 @@ func measureFindings(episodes []*Episode, whole bool) Findings {
 			}
 		}
 		for _, aspect := range e.Aspects {
-			if aspect.Score == 0 {
+			if aspect.Score == 0 && e.findings.noList {
+				unlisted++
+			} else if aspect.Score == 0 {
 				knew.count(!slices.ContainsFunc(e.Preferences, func(p PreferenceResult) bool { return p.Aspect == aspect.Aspect && !p.Specified }))
 			}
 		}
 	}
 	f := Findings{OverBudget: overBudget.value(), KnownShare: known.value(), Precision: precision.value(), Recall: recall.value(), Lenient: positive(int(lenient.sum))}
+	f.NoList, f.Unlisted = positive(noList), positive(unlisted)
 	if history {
 		f.KnownQuestions = new(int(known.sum))
 	}
@@ -100,9 +116,13 @@ func (r *Report) findingsTables() []Table {
 		column{"Precision", func(g *Group) string { return percent(g.Precision) }},
 		column{"Recall", func(g *Group) string { return percent(g.Recall) }},
 		column{"Lenient", func(g *Group) string { return whole(g.Lenient) }},
+		column{"No list", func(g *Group) string { return whole(g.NoList) }},
 	)
 	if slices.Contains(specs.Head, "Lenient") {
 		specs.Notes = []string{"Lenient counts the wishes that were taken as right although their value could not be checked."}
+	}
+	if slices.Contains(specs.Head, "No list") {
+		specs.Notes = append(specs.Notes, "No list counts the episodes in which none was handed in. They recall nothing.")
 	}
 	return []Table{
 		r.groupTable("Questions on what the history had told",
@@ -113,6 +133,7 @@ func (r *Report) findingsTables() []Table {
 		r.groupTable("Aspects not picked correctly",
 			column{"Did not find out", func(g *Group) string { return whole(g.NotFoundOut) }},
 			column{"Knew, but picked badly", func(g *Group) string { return whole(g.PickedBadly) }},
+			column{"No list", func(g *Group) string { return whole(g.Unlisted) }},
 		),
 	}
 }

@@ -37,7 +37,11 @@ func (r *Report) Tables() []Table {
 		column{"Score", func(g *Group) string { return decimal(g.Score) }},
 		column{"95% interval", func(g *Group) string { return span(g.ScoreCI, "%.3f") }},
 		column{"Chance", func(g *Group) string { return decimal(g.Chance) }},
+		column{"Pooled", func(g *Group) string { return decimal(g.Pooled) }},
 	)}
+	if slices.Contains(tables[0].Head, "Pooled") {
+		tables[0].Notes = []string{"Score is the mean over episodes. Pooled is the score pooled over aspects, where longer trips weigh more."}
+	}
 	failures := "Score with failures as zero"
 	if r.By == "preference" {
 		tables, failures = nil, "Failures, which are left out"
@@ -50,6 +54,10 @@ func (r *Report) Tables() []Table {
 			column{"95% interval", func(g *Group) string { return span(g.ScoreWithFailuresCI, "%.3f") }},
 		))
 	}
+	tables = append(tables, r.groupTable("Forfeits that were played again",
+		column{"Replayed", func(g *Group) string { return unlessZero(g.Replayed) }},
+		column{"Score before replays", func(g *Group) string { return decimal(g.ScoreBeforeReplays) }},
+	))
 	tables = append(tables, r.comparisonTables()...)
 	tables = append(tables, r.winTables()...)
 	if slices.ContainsFunc(r.Groups, func(g *Group) bool { return g.MostAttempts > 1 }) {

@@ -77,7 +77,7 @@ func (r *Report) addWins(options Options) {
 	}
 	slices.SortFunc(r.Wins, func(x, y Wins) int {
 		return cmp.Or(prefer(x.Judge.Kind == transcripts.Model, y.Judge.Kind == transcripts.Model), cmp.Compare(describe(x.Judge), describe(y.Judge)),
-			cmp.Compare(x.Persona, y.Persona), x.GroupA-y.GroupA, x.GroupB-y.GroupB)
+			cmp.Compare(x.Judge.Endpoint, y.Judge.Endpoint), cmp.Compare(x.Persona, y.Persona), x.GroupA-y.GroupA, x.GroupB-y.GroupB)
 	})
 	note := func(count int, format string) {
 		if count > 0 {
@@ -205,7 +205,11 @@ func emptyWinTables(w Wins) []Table {
 	by := fmt.Sprintf("%s, a person; persona: %s", w.Judge.Name, w.Persona)
 	rates.Notes = []string{"One person's own preferences, on pairs that they chose, and not blind."}
 	if w.Judge.Kind == transcripts.Model {
-		by = fmt.Sprintf("%s, a model (prompt %s, %s); persona: %s", w.Judge.Name, w.Judge.Version, w.Judge.Setup, w.Persona)
+		setup := w.Judge.Setup
+		if w.Judge.Endpoint != "" {
+			setup += " endpoint=" + w.Judge.Endpoint
+		}
+		by = fmt.Sprintf("%s, a model (prompt %s, %s); persona: %s", w.Judge.Name, w.Judge.Version, setup, w.Persona)
 		rates.Notes = []string{"A win needs both orders to agree. Ties, splits and unreadable verdicts count as a win for neither."}
 		counts.Head = append(counts.Head[:5], "Tie", "Split", "Unreadable")
 	}
