@@ -40,7 +40,7 @@ func TestEvalSurvivesKillsAtRandomPoints(t *testing.T) {
 	// Each sitting has its own server, so that a dead one's last calls are not counted as the next one's.
 	sitting := func(answer func(llmtest.Request) llmtest.Reply) (*llmtest.Server, []string) {
 		server := llmtest.Func(t, answer)
-		return server, strings.Fields(fmt.Sprintf("eval --agent mock --base-url %s --out runs --limit %d --max_turns %d --concurrency %d", server.URL, episodes, turns, concurrency))
+		return server, strings.Fields(fmt.Sprintf("eval --agent mock --base-url %s --server-moved --out runs --limit %d --max_turns %d --concurrency %d", server.URL, episodes, turns, concurrency))
 	}
 	saved := 0
 	for range kills {

@@ -95,8 +95,11 @@ var fixes = []struct {
 	words  []string
 	advice string
 }{
-	{[]string{"cut off", "cut-off"}, "raise agent.max_tokens"},
-	{[]string{"argument", "JSON", "choice", "content"}, "check that the server's tool parser suits the model, or raise agent.reprompts"},
+	{[]string{"cut off"}, "raise agent.max_tokens"},
+	{[]string{"refus"}, "read the refusals with userbench replay, and check any system prompt or guard that the server adds"},
+	{[]string{"as text"}, "turn on the server's tool parser, so that written calls arrive as calls"},
+	{[]string{"garbled", "conflicting", "unknown tool", "unusable reading", "argument", "choice", "content"},
+		"check that the server's tool parser suits the model, or raise agent.reprompts"},
 	{[]string{""}, "check that the server has tool calling on, with a parser and a chat template that suit the model"},
 }
 

@@ -59,6 +59,7 @@ func (r *Report) notes(wholes []*Group, contested int) []string {
 		"No groups are compared. That needs a scenario that both finished, with the same data, rules and traveller.")
 
 	r.noteExperience(note)
+	notes = append(notes, r.TryNotes()...)
 
 	people := 0
 	for _, e := range r.Records {
