@@ -27,7 +27,10 @@ func judgeAt(t *testing.T, endpoint, path string, budget int, others ...string) 
 		calls++
 		return `{"reason":"Alike.","verdict":"tie"}`, nil
 	})
-	run.Judge.actor.Endpoint = endpoint
+	run.Judge.actor.Endpoint, run.Judge.actor.Setup = endpoint, "temperature=0 max_tokens=16384"
+	if endpoint == "" {
+		run.Judge.actor.Setup = "temperature=0 max_tokens=2048"
+	}
 	var pairs []Pair
 	for _, id := range others {
 		pairs = append(pairs, Pair{A: Episode{ID: "a", Path: path}, B: Episode{ID: id, Path: path}})

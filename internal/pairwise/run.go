@@ -116,9 +116,11 @@ func (r Run) recordsOf(pairs []Pair) (records []*Record, due []int) {
 	judge := r.Judge.OfPairs()
 	for i, pair := range pairs {
 		record := &Record{A: pair.A.ID, B: pair.B.ID, Scenario: pair.Scenario, Judge: judge, Persona: pair.Persona}
-		unplaced := *record
-		unplaced.Judge = withoutEndpoint(judge)
-		if earlier := cmp.Or(known[record.key()], known[unplaced.key()]); earlier != nil {
+		earlier, renamed := known[record.key()], *record
+		for _, renamed.Judge = range earlierNames(judge) {
+			earlier = cmp.Or(earlier, known[renamed.key()])
+		}
+		if earlier != nil {
 			record, earlier.Judge = earlier, judge
 		}
 		if records = append(records, record); record.Outcome() == "" {

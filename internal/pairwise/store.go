@@ -150,9 +150,10 @@ func Load(transcriptPaths []string) (records []*Record, faults []Fault) {
 func fillEndpoints(records []*Record) {
 	first := map[transcripts.Actor]*Record{}
 	for _, r := range records {
-		judge := withoutEndpoint(r.Judge)
-		if r.Judge.Endpoint != "" && (first[judge] == nil || r.At.Before(first[judge].At)) {
-			first[judge] = r
+		for _, judge := range earlierNames(r.Judge) {
+			if r.Judge.Endpoint != "" && (first[judge] == nil || r.At.Before(first[judge].At)) {
+				first[judge] = r
+			}
 		}
 	}
 	for _, r := range records {
@@ -162,9 +163,12 @@ func fillEndpoints(records []*Record) {
 	}
 }
 
-func withoutEndpoint(judge transcripts.Actor) transcripts.Actor {
+// earlierNames lists how a judge stands in verdicts that name no endpoint. Their default output cap was lower.
+func earlierNames(judge transcripts.Actor) []transcripts.Actor {
 	judge.Endpoint = ""
-	return judge
+	capped := judge
+	capped.Setup = strings.Replace(judge.Setup, "max_tokens=16384", "max_tokens=2048", 1)
+	return []transcripts.Actor{judge, capped}
 }
 
 func (r *Record) supersedes(other *Record) bool {
