@@ -123,7 +123,7 @@ func (a *assembly) sort(request Request, spentCap bool) (Reply, *failure) {
 	default:
 		r.Fault = &Fault{Cause: NoCall, Detail: "it had no tool call"}
 	}
-	return r, nil
+	return r, nil //nolint:nilerr // The model's Fault is part of the reply, not a failed call.
 }
 
 // findCall sets r.Call if the reply holds a call. Otherwise it says what is wrong with any attempt at one.
