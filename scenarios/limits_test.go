@@ -46,3 +46,11 @@ func TestTextsAndCountsHaveLimits(t *testing.T) {
 		kit.WantError(t, trip.Validate(), want, "over the limit")
 	}
 }
+
+func TestASplitFileHasLimits(t *testing.T) {
+	dir := t.TempDir()
+	kit.Write(t, dir, "travelgym_data_22.json", kit.TripJSON)
+	writeSplit(t, dir+"/travel22_multiturn/test.parquet", strings.Repeat("x", 20_001), "trip")
+	_, err := loadFrom(dir, "trip")
+	kit.WantError(t, err, "test.parquet", "row 1", "20000 characters")
+}

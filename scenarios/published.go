@@ -3,7 +3,9 @@ package scenarios
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -65,6 +67,11 @@ func findDataFiles(dir string) []*dataFile {
 		if holdsSplits(dir) {
 			candidates = append(candidates, filepath.Join(dir, "..", folder))
 		}
+	}
+	// The data may be in one subfolder of any name. Of several, none is likelier than another.
+	below, _ := fs.Glob(os.DirFS(dir), "*/travelgym_data_*.json")
+	if len(below) > 0 && path.Dir(below[0]) == path.Dir(below[len(below)-1]) {
+		candidates = append(candidates, filepath.Join(dir, path.Dir(below[0])))
 	}
 	for _, candidate := range candidates {
 		var files []*dataFile

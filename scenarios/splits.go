@@ -1,13 +1,24 @@
 package scenarios
 
 import (
+	"bytes"
+	"cmp"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"sync"
 	"unique"
 
 	"github.com/parquet-go/parquet-go"
+
+	"userbench/internal/textfile"
+)
+
+const (
+	splitFileLimit = 128 << 20
+	maxSplitValues = 5_000_000
 )
 
 var splitNames = []string{"test", "train"}
@@ -72,13 +83,63 @@ func readSplitRows(path string) (rows []splitRow, err error) {
 			err = fmt.Errorf("%v", cause)
 		}
 	}()
-	rows, err = parquet.ReadFile[splitRow](path)
-	for i, row := range rows {
-		if row.RewardModel.ID == "" {
-			return nil, fmt.Errorf("row %d has no reward_model.id", i+1)
+	raw, err := textfile.ReadRaw(path, splitFileLimit)
+	if err != nil {
+		return nil, err
+	}
+	file, err := parquet.OpenFile(bytes.NewReader(raw), int64(len(raw)))
+	if err != nil {
+		return nil, err
+	}
+	if err := checkSplitSize(file); err != nil {
+		return nil, err
+	}
+	reader := parquet.NewGenericReader[splitRow](file)
+	defer reader.Close()
+	// One stored text can stand in every row, so each row is checked and shares its texts before the next is read.
+	for {
+		var next [1]splitRow
+		n, err := reader.Read(next[:])
+		if n == 0 {
+			if errors.Is(err, io.EOF) {
+				err = nil
+			}
+			return rows, err
+		}
+		if err := next[0].checkAndShare(); err != nil {
+			return nil, fmt.Errorf("row %d: %w", len(rows)+1, err)
+		}
+		rows = append(rows, next[0])
+	}
+}
+
+// checkSplitSize goes by the file's footer, since compression hides how much a small file holds.
+func checkSplitSize(file *parquet.File) error {
+	var unpacked, values int64
+	for _, group := range file.Metadata().RowGroups {
+		for _, column := range group.Columns {
+			unpacked += column.MetaData.TotalUncompressedSize
+			values += column.MetaData.NumValues
 		}
 	}
-	return rows, err
+	return cmp.Or(
+		checkCount("rows", int(file.NumRows()), maxScenarios),
+		checkCount("values", int(values), maxSplitValues),
+		checkCount("MiB once unpacked", int(unpacked>>20), splitFileLimit>>20),
+	)
+}
+
+func (r *splitRow) checkAndShare() error {
+	if r.RewardModel.ID == "" {
+		return errors.New("it has no reward_model.id")
+	}
+	err := checkTexts("its id", r.RewardModel.ID)
+	r.RewardModel.ID = unique.Make(r.RewardModel.ID).Value()
+	for i, message := range r.Prompt {
+		err = cmp.Or(err, checkTexts("a message", message.Role, message.Content))
+		r.Prompt[i].Role, r.Prompt[i].Content = unique.Make(message.Role).Value(), unique.Make(message.Content).Value()
+	}
+	return err
 }
 
 func (s *split) add(rows []splitRow, singleChoice bool) {
@@ -88,8 +149,7 @@ func (s *split) add(rows []splitRow, singleChoice bool) {
 			s.ids, s.messages[id] = append(s.ids, id), &PaperMessages{}
 		}
 		for _, message := range row.Prompt {
-			// Every row repeats the same long instructions.
-			text := unique.Make(message.Content).Value()
+			text := message.Content
 			switch {
 			case message.Role == "user":
 				s.messages[id].Opening = text

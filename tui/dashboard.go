@@ -9,6 +9,7 @@ import (
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
+	"userbench/env"
 	"userbench/internal/batch"
 	"userbench/internal/desk"
 	"userbench/internal/english"
@@ -173,7 +174,11 @@ func (d *dashboard) flights(s size) []string {
 		line := style.Render(pointer+fit(name(f), nameWidth)) + fmt.Sprintf(" %3d/%-3d ", f.Turns, f.MaxTurns)
 		if turns := f.Episode.Snapshot(view.Researcher).Turns; len(turns) > 0 {
 			latest := turns[len(turns)-1]
-			line += t.outcome(latest.Outcome).Render(fit(string(latest.Outcome), 10)) + t.dim.Render(fmt.Sprintf("%.300s", safetext.Line(latest.Content)))
+			line += t.outcome(latest.Outcome).Render(fit(string(latest.Outcome), 10))
+			// A question or a pick beside its outcome would give the scenario away.
+			if latest.Choice == env.Search {
+				line += t.dim.Render(fmt.Sprintf("%.300s", safetext.Line(latest.Content)))
+			}
 		}
 		lines = append(lines, line)
 	}

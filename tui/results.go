@@ -76,7 +76,11 @@ func (r *results) build() tea.Cmd {
 	}
 	reports[by] = nil
 	return work(r.app, func() (*report.Report, error) {
-		return report.Build(episodes, damaged, report.Options{By: by, Context: r.app.ctx})
+		built, err := report.Build(episodes, damaged, report.Options{By: by, Context: r.app.ctx})
+		if err == nil {
+			r.app.desk.SpoilReport(built)
+		}
+		return built, err
 	}, func(built *report.Report, err error) tea.Cmd {
 		reports[by], r.problem = built, cmp.Or(r.problem, err)
 		r.refresh()

@@ -54,7 +54,7 @@ different data, rules, travellers or views are never pooled. A damaged file is n
 		names, writers[f.name] = append(names, f.name), f.write
 	}
 	format := formatFlag(cmd, names...)
-	by := textFlag(cmd, "by", "break down by `KEY`: tier, env, aspect, player, preference, a rule such as max_steps, or a facet such as feedback", words(report.ByKeys()...))
+	by := textFlag(cmd, "by", "break down by `KEY`: tier, env, split, aspect, player, preference, a rule such as max_steps, or a facet such as feedback", words(report.ByKeys()...))
 	episodes := cmd.Flags().Bool("episodes", false, "write CSV with a row for each episode")
 	var options report.Options
 	cmd.Flags().BoolVar(&options.Paper, "paper", false, "add the paper's figures, which were measured under other conditions")

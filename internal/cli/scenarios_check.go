@@ -53,6 +53,9 @@ func (a *app) check(ctx context.Context, paths []string, id string) error {
 		return err
 	}
 	if len(paths) == 0 {
+		if _, err := d.Suite(); err != nil {
+			return err
+		}
 		paths = []string{d.Config.Scenarios.Data}
 	}
 	c := &checker{app: a, seen: d}

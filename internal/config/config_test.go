@@ -115,7 +115,7 @@ func TestErrorsNameFileKeyAndFix(t *testing.T) {
 		"scenarios.envs = [22]":               "scenarios.envs[1] is 22; it must be text",
 		"scenarios.envs = ['easy']":           `scenarios.envs: "easy" is not an env; envs look like`,
 		"scenarios.catalog = ['']":            "scenarios.catalog has an empty path; remove it",
-		strings.Repeat("a.", 20000) + "a = 1": "over the limit of 2000 dots",
+		strings.Repeat("a.", 20000) + "a = 1": "over the limit of 8 ",
 		"out = ''":                            "out is empty; give it a value",
 		`out = "C:\temp\runs"`:                "control character; put a Windows path in 'single' quotes",
 		"seed = 1\nSeed = 2":                  "seed is also set as Seed; remove one",

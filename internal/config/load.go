@@ -140,8 +140,8 @@ func (c *Config) addTOML(name, dir string, text []byte) error {
 // Merge lays TOML text over the struct that target points to, with the checks and messages of the
 // config. name is the file, for errors, and dir is what its relative paths start from.
 func Merge(target any, name, dir string, text []byte) error {
-	if err := checkLimits(text); err != nil {
-		return fmt.Errorf("%s is %w; check that it is the right file", name, err)
+	if err := textfile.Settings.CheckTOML(text); err != nil {
+		return textfile.Explain(name, err)
 	}
 	var table map[string]any
 	if _, err := toml.Decode(string(text), &table); err != nil {
@@ -161,11 +161,12 @@ func Merge(target any, name, dir string, text []byte) error {
 
 // Set changes one value, given as it would be typed on the command line. After an error, c is as it was.
 func (c *Config) Set(key, value string) error {
-	if len(key) > keyLengthLimit {
-		return fmt.Errorf("the key is %w; write KEY=VALUE, such as max_steps=30", errLongKey)
+	line := key + " = 0"
+	if err := textfile.Settings.CheckTOML([]byte(line)); err != nil {
+		return err
 	}
 	var probe map[string]any
-	meta, err := toml.Decode(key+" = 0", &probe)
+	meta, err := toml.Decode(line, &probe)
 	if err != nil || len(meta.Keys()) == 0 {
 		return fmt.Errorf("%q is not a key; write KEY=VALUE, such as max_steps=30", key)
 	}

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -75,22 +74,15 @@ func TestSetLeavesOtherCopiesAlone(t *testing.T) {
 }
 
 func TestLimitsAreCheckedBeforeParsing(t *testing.T) {
-	long, many := strings.Repeat("a", 300), ""
-	for i := range keyCountLimit + 1 {
-		many += fmt.Sprintf("k%d = 1\n", i)
-	}
+	long := strings.Repeat("a", 300)
 	for text, want := range map[string]string{
-		many: "5000 keys",
-		"[" + strings.Repeat("a.", 1900) + "a]\n" + many: "500 bytes",
-		"[['" + long + long + "']]":                      "500 bytes",
-		"[" + long + "]\nx = [1]\n" + long + " = 1":      "500 bytes",
-		long + " = [{b = 1},\n{" + long + " = 1}]":       "500 bytes",
-		strings.Repeat("a={", 1000):                      "500 bytes",
-		"a = " + strings.Repeat("[", 500000):             "2000 dots",
+		"[" + strings.Repeat("a.", 1900) + "a]\n": "8 dotted parts",
+		"[['" + long + "']]":                      "200 bytes",
+		"x = [1]\n" + long + " = 1":               "200 bytes",
+		strings.Repeat("a={", 1000):               "8 levels",
+		"a = " + strings.Repeat("[", 500000):      "8 levels",
 	} {
-		testkit.WantError(t, Merge(&Config{}, "mine.toml", "", []byte(text)), "mine.toml is over the limit of "+want)
+		testkit.WantError(t, Merge(&Config{}, "mine.toml", "", []byte(text)), "mine.toml:", want)
 	}
-	testkit.WantError(t, load(t, Sources{}).Set(strings.Repeat("a.", 50000)+"a", "1"), "500 bytes")
-	words := long + long + " = [x] "
-	testkit.Check(t, checkLimits([]byte("# "+words+"\na = \"\"\"\n\\\"\"\""+words+"\"\"\"\nb = [\n['"+words+"'],\n]\n["+long+"]\n["+long+"b]")))
+	testkit.WantError(t, load(t, Sources{}).Set(strings.Repeat("a.", 50000)+"a", "1"), "8 dotted parts")
 }

@@ -103,7 +103,7 @@ func (m *model) answer(ctx context.Context, system, user string, schema json.Raw
 		messages = messages[1:]
 	}
 	reply, err := m.complete(ctx, llm.Request{Messages: messages, Schema: &llm.Schema{JSON: schema}})
-	if err != nil || reply.Cut {
+	if err != nil {
 		return "", err
 	}
 	return reply.Text, nil

@@ -23,6 +23,8 @@ type sighting struct {
 	Player     string `json:"player,omitempty"`
 	Episode    string `json:"episode,omitempty"`
 	Transcript string `json:"transcript,omitempty"`
+	// Script is set if a program played it, in which case anyone here may have read along.
+	Script bool `json:"script,omitempty"`
 }
 
 // digest is stored in people's lists, so its value for a scenario must never change.
@@ -37,6 +39,7 @@ func sightingOf(header transcripts.Header, path string) sighting {
 	return sighting{
 		Scenario: header.Scenario.ID, Digest: digest(header.Scenario),
 		Player: header.Player.Name, Episode: header.ID, Transcript: path,
+		Script: header.Player.Kind != transcripts.Human,
 	}
 }
 
@@ -117,13 +120,16 @@ func (h history) spoils(header transcripts.Header) bool {
 	})
 }
 
-// counts is true of the player's own episode from its first turn, and of anyone else's once it has shown a cue,
-// the reply to a pick or the debrief. Deleting a transcript does not undo it.
+// counts is true of the player's own episode from its first turn, and of a script's once it has shown a cue,
+// the reply to a pick or the debrief. Deleting a transcript does not undo it. Another person's is theirs, unless open.
 func (h history) counts(s sighting) bool {
 	if s.Transcript == "" {
 		return true
 	}
 	t, err := transcripts.Read(s.Transcript)
+	if s.Player != h.player && !s.Script {
+		return err == nil && t.View == transcripts.Open
+	}
 	if err != nil || t.ID != s.Episode || t.View == transcripts.Open || t.Status() == transcripts.Finished {
 		return true
 	}

@@ -1,6 +1,7 @@
 package prompt
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"strings"
@@ -69,7 +70,7 @@ type Question struct{ Name, System, User string }
 
 // Render fills in the template.
 func (t *Template) Render(data any) (Question, error) {
-	var system, user strings.Builder
+	var system, user boundedText
 	if block := t.parsed.Lookup("system"); block != nil {
 		if err := block.Execute(&system, data); err != nil {
 			return Question{}, err
@@ -79,6 +80,18 @@ func (t *Template) Render(data any) (Question, error) {
 		return Question{}, err
 	}
 	return Question{t.parsed.Name(), strings.TrimSpace(system.String()), strings.TrimSpace(user.String())}, nil
+}
+
+// renderLimit stops a template that loops or calls itself. No model takes a prompt of this size.
+const renderLimit = 16 << 20
+
+type boundedText struct{ bytes.Buffer }
+
+func (b *boundedText) Write(text []byte) (int, error) {
+	if b.Len()+len(text) > renderLimit {
+		return 0, fmt.Errorf("filled in, the prompt is over the limit of %d MiB; check its loops", renderLimit>>20)
+	}
+	return b.Buffer.Write(text)
 }
 
 // Hash names a set of templates. protocol stands for whatever else shapes a call or the reading of its reply.

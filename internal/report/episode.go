@@ -53,6 +53,8 @@ type Episode struct {
 	firstScore *float64
 	// untouched is set if it was opened and left with no turn or note.
 	untouched bool
+	// lastPlayed is when the latest turn was taken.
+	lastPlayed time.Time
 	// guests are the people, other than the player, who took a turn.
 	guests   []string
 	findings findings
@@ -106,6 +108,7 @@ func Summarize(path string, t *transcripts.Transcript) Episode {
 	e.findings = findingsOf(t)
 	events := make([]env.Event, len(t.Turns))
 	for i, turn := range t.Turns {
+		e.lastPlayed = turn.At
 		events[i], e.Turns[i] = turn.Event, Turn{turn.Choice, turn.Outcome, revealOf(turn.Event)}
 		if guest := personOf(turn.By); guest != "" && guest != e.person() && !slices.Contains(e.guests, guest) {
 			e.guests = append(e.guests, guest)

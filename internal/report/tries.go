@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"userbench/env"
 	"userbench/internal/english"
@@ -36,9 +35,6 @@ func (e *Episode) preview() string {
 	}
 	return ""
 }
-
-// lastPlayed is when the latest turn was taken.
-func (e *Episode) lastPlayed() time.Time { return e.Started.Add(e.Elapsed) }
 
 // markTries decides which tries count, for everyone who remembers. A scenario is remembered under any conditions,
 // whether or not that episode counts, and even from one turn in somebody else's.
@@ -109,7 +105,7 @@ func settle(tries []*Episode, n int) []*Episode {
 	for i, e := range counted {
 		void := groupKey(e, true) != group
 		for _, rival := range extra {
-			if !rival.Started.Before(e.lastPlayed()) {
+			if !rival.Started.Before(e.lastPlayed) {
 				break
 			}
 			if groupKey(rival, true) != group {
@@ -127,7 +123,9 @@ func settle(tries []*Episode, n int) []*Episode {
 			e.scoreZero()
 		}
 		// Walking away is no better than finishing. Nor is making the traveller fail after a poor answer.
-		if e.Standing == Unfinished || e.Standing == Errored && slices.ContainsFunc(e.Turns, poorAnswer) {
+		// A script in a person's seat can resume, so it has walked away only after a poor answer or to another try.
+		left := e.Standing == Unfinished && (e.Player.Kind == transcripts.Agent || len(extra) > 0)
+		if left || e.Standing.failed() && slices.ContainsFunc(e.Turns, poorAnswer) {
 			e.Standing = Scored
 		}
 	}

@@ -1,6 +1,7 @@
 package scripted
 
 import (
+	"cmp"
 	"context"
 
 	"userbench/internal/runner"
@@ -18,7 +19,7 @@ func (a agent) Specify(ctx context.Context, p runner.Prompt) ([]transcripts.Wish
 	if knowing, ok := a.strategy.(specifier); ok {
 		return knowing.wishes(p), ctx.Err()
 	}
-	return nil, ctx.Err()
+	return nil, cmp.Or[error](ctx.Err(), runner.Forfeit{})
 }
 
 func (a asker) wishes(p runner.Prompt) []transcripts.Wish {

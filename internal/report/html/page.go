@@ -114,7 +114,7 @@ func omissions(r *report.Report) []omission {
 		{Name: string(report.Mixed), Why: "More than one player took turns."},
 		{Name: string(report.Excluded), Why: "The transcript is marked to stay out of baselines."},
 		{Name: string(report.Duplicate), Why: "A copy or a rerun of another episode."},
-		{Name: string(report.Repeat), Why: "A person's later try at a scenario that they had met."},
+		{Name: string(report.Repeat), Why: "A later try, by a person or an outside agent, at a scenario that they had met."},
 		{Name: "damaged", Why: "The file cannot be read, or the rules contradict it."},
 	}
 	for _, e := range r.Records {
