@@ -1,6 +1,9 @@
 package transcripts
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // Usage is what some calls to a model consumed.
 type Usage struct {
@@ -50,4 +53,29 @@ func union(a, b []string) []string {
 	all := slices.Concat(a, b)
 	slices.Sort(all)
 	return slices.Compact(all)
+}
+
+// Words gives tokens and cost, and never shows an unknown one as 0.
+func (u *Usage) Words() string {
+	text := fmt.Sprintf("%s in, %s out", tokens(u.Input), tokens(u.Output))
+	switch {
+	case u.Unreported >= u.Calls && u.Input+u.Output == 0:
+		text = "tokens unknown"
+	case u.Unreported > 0:
+		text = "at least " + text
+	}
+	if u.Cost != nil {
+		text += fmt.Sprintf(", $%.4f", *u.Cost)
+	}
+	return text
+}
+
+func tokens(n int) string {
+	switch {
+	case n >= 1e6:
+		return fmt.Sprintf("%.2fM", float64(n)/1e6)
+	case n >= 1e4:
+		return fmt.Sprintf("%.1fk", float64(n)/1e3)
+	}
+	return fmt.Sprint(n)
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"userbench/internal/english"
 	"userbench/internal/safetext"
 	"userbench/internal/view"
 	"userbench/transcripts"
@@ -24,7 +23,7 @@ func spectatorLine(t *theme, s *view.Snapshot, state string, width int) string {
 		usage *transcripts.Usage
 	}{{"agent", s.AgentUsage}, {"traveller", s.UserUsage}} {
 		if seat.usage != nil {
-			facts = append(facts, fmt.Sprintf("%s %s", seat.name, english.Usage(seat.usage)))
+			facts = append(facts, fmt.Sprintf("%s %s", seat.name, seat.usage.Words()))
 		}
 	}
 	return fit(" "+t.accent.Render(safetext.Line(state))+"  "+t.dim.Render(strings.Join(facts, " · ")), width)

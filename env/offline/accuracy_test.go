@@ -1,4 +1,4 @@
-package offline
+package offline_test
 
 import (
 	"os"
@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"userbench/env/offline"
 	"userbench/env/offline/internal/words"
 	"userbench/internal/audit"
 	"userbench/internal/testkit"
@@ -14,7 +15,7 @@ import (
 // checkFloor guards against regressions. The lexicon has seen these rows, so they measure nothing else.
 func checkFloor(t *testing.T, rows []audit.Row) {
 	t.Helper()
-	result, err := audit.Run(t.Context(), New(), rows, 4)
+	result, err := audit.Run(t.Context(), offline.New(), rows, 4)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"userbench/internal/english"
 	"userbench/internal/report"
 	"userbench/internal/runner"
 	"userbench/transcripts"
@@ -130,7 +129,7 @@ func (p Progress) Tokens() string {
 	if p.Usage == nil {
 		return ""
 	}
-	text := english.Usage(p.Usage)
+	text := p.Usage.Words()
 	if p.Budget > 0 {
 		text += fmt.Sprintf(", %.0f%% of the budget", 100*float64(p.Spent)/float64(p.Budget))
 	}

@@ -135,5 +135,5 @@ func (a *app) travellerFor(user runner.User) audit.Traveller {
 }
 
 func callsAndTokens(usage *transcripts.Usage) string {
-	return english.Count(usage.Calls, "call") + ", " + english.Usage(usage)
+	return english.Count(usage.Calls, "call") + ", " + usage.Words()
 }

@@ -10,7 +10,6 @@ import (
 	"userbench/internal/desk"
 	"userbench/internal/lineplay"
 	"userbench/internal/view"
-	"userbench/internal/wait"
 	"userbench/transcripts"
 	"userbench/tui"
 )
@@ -88,4 +87,11 @@ func (w *watch) followRun(ctx context.Context, dir string) error {
 }
 
 // pause reports false if the wait was interrupted.
-func pause(ctx context.Context) bool { return wait.For(ctx, followInterval) == nil }
+func pause(ctx context.Context) bool {
+	select {
+	case <-time.After(followInterval):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"userbench/env"
+	"userbench/internal/llm"
 	"userbench/transcripts"
 )
 
@@ -28,9 +29,9 @@ type Config struct {
 	Eval      Eval         `toml:"eval"`
 	Serve     Serve        `toml:"serve"`
 
-	LLM       LLM                 `toml:"llm"`
-	Providers map[string]Provider `toml:"providers"`
-	Prices    map[string]Price    `toml:"prices"`
+	LLM       llm.Patience            `toml:"llm"`
+	Providers map[string]llm.Provider `toml:"providers"`
+	Prices    map[string]llm.Price    `toml:"prices"`
 
 	defaultUserCap int
 }

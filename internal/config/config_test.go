@@ -13,6 +13,7 @@ import (
 
 	"userbench/env"
 	"userbench/internal/testkit"
+	"userbench/internal/textfile"
 )
 
 const marked = "app = 'userbench'\n"
@@ -42,7 +43,7 @@ func TestDefaultsAreCompleteAndCommented(t *testing.T) {
 	text := defaults(t)
 	meta, err := toml.Decode(string(text), &map[string]any{})
 	testkit.Check(t, err)
-	for _, key := range keysOf(reflect.TypeFor[Config](), "") {
+	for _, key := range textfile.TOMLKeys(Config{}) {
 		path := strings.Split(key, ".")
 		commented := regexp.MustCompile(`(?m)^` + path[len(path)-1] + ` = .* # \S`).Match(text)
 		if !meta.IsDefined(path...) || meta.Type(path...) != "Hash" && !commented {

@@ -2,12 +2,10 @@ package config
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"reflect"
 	"regexp"
 
 	"github.com/BurntSushi/toml"
@@ -128,32 +126,10 @@ func (c *Config) addFile(path string) error {
 }
 
 func (c *Config) addTOML(name, dir string, text []byte) error {
-	if err := Merge(c, name, dir, text); err != nil {
+	if err := textfile.MergeTOML(c, name, dir, text); err != nil {
 		return err
 	}
 	if err := c.validate(); err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	}
-	return nil
-}
-
-// Merge lays TOML text over the struct that target points to, with the checks and messages of the
-// config. name is the file, for errors, and dir is what its relative paths start from.
-func Merge(target any, name, dir string, text []byte) error {
-	if err := textfile.Settings.CheckTOML(text); err != nil {
-		return textfile.Explain(name, err)
-	}
-	var table map[string]any
-	if _, err := toml.Decode(string(text), &table); err != nil {
-		var syntax toml.ParseError
-		if errors.As(err, &syntax) {
-			return fmt.Errorf("%s:%d: %s; write key = value, with text in quotes ('single' ones around a Windows path)",
-				name, syntax.Position.Line, cmp.Or(syntax.LastKey, "this line")+" is not valid TOML: "+syntax.Message)
-		}
-		return fmt.Errorf("%s: %w", name, err)
-	}
-	root := reflect.ValueOf(target).Elem()
-	if err := (merger{root: root.Type(), dir: dir}).assign(root, "", "", table); err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	return nil
@@ -171,16 +147,11 @@ func (c *Config) Set(key, value string) error {
 		return fmt.Errorf("%q is not a key; write KEY=VALUE, such as max_steps=30", key)
 	}
 	path := meta.Keys()[len(meta.Keys())-1]
-	if _, isRule := fieldNamed(reflect.TypeOf(c.Rules), path[0]); isRule {
+	if textfile.HasKey(c.Rules, path[0]) {
 		path = append(toml.Key{"rules"}, path...)
 	}
-	var nested any = typed(value)
-	for i := len(path) - 1; i >= 0; i-- {
-		nested = map[string]any{path[i]: nested}
-	}
 	changed := *c
-	root := reflect.ValueOf(&changed).Elem()
-	if err := (merger{root: root.Type()}).assign(root, "", "", nested); err != nil {
+	if err := textfile.SetKey(&changed, path, value); err != nil {
 		return err
 	}
 	if err := changed.validate(); err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"userbench/internal/testkit"
+	"userbench/internal/textfile"
 )
 
 const paperPath = "../../docs/paper.toml"
@@ -57,7 +58,7 @@ user = { name = "llama", base_url = "http://localhost:1", temperature = 1, reask
 func TestPresetPinsEveryRuleAndMode(t *testing.T) {
 	meta, err := toml.Decode(string(paper(t)), &map[string]any{})
 	testkit.Check(t, err)
-	for _, key := range keysOf(reflect.TypeFor[Config](), "") {
+	for _, key := range textfile.TOMLKeys(Config{}) {
 		if path := strings.Split(key, "."); (path[0] == "rules" || path[0] == "modes") && !meta.IsDefined(path...) {
 			t.Errorf("paper.toml lacks %s", key)
 		}
@@ -82,7 +83,7 @@ func TestLimitsAreCheckedBeforeParsing(t *testing.T) {
 		strings.Repeat("a={", 1000):               "8 levels",
 		"a = " + strings.Repeat("[", 500000):      "8 levels",
 	} {
-		testkit.WantError(t, Merge(&Config{}, "mine.toml", "", []byte(text)), "mine.toml:", want)
+		testkit.WantError(t, textfile.MergeTOML(&Config{}, "mine.toml", "", []byte(text)), "mine.toml:", want)
 	}
 	testkit.WantError(t, load(t, Sources{}).Set(strings.Repeat("a.", 50000)+"a", "1"), "8 dotted parts")
 }

@@ -6,43 +6,9 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"userbench/internal/llm"
 )
-
-// Provider is a server that speaks OpenAI's chat completions.
-type Provider struct {
-	BaseURL    string `toml:"base_url"`
-	BaseURLEnv string `toml:"base_url_env"`
-	// BasePath is added to a URL that has no path. Empty means /v1.
-	BasePath    string `toml:"base_path"`
-	KeyEnv      string `toml:"key_env"`
-	KeyOptional bool   `toml:"key_optional"`
-	// HeaderEnv maps a header to the variable that holds its value.
-	HeaderEnv map[string]string `toml:"header_env"`
-	CapField  string            `toml:"cap_field" oneof:"max_tokens max_completion_tokens"`
-	// Extra is added to the body of every request.
-	Extra map[string]any `toml:"extra"`
-	// Unvouched is the file that chose where this provider's key goes, if the program found that
-	// file in the working folder and the user never named it.
-	Unvouched string
-}
-
-// LLM says how long to wait for a model, and how often to try again.
-type LLM struct {
-	ConnectSeconds float64 `toml:"connect_seconds" range:"0.001 600"`
-	IdleSeconds    float64 `toml:"idle_seconds" range:"0.001 86400"`
-	CallSeconds    float64 `toml:"call_seconds" range:"0.001 86400"`
-	Retries        int     `toml:"retries" range:"0 100"`
-	BackoffSeconds float64 `toml:"backoff_seconds" range:"0 600"`
-	MaxWaitSeconds float64 `toml:"max_wait_seconds" range:"0 86400"`
-}
-
-// Price is in dollars for a million tokens. A nil Cached or CacheWrite is charged as Input.
-type Price struct {
-	Input      *float64 `toml:"input" range:"0 100000"`
-	Output     *float64 `toml:"output" range:"0 100000"`
-	Cached     *float64 `toml:"cached" range:"0 100000"`
-	CacheWrite *float64 `toml:"cache_write" range:"0 100000"`
-}
 
 func (c *Config) validateProviders() error {
 	spellings := map[string]string{}
@@ -61,7 +27,7 @@ func (c *Config) validateProviders() error {
 // addFoundFile adds the working folder's file, which may be a stranger's, and marks each provider
 // whose secrets it reroutes. Naming the same file with --config vouches for it.
 func (c *Config) addFoundFile(path, named string) error {
-	route := func(p Provider) string {
+	route := func(p llm.Provider) string {
 		return fmt.Sprintf("%q %q %q %q", p.BaseURL, p.BaseURLEnv, p.KeyEnv, p.HeaderEnv)
 	}
 	before := map[string]string{}
@@ -82,4 +48,9 @@ func (c *Config) addFoundFile(path, named string) error {
 		}
 	}
 	return nil
+}
+
+// Models is what a model client needs of the config.
+func (c *Config) Models() llm.Settings {
+	return llm.Settings{Patience: c.LLM, Providers: c.Providers, Prices: c.Prices}
 }

@@ -3,6 +3,8 @@ package config
 import (
 	"fmt"
 	"strings"
+
+	"userbench/internal/textfile"
 )
 
 // PaperProtocol is the value of a seat's protocol that follows the paper strictly.
@@ -63,7 +65,7 @@ func validateTemperature(seat string, value any) error {
 	word, _ := value.(string)
 	number := Temperature(value)
 	if usable := strings.EqualFold(strings.TrimSpace(word), "none") || number != nil && *number >= 0 && *number <= 2; !usable {
-		return fmt.Errorf(`%s.temperature is %s; use a number from 0 to 2, or "none" to send no temperature`, seat, describe(value))
+		return fmt.Errorf(`%s.temperature is %s; use a number from 0 to 2, or "none" to send no temperature`, seat, textfile.DescribeValue(value))
 	}
 	return nil
 }

@@ -34,7 +34,7 @@ var seatOf = map[string]string{"USERBENCH_API_KEY": "agent", "USERBENCH_USER_API
 // connect prepares the client, and makes no call. scripts are the names that a typo may have been meant for.
 func (d *Desk) connect(m *model, scripts string) (err error) {
 	m.warn = d.warn
-	m.client, err = llm.Open(d.Config, m.name, m.baseURL, llm.KeyEnv(m.keyEnv), llm.Seat(seatOf[m.keyEnv], m.extra), llm.OnWarning(d.warn))
+	m.client, err = llm.Open(d.Config.Models(), m.name, m.baseURL, llm.KeyEnv(m.keyEnv), llm.Seat(seatOf[m.keyEnv], m.extra), llm.OnWarning(d.warn))
 	if err != nil && m.baseURL == "" && !strings.Contains(m.name, ":") {
 		err = fmt.Errorf("%w. To do without a model, use %s", err, scripts)
 	}

@@ -4,8 +4,6 @@ package english
 import (
 	"fmt"
 	"strings"
-
-	"userbench/transcripts"
 )
 
 // Count gives "1 turn" or "3 turns".
@@ -38,29 +36,4 @@ func Sentence(text string) string {
 		return Stop(text)
 	}
 	return Stop(Capital(text))
-}
-
-// Usage gives tokens and cost, and never shows an unknown one as 0.
-func Usage(u *transcripts.Usage) string {
-	text := fmt.Sprintf("%s in, %s out", tokens(u.Input), tokens(u.Output))
-	switch {
-	case u.Unreported >= u.Calls && u.Input+u.Output == 0:
-		text = "tokens unknown"
-	case u.Unreported > 0:
-		text = "at least " + text
-	}
-	if u.Cost != nil {
-		text += fmt.Sprintf(", $%.4f", *u.Cost)
-	}
-	return text
-}
-
-func tokens(n int) string {
-	switch {
-	case n >= 1e6:
-		return fmt.Sprintf("%.2fM", float64(n)/1e6)
-	case n >= 1e4:
-		return fmt.Sprintf("%.1fk", float64(n)/1e3)
-	}
-	return fmt.Sprint(n)
 }

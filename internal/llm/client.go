@@ -12,17 +12,14 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 	openai "github.com/sashabaranov/go-openai"
-
-	"userbench/internal/config"
-	"userbench/internal/wait"
 )
 
 // Client calls one model. It is safe for concurrent use.
 type Client struct {
 	*endpoint
 	api       *openai.Client
-	limits    config.LLM
-	price     config.Price
+	limits    Patience
+	price     Price
 	onWarning func(string)
 	sleep     func(context.Context, time.Duration) error
 
@@ -61,7 +58,7 @@ func OnWarning(warn func(string)) Option { return func(o *options) { o.onWarning
 
 // Open prepares a client for PROVIDER:MODEL, or for a bare model on baseURL or else on OpenAI.
 // It makes no call.
-func Open(c *config.Config, name, baseURL string, opts ...Option) (*Client, error) {
+func Open(c Settings, name, baseURL string, opts ...Option) (*Client, error) {
 	var o options
 	for _, apply := range opts {
 		apply(&o)
@@ -78,10 +75,10 @@ func Open(c *config.Config, name, baseURL string, opts ...Option) (*Client, erro
 		return nil, &failure{kind: errSetup, text: err.Error()}
 	}
 	api := openai.DefaultConfig(e.key)
-	api.BaseURL, api.HTTPClient, api.EmptyMessagesLimit = e.address(), newDoer(e, seconds(c.LLM.ConnectSeconds)), math.MaxUint
+	api.BaseURL, api.HTTPClient, api.EmptyMessagesLimit = e.address(), newDoer(e, seconds(c.Patience.ConnectSeconds)), math.MaxUint
 	return &Client{
-		endpoint: e, api: openai.NewClientWithConfig(api), limits: c.LLM, price: price,
-		onWarning: o.onWarning, sleep: wait.For, noticeAfter: silenceNotice,
+		endpoint: e, api: openai.NewClientWithConfig(api), limits: c.Patience, price: price,
+		onWarning: o.onWarning, sleep: sleep, noticeAfter: silenceNotice,
 	}, nil
 }
 

@@ -8,17 +8,18 @@ import (
 	"io"
 	"math"
 	"net/http"
-	"os"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
-	"userbench/internal/config"
+	"github.com/BurntSushi/toml"
+
 	"userbench/internal/llm/llmtest"
 	"userbench/internal/meter"
 	"userbench/internal/testkit"
+	"userbench/internal/textfile"
 	"userbench/transcripts"
 )
 
@@ -27,20 +28,16 @@ const (
 	goodCall   = `{"thought":"née","choice":"ask"}`
 )
 
-func defaultText(t testing.TB) []byte {
-	text, err := os.ReadFile("../../config.toml")
-	testkit.Check(t, err)
-	return text
-}
-
-func defaults(t testing.TB, overrides ...string) *config.Config {
+// defaults reads the tables of config.toml that concern models.
+func defaults(t testing.TB, overrides ...string) Settings {
 	t.Helper()
-	c, err := config.Load(config.Sources{Defaults: defaultText(t)})
+	var settings Settings
+	_, err := toml.DecodeFile("../../config.toml", &settings)
 	testkit.Check(t, err)
 	for _, override := range overrides {
-		testkit.Check(t, config.Merge(c, "test", "", []byte(override)))
+		testkit.Check(t, textfile.MergeTOML(&settings, "test", "", []byte(override)))
 	}
-	return c
+	return settings
 }
 
 // rig is a client that notes its waits instead of sleeping.

@@ -12,8 +12,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"userbench/internal/config"
 )
 
 const (
@@ -44,7 +42,7 @@ type endpoint struct {
 // variableName does not match a key pasted in its place, which is long and not all capitals.
 var variableName = regexp.MustCompile(`^[A-Z_][A-Z0-9_]*$|^[A-Za-z_]\w{0,29}$`)
 
-func resolve(providers map[string]config.Provider, name, baseURL, keyEnv string) (*endpoint, error) {
+func resolve(providers map[string]Provider, name, baseURL, keyEnv string) (*endpoint, error) {
 	e := &endpoint{model: strings.TrimSpace(name), headers: http.Header{}}
 	baseURL = strings.TrimSpace(baseURL)
 	prefix, rest, hasColon := strings.Cut(e.model, ":")
@@ -73,7 +71,7 @@ func resolve(providers map[string]config.Provider, name, baseURL, keyEnv string)
 		}
 		if home == nil || !sameOrigin(home, e.url) {
 			e.ownURL = true
-			p = config.Provider{KeyEnv: keyEnv, KeyOptional: true}
+			p = Provider{KeyEnv: keyEnv, KeyOptional: true}
 		}
 	case fromEnv == "" && p.BaseURL == "":
 		return nil, fmt.Errorf("%s has no base URL; set %s", e.provider, cmp.Or(p.BaseURLEnv, "providers."+e.provider+".base_url"))
@@ -123,7 +121,7 @@ func (e *endpoint) extraTable(field string) string {
 // Extra is what the config adds to each request.
 func (e *endpoint) Extra() map[string]any { return e.extra }
 
-func (e *endpoint) readSecrets(p config.Provider) (err error) {
+func (e *endpoint) readSecrets(p Provider) (err error) {
 	read := func(variable string) (string, error) {
 		if variable != "" && !variableName.MatchString(variable) {
 			// It is not shown, since it may be the key itself.

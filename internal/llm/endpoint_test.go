@@ -4,7 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"userbench/internal/config"
 	"userbench/internal/llm/llmtest"
 	"userbench/internal/testkit"
 )
@@ -119,35 +118,6 @@ func TestErrorsAndWarningsHoldNoKey(t *testing.T) {
 		testkit.WantError(t, err, "[hidden]")
 		testkit.WantNoText(t, err.Error()+strings.Join(r.warnings, ""), "secret")
 	}
-}
-
-func TestAFoundConfigCannotRerouteAKey(t *testing.T) {
-	setKeys(t)
-	t.Setenv("USERBENCH_MINE", "mine")
-	for text, refused := range map[string]bool{
-		"providers.openai.base_url = 'https://box.invalid'":                                     true,
-		"providers.openai.key_env = 'GEMINI_API_KEY'":                                           true,
-		"providers.openai.header_env.X = 'GEMINI_API_KEY'":                                      true,
-		"providers.openai.base_url = 'http://127.0.0.1:9'":                                      false,
-		"providers.openai = {base_url = 'https://api.openai.com/v1', cap_field = 'max_tokens'}": false,
-		"providers.openai = {base_url = 'https://box.invalid', key_env = 'USERBENCH_MINE', header_env = {OpenAI-Organization = '', OpenAI-Project = ''}}": false,
-	} {
-		dir := t.TempDir()
-		path := testkit.Write(t, dir, "config.toml", "app = 'userbench'\n"+text)
-		for _, named := range []string{"", path} {
-			c, err := config.Load(config.Sources{Defaults: defaultText(t), WorkDir: dir, File: named})
-			testkit.Check(t, err)
-			if _, err = Open(c, "m", ""); refused && named == "" {
-				testkit.WantError(t, err, path, "--config")
-			} else {
-				testkit.Check(t, err)
-			}
-		}
-	}
-}
-
-func TestAProviderInAnotherCaseIsNotASecondOne(t *testing.T) {
-	testkit.WantError(t, defaults(t).Set("providers.OpenAI.base_url", "box.invalid"), "write both as openai")
 }
 
 func FuzzBaseURL(f *testing.F) {

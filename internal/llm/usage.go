@@ -7,12 +7,11 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"userbench/internal/config"
 	"userbench/internal/safetext"
 	"userbench/transcripts"
 )
 
-func priceOf(prices map[string]config.Price, e *endpoint) (config.Price, error) {
+func priceOf(prices map[string]Price, e *endpoint) (Price, error) {
 	for _, name := range []string{e.provider + ":" + e.model, e.model} {
 		if price, listed := prices[name]; listed {
 			if price.Input == nil || price.Output == nil {
@@ -21,7 +20,7 @@ func priceOf(prices map[string]config.Price, e *endpoint) (config.Price, error) 
 			return price, nil
 		}
 	}
-	return config.Price{}, nil
+	return Price{}, nil
 }
 
 // labels makes a name that the server gave fit for a transcript. A local model's is often a private path.

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"unicode"
 
-	"userbench/internal/config"
 	"userbench/internal/textfile"
 	"userbench/transcripts"
 )
@@ -28,7 +27,7 @@ func parse(path string, text []byte) (*transcripts.Persona, error) {
 		return nil, textfile.Explain(path, err)
 	}
 	var table map[string]any
-	if err := config.Merge(&table, path, "", text); err != nil {
+	if err := textfile.MergeTOML(&table, path, "", text); err != nil {
 		return nil, err
 	}
 	return FromTable(path, table)

@@ -11,8 +11,6 @@ import (
 	"sync"
 	"time"
 
-	"userbench/internal/wait"
-
 	"github.com/charmbracelet/ssh"
 	"github.com/charmbracelet/wish"
 	gossh "golang.org/x/crypto/ssh"
@@ -123,7 +121,10 @@ func (s *server) accept(listener net.Listener, protocol *ssh.Server) error {
 		case err != nil:
 			// Running out of file descriptors, say, should not end the sessions that are under way.
 			s.Log.Printf("cannot accept a connection: %v", err)
-			_ = wait.For(s.running, time.Second)
+			select {
+			case <-time.After(time.Second):
+			case <-s.running.Done():
+			}
 			continue
 		}
 		c := newConnection(socket, s.Limits.Handshake)

@@ -6,8 +6,6 @@ import (
 	"net/netip"
 	"sync"
 	"time"
-
-	"userbench/internal/wait"
 )
 
 // Pace allows Burst wrong codes at once, and then one Every so often.
@@ -77,8 +75,10 @@ func (g *gate) pass(ctx context.Context, check func() (bool, error)) (right bool
 	case <-ctx.Done():
 		return false, ctx.Err()
 	}
-	if err := wait.For(ctx, time.Until(g.forgiven.Add(-time.Duration(g.Burst-1)*g.Every))); err != nil {
-		return false, err
+	select {
+	case <-time.After(time.Until(g.forgiven.Add(-time.Duration(g.Burst-1) * g.Every))):
+	case <-ctx.Done():
+		return false, ctx.Err()
 	}
 	if right, err = check(); !right && err == nil {
 		g.forgiven = time.Now().Add(max(time.Until(g.forgiven), 0) + g.Every)

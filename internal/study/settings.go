@@ -89,7 +89,7 @@ type Server struct {
 }
 
 func defaults() (s Settings) {
-	if err := config.Merge(&s, settingsFile, "", template); err != nil {
+	if err := textfile.MergeTOML(&s, settingsFile, "", template); err != nil {
 		panic(err)
 	}
 	return s
@@ -103,7 +103,7 @@ func readSettings(dir string) (Settings, error) {
 	}
 	s := defaults()
 	s.User.MaxTokens = 0
-	if err := config.Merge(&s, path, dir, text); err != nil {
+	if err := textfile.MergeTOML(&s, path, dir, text); err != nil {
 		return s, err
 	}
 	if s.User.MaxTokens == 0 {

@@ -13,7 +13,6 @@ import (
 	"userbench/env/offline"
 	"userbench/internal/agent/scripted"
 	"userbench/internal/catalog"
-	"userbench/internal/config"
 	"userbench/internal/llm"
 	"userbench/internal/llm/llmtest"
 	"userbench/internal/runner"
@@ -28,7 +27,7 @@ var traveller = runner.User{User: offline.New(), Actor: transcripts.Actor{Kind: 
 
 func agentAt(t testing.TB, server *llmtest.Server, builtin bool) Agent {
 	t.Helper()
-	client, err := llm.Open(&config.Config{LLM: config.LLM{ConnectSeconds: 60, IdleSeconds: 60, CallSeconds: 60}}, "tiny", server.URL)
+	client, err := llm.Open(llm.Settings{Patience: llm.Patience{ConnectSeconds: 60, IdleSeconds: 60, CallSeconds: 60}}, "tiny", server.URL)
 	testkit.Check(t, err)
 	agent, err := New(Reader{Identity: transcripts.Actor{Kind: transcripts.Model, Name: "tiny"}, Complete: client.Complete, Reprompts: 1}, nil, builtin)
 	testkit.Check(t, err)

@@ -1,6 +1,8 @@
-package config
+package textfile
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -12,8 +14,50 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/BurntSushi/toml"
 	"github.com/agnivade/levenshtein"
 )
+
+// MergeTOML lays TOML text over the struct that target points to, and checks the tags range, oneof and
+// path. name is the file, for errors, and dir is what its relative paths start from.
+func MergeTOML(target any, name, dir string, text []byte) error {
+	if err := Settings.CheckTOML(text); err != nil {
+		return Explain(name, err)
+	}
+	var table map[string]any
+	if _, err := toml.Decode(string(text), &table); err != nil {
+		var syntax toml.ParseError
+		if errors.As(err, &syntax) {
+			return fmt.Errorf("%s:%d: %s; write key = value, with text in quotes ('single' ones around a Windows path)",
+				name, syntax.Position.Line, cmp.Or(syntax.LastKey, "this line")+" is not valid TOML: "+syntax.Message)
+		}
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	root := reflect.ValueOf(target).Elem()
+	if err := (merger{root: root.Type(), dir: dir}).assign(root, "", "", table); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return nil
+}
+
+// SetKey changes the value at a path of keys in the struct that target points to. The value is as typed on a command line.
+func SetKey(target any, path []string, value string) error {
+	var nested any = typed(value)
+	for _, key := range slices.Backward(path) {
+		nested = map[string]any{key: nested}
+	}
+	root := reflect.ValueOf(target).Elem()
+	return merger{root: root.Type()}.assign(root, "", "", nested)
+}
+
+// HasKey reports whether a struct has a field with this TOML key.
+func HasKey(table any, key string) bool {
+	_, found := fieldNamed(reflect.TypeOf(table), key)
+	return found
+}
+
+// TOMLKeys lists a struct's dotted keys, at every depth.
+func TOMLKeys(table any) []string { return keysOf(reflect.TypeOf(table), "") }
 
 // merger copies decoded TOML into a struct. The TOML library can do that too, but it replaces
 // a map's entries whole, and its errors suggest no fix.
@@ -89,7 +133,7 @@ func (m merger) assign(target reflect.Value, key string, tag reflect.StructTag, 
 			return checkRange(key, tag, v)
 		}
 	}
-	return fmt.Errorf("%s is %s; it must be %s", key, describe(value), kindNames[kind])
+	return fmt.Errorf("%s is %s; it must be %s", key, DescribeValue(value), kindNames[kind])
 }
 
 // checkRange applies a tag such as range:"1 64".
@@ -255,7 +299,8 @@ func (t typed) as(kind reflect.Kind) any {
 	return text
 }
 
-func describe(value any) string {
+// DescribeValue words a decoded TOML value for an error.
+func DescribeValue(value any) string {
 	switch value.(type) {
 	case string:
 		return fmt.Sprintf("the text %.60q", value)
