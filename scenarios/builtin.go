@@ -8,8 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"userbench/internal/catalog"
-	"userbench/internal/generate"
+	"userbench/internal/domain"
 )
 
 // builtinVersion must change with any change to what a built-in id generates.
@@ -24,29 +23,29 @@ func Builtin(catalogPaths ...string) (*Suite, error) {
 	if len(catalogPaths) == 0 {
 		return &Suite{source: &builtinSource{name: builtinVersion, generator: plainGenerator}}, nil
 	}
-	c, err := catalog.Load(catalogPaths...)
+	c, err := domain.Load(catalogPaths...)
 	if err != nil {
 		return nil, err
 	}
-	generator, err := generate.New(c)
+	generator, err := domain.NewGenerator(c)
 	if err != nil {
 		return nil, err
 	}
-	ready := func() (*generate.Generator, error) { return generator, nil }
+	ready := func() (*domain.Generator, error) { return generator, nil }
 	return &Suite{source: &builtinSource{name: builtinVersion + "+" + c.Hash, generator: ready}}, nil
 }
 
-var plainGenerator = sync.OnceValues(func() (*generate.Generator, error) {
-	c, err := catalog.Load()
+var plainGenerator = sync.OnceValues(func() (*domain.Generator, error) {
+	c, err := domain.Load()
 	if err != nil {
 		return nil, err
 	}
-	return generate.New(c)
+	return domain.NewGenerator(c)
 })
 
 type builtinSource struct {
 	name      string
-	generator func() (*generate.Generator, error)
+	generator func() (*domain.Generator, error)
 }
 
 func (*builtinSource) envs() ([]string, error) {
@@ -153,7 +152,7 @@ func (b *builtinSource) load(id string) (*Scenario, error) {
 	return s, nil
 }
 
-func builtinPart(made generate.Part, firstPreference int) Part {
+func builtinPart(made domain.Part, firstPreference int) Part {
 	part := Part{Aspect: Aspect(made.Aspect), Arguments: made.Arguments, BestReason: made.BestReason}
 	for i, want := range made.Wants {
 		part.Preferences = append(part.Preferences, Preference{
@@ -161,7 +160,7 @@ func builtinPart(made generate.Part, firstPreference int) Part {
 			Category: want.Category, Text: want.Text, Cue: made.Cues[i], Rule: want.RuleText(),
 		})
 	}
-	add := func(label Label, options []generate.Option) {
+	add := func(label Label, options []domain.Listed) {
 		for _, option := range options {
 			part.Options = append(part.Options, Option{ID: option.ID, Fields: option.Fields, Label: label, Reason: option.Reason})
 		}

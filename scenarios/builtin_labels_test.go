@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"userbench/internal/catalog"
+	"userbench/internal/domain"
 )
 
 // builtinSample is the test split, and some far-off numbers of every shape.
@@ -92,18 +92,18 @@ func checkBuiltinLabels(t *testing.T, all []*Scenario) {
 
 // This is the path of a scripted agent: cues and a listing in, the best option out.
 func TestBuiltinCanBeSolvedFromWhatAPlayerSees(t *testing.T) {
-	c, err := catalog.Load()
+	c, err := domain.Load()
 	if err != nil {
 		t.Fatal(err)
 	}
-	used := map[*catalog.Preference]int{}
+	used := map[*domain.Preference]int{}
 	eachPart(builtinSample(t), func(where string, s *Scenario, part *Part) {
 		for _, argument := range part.Arguments {
 			if !strings.Contains(s.Description, argument) {
 				t.Errorf("%s: the opening %q lacks %q", where, s.Description, argument)
 			}
 		}
-		var wants []*catalog.Want
+		var wants []*domain.Want
 		for _, preference := range part.Preferences {
 			want := c.ReadCue("Oh, by the way: " + preference.Cue + " Anything else?")
 			if want == nil || want.Aspect != string(part.Aspect) || want.RuleText() != preference.Rule {
@@ -116,16 +116,16 @@ func TestBuiltinCanBeSolvedFromWhatAPlayerSees(t *testing.T) {
 		for _, option := range part.Options {
 			listing = append(listing, option.Fields)
 		}
-		places := catalog.Places{Origin: part.Arguments["origin"], Destination: cmp.Or(part.Arguments["city"], part.Arguments["destination"])}
+		places := domain.Places{Origin: part.Arguments["origin"], Destination: cmp.Or(part.Arguments["city"], part.Arguments["destination"])}
 		pick, lowest := "", math.MaxInt32
 		for i, o := range c.ReadListing(string(part.Aspect), places, listing) {
 			if (o.Noise != "") != (part.Options[i].Label == Noise) {
 				t.Errorf("%s: %s is %s, and its noise is %q", where, listing[i], part.Options[i].Label, o.Noise)
 			}
-			if o.Noise == "" && slices.ContainsFunc(wants, func(w *catalog.Want) bool { return w.Judge(&o) == catalog.Unclear }) {
+			if o.Noise == "" && slices.ContainsFunc(wants, func(w *domain.Want) bool { return w.Judge(&o) == domain.Unclear }) {
 				t.Errorf("%s: %s is a borderline case", where, listing[i])
 			}
-			if price, _ := o.Price(wants); o.Noise == "" && o.Fits(wants) == catalog.Meets && price < lowest {
+			if price, _ := o.Price(wants); o.Noise == "" && o.Fits(wants) == domain.Meets && price < lowest {
 				pick, lowest = o.ID, price
 			}
 		}
@@ -141,7 +141,7 @@ func TestBuiltinCanBeSolvedFromWhatAPlayerSees(t *testing.T) {
 }
 
 func TestBuiltinPreferencesNeverClash(t *testing.T) {
-	c, err := catalog.Load()
+	c, err := domain.Load()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"userbench/internal/catalog"
+	"userbench/internal/domain"
 )
 
 // Contradiction is a label, or a pair of preferences, that the catalogue's rules show to be wrong.
@@ -24,7 +24,7 @@ type Contradiction struct {
 // no rule, a value that the cue does not make plain, or a correct option that the rule cannot judge.
 // The error is about the catalogue files.
 func Contradictions(s *Scenario, catalogPaths ...string) (found []Contradiction, undecided int, err error) {
-	c, err := catalog.Load(catalogPaths...)
+	c, err := domain.Load(catalogPaths...)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -42,27 +42,27 @@ type labelCheck struct {
 	part *Part
 	// options runs parallel to the part's options, and rules and wants to its preferences.
 	// A rule or a want is nil where it is not known.
-	options []catalog.Option
-	rules   []*catalog.Preference
-	wants   []*catalog.Want
+	options []domain.Option
+	rules   []*domain.Preference
+	wants   []*domain.Want
 	found   []Contradiction
 }
 
-func newLabelCheck(c *catalog.Catalog, part *Part) *labelCheck {
+func newLabelCheck(c *domain.Catalog, part *Part) *labelCheck {
 	listing := make([]json.RawMessage, len(part.Options))
 	for i, option := range part.Options {
 		listing[i] = option.Fields
 	}
-	places := catalog.Places{Origin: part.Arguments["origin"], Destination: cmp.Or(part.Arguments["destination"], part.Arguments["city"])}
+	places := domain.Places{Origin: part.Arguments["origin"], Destination: cmp.Or(part.Arguments["destination"], part.Arguments["city"])}
 	check := &labelCheck{part: part, options: c.ReadListing(string(part.Aspect), places, listing)}
 	for _, preference := range part.Preferences {
 		rule := c.Find(string(part.Aspect), preference.Text)
-		var want *catalog.Want
+		var want *domain.Want
 		if rule != nil {
 			want = c.Interpret(rule, preference.Cue)
 		}
 		// A value picked out of someone else's cue may be a misreading, unless a correct option has it too.
-		if want != nil && want.Value != "" && c.ReadCue(preference.Cue) != want && !check.anyCorrect(want, catalog.Meets) {
+		if want != nil && want.Value != "" && c.ReadCue(preference.Cue) != want && !check.anyCorrect(want, domain.Meets) {
 			want = nil
 		}
 		check.rules, check.wants = append(check.rules, rule), append(check.wants, want)
@@ -75,7 +75,7 @@ func (c *labelCheck) isCorrect(i int) bool {
 	return c.part.Options[i].Label == Best || c.part.Options[i].Label == Correct
 }
 
-func (c *labelCheck) anyCorrect(want *catalog.Want, verdict catalog.Verdict) bool {
+func (c *labelCheck) anyCorrect(want *domain.Want, verdict domain.Verdict) bool {
 	for i := range c.options {
 		if c.isCorrect(i) && want.Judge(&c.options[i]) == verdict {
 			return true
@@ -84,8 +84,8 @@ func (c *labelCheck) anyCorrect(want *catalog.Want, verdict catalog.Verdict) boo
 	return false
 }
 
-func (c *labelCheck) knownWants() []*catalog.Want {
-	return slices.DeleteFunc(slices.Clone(c.wants), func(want *catalog.Want) bool { return want == nil })
+func (c *labelCheck) knownWants() []*domain.Want {
+	return slices.DeleteFunc(slices.Clone(c.wants), func(want *domain.Want) bool { return want == nil })
 }
 
 // rebaseFastest measures "fastest" against the correct flights only,
@@ -124,11 +124,11 @@ func (c *labelCheck) labels() {
 	allKnown := len(c.wants) > 0 && !slices.Contains(c.wants, nil)
 	for i, option := range c.part.Options {
 		o := &c.options[i]
-		if option.Label == Wrong && allKnown && o.Noise == "" && o.Fits(c.wants) == catalog.Meets {
+		if option.Label == Wrong && allKnown && o.Noise == "" && o.Fits(c.wants) == domain.Meets {
 			c.report(option.ID, "%s is labelled wrong, but it meets every preference.", option.ID)
 		}
 		for j, want := range c.wants {
-			if c.isCorrect(i) && want != nil && want.Judge(o) == catalog.Breaks {
+			if c.isCorrect(i) && want != nil && want.Judge(o) == domain.Breaks {
 				c.report(option.ID, "%s is labelled %s, but it breaks %s. The rule: %s", option.ID, option.Label, c.name(j), want.RuleText())
 			}
 		}
@@ -158,19 +158,19 @@ func (c *labelCheck) price() {
 	}
 }
 
-func affectsPrice(rule *catalog.Preference) bool {
-	return rule.AboutRoom() || rule.Check.Kind() == catalog.Extra
+func affectsPrice(rule *domain.Preference) bool {
+	return rule.AboutRoom() || rule.Check.Kind() == domain.Extra
 }
 
 // total is an option's price, if it breaks nothing and surely offers whatever must be paid for.
 func (c *labelCheck) total(i int) (int, bool) {
 	o, wants := &c.options[i], c.knownWants()
-	paid := slices.DeleteFunc(slices.Clone(wants), func(want *catalog.Want) bool { return !affectsPrice(want.Preference) })
-	if o.Noise != "" || o.Fits(wants) == catalog.Breaks || o.Fits(paid) != catalog.Meets {
+	paid := slices.DeleteFunc(slices.Clone(wants), func(want *domain.Want) bool { return !affectsPrice(want.Preference) })
+	if o.Noise != "" || o.Fits(wants) == domain.Breaks || o.Fits(paid) != domain.Meets {
 		return 0, false
 	}
 	// A room of an unknown type may be a cheaper one that fits.
-	if slices.ContainsFunc(paid, (*catalog.Want).AboutRoom) && slices.ContainsFunc(o.Rooms, func(room catalog.Room) bool { return room.Type == "" }) {
+	if slices.ContainsFunc(paid, (*domain.Want).AboutRoom) && slices.ContainsFunc(o.Rooms, func(room domain.Room) bool { return room.Type == "" }) {
 		return 0, false
 	}
 	return o.Price(wants)
@@ -179,7 +179,7 @@ func (c *labelCheck) total(i int) (int, bool) {
 func (c *labelCheck) undecided() int {
 	count := 0
 	for _, want := range c.wants {
-		if want == nil || c.anyCorrect(want, catalog.Unclear) {
+		if want == nil || c.anyCorrect(want, domain.Unclear) {
 			count++
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"os"
 	"sync"
 
-	"userbench/internal/textfile"
+	"userbench/internal/txt"
 )
 
 // utf16Limit bounds the files that have to be converted in memory before they can be indexed.
@@ -41,20 +41,20 @@ func newDataFile(path, env string) *dataFile {
 func (f *dataFile) buildIndex() (*fileIndex, error) {
 	file, err := os.Open(f.path)
 	if err != nil {
-		return nil, textfile.Explain(f.path, err)
+		return nil, txt.Explain(f.path, err)
 	}
 	defer file.Close()
 	index := &fileIndex{spans: map[string]span{}}
 	if index.info, err = file.Stat(); err != nil {
-		return nil, textfile.Explain(f.path, err)
+		return nil, txt.Explain(f.path, err)
 	}
 	head := make([]byte, 64)
 	n, _ := file.ReadAt(head, 0)
 	if bytes.HasPrefix(head, []byte("version https://git-lfs")) {
 		return nil, fmt.Errorf("%s is a Git LFS pointer, not the data; run `git lfs pull` in that clone", f.path)
 	}
-	if textfile.IsUTF16(head[:n]) {
-		if index.converted, err = textfile.Read(f.path, utf16Limit); err != nil {
+	if txt.IsUTF16(head[:n]) {
+		if index.converted, err = txt.ReadFile(f.path, utf16Limit); err != nil {
 			return nil, err
 		}
 	}
@@ -92,7 +92,7 @@ func (f *dataFile) load(id string) (*Scenario, error) {
 	}
 	file, err := os.Open(f.path)
 	if err != nil {
-		return nil, textfile.Explain(f.path, err)
+		return nil, txt.Explain(f.path, err)
 	}
 	defer file.Close()
 	if info, err := file.Stat(); err != nil || info.Size() != index.info.Size() || !info.ModTime().Equal(index.info.ModTime()) {
@@ -114,9 +114,9 @@ func readScenario(text io.ReaderAt, s span) (*Scenario, error) {
 	if _, err := text.ReadAt(body, s.start); err != nil {
 		return nil, err
 	}
-	decoded, err := textfile.Decode(body)
+	decoded, err := txt.Decode(body)
 	if err == nil {
-		err = textfile.Document.CheckJSON(decoded)
+		err = txt.DocumentLimits.CheckJSON(decoded)
 	}
 	if err != nil {
 		return nil, &offsetError{s.start, err}
@@ -136,10 +136,10 @@ func readScenario(text io.ReaderAt, s span) (*Scenario, error) {
 func (f *dataFile) locate(text io.ReaderAt, err error) error {
 	var at *offsetError
 	if !errors.As(err, &at) {
-		return textfile.Explain(f.path, err)
+		return txt.Explain(f.path, err)
 	}
 	line, cause := 1, at.cause
-	if within := (*textfile.LineError)(nil); errors.As(cause, &within) {
+	if within := (*txt.LineError)(nil); errors.As(cause, &within) {
 		line, cause = within.Line, within.Err
 	}
 	for before := bufio.NewReader(io.NewSectionReader(text, 0, at.offset)); ; {

@@ -8,7 +8,7 @@ import (
 	"io"
 	"unicode/utf8"
 
-	"userbench/internal/textfile"
+	"userbench/internal/txt"
 )
 
 const (
@@ -99,7 +99,7 @@ func (x *indexer) step(c byte, at int64) error {
 	}
 	switch {
 	case c == ' ' || c == '\n' || c == '\r' || c == '\t':
-	case x.state == beforeObject && c == textfile.BOM[at%3], x.state == afterObject && c == 0x1a:
+	case x.state == beforeObject && c == txt.BOM[at%3], x.state == afterObject && c == 0x1a:
 	case x.state == beforeObject && c == '{', x.state == afterBody && c == ',':
 		x.state = beforeKey
 	case x.state == beforeKey && c == '"':
@@ -111,7 +111,7 @@ func (x *indexer) step(c byte, at int64) error {
 	case (x.state == beforeKey || x.state == afterBody) && c == '}':
 		x.state = afterObject
 	case c == 0 || x.state == beforeObject && c >= utf8.RuneSelf:
-		return textfile.ErrEncoding
+		return txt.ErrEncoding
 	case x.state == beforeBody:
 		return fmt.Errorf("%q is not a scenario; the file should be one JSON object, from id to scenario", x.spans[len(x.spans)-1].id)
 	default:
@@ -130,7 +130,7 @@ func (x *indexer) stepKey(c byte) error {
 		return nil
 	}
 	if !utf8.Valid(x.key) {
-		return textfile.ErrEncoding
+		return txt.ErrEncoding
 	}
 	if len(x.spans) == maxScenarios {
 		return fmt.Errorf("the file is over the limit of %d scenarios; split it into several", maxScenarios)

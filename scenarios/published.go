@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"userbench/internal/textfile"
+	"userbench/internal/txt"
 )
 
 // dataFolders are where the UserRL and UserBench repositories keep their scenario files.
@@ -35,7 +35,7 @@ type published struct {
 func Open(path string) (*Suite, error) {
 	info, err := os.Stat(path)
 	if err != nil {
-		return nil, textfile.Explain(path, err)
+		return nil, txt.Explain(path, err)
 	}
 	p := &published{path: path}
 	if info.IsDir() {

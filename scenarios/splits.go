@@ -13,7 +13,7 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
-	"userbench/internal/textfile"
+	"userbench/internal/txt"
 )
 
 const (
@@ -83,7 +83,7 @@ func readSplitRows(path string) (rows []splitRow, err error) {
 			err = fmt.Errorf("%v", cause)
 		}
 	}()
-	raw, err := textfile.ReadRaw(path, splitFileLimit)
+	raw, err := txt.ReadRaw(path, splitFileLimit)
 	if err != nil {
 		return nil, err
 	}

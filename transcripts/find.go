@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"userbench/internal/textfile"
+	"userbench/internal/txt"
 )
 
 // Find lists the files that paths name: each file itself, and every *.jsonl at any depth of each
@@ -30,7 +30,7 @@ func (f *finder) visit(path string, named bool) error {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil && wanted:
-		return textfile.Explain(path, err)
+		return txt.Explain(path, err)
 	case err == nil && info.IsDir():
 		return f.visitFolder(path)
 	case wanted && (named || info.Mode().IsRegular()) && f.isNew(resolve(path)):
@@ -46,7 +46,7 @@ func (f *finder) visitFolder(path string) error {
 	}
 	entries, err := os.ReadDir(path)
 	if err != nil {
-		return textfile.Explain(path, err)
+		return txt.Explain(path, err)
 	}
 	for _, entry := range entries {
 		// A plain file needs no system call of its own, which tells in a folder of thousands.

@@ -13,7 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"userbench/env"
-	"userbench/internal/textfile"
+	"userbench/internal/txt"
 )
 
 const (
@@ -22,14 +22,14 @@ const (
 )
 
 // limits leave room for a header around the largest scenario, and for a grid on every turn.
-var limits = textfile.Limits{Depth: 1000, Items: 2_000_000}
+var limits = txt.Limits{Depth: 1000, Items: 2_000_000}
 
 // ErrNotTranscript marks a file that is empty or holds something else.
 var ErrNotTranscript = errors.New("not a userbench transcript")
 
 // Read loads a transcript, which another process may still be writing.
 func Read(path string) (*Transcript, error) {
-	raw, err := textfile.ReadRaw(path, sizeLimit)
+	raw, err := txt.ReadRaw(path, sizeLimit)
 	if err != nil {
 		return nil, err
 	}
@@ -51,16 +51,16 @@ const blank = "\x00 \t\r\n"
 
 // textOf decodes a file and checks it against the limits.
 func textOf(name string, raw []byte) ([]byte, error) {
-	text, err := textfile.Decode(withTextualEnd(raw))
+	text, err := txt.Decode(withTextualEnd(raw))
 	if err == nil {
 		err = limits.CheckJSON(text)
 	}
-	var fault *textfile.LineError
+	var fault *txt.LineError
 	if errors.As(err, &fault) && !namesFormat(raw) {
 		fault.Err = fmt.Errorf("%w: %w", ErrNotTranscript, fault.Err)
 	}
 	if err != nil {
-		return nil, textfile.Explain(name, err)
+		return nil, txt.Explain(name, err)
 	}
 	return bytes.TrimRight(text, blank), nil
 }
@@ -74,7 +74,7 @@ func namesFormat(raw []byte) bool {
 // withTextualEnd replaces what a crash can leave on the last line, zeros or half a character,
 // with text that is just as incomplete.
 func withTextualEnd(raw []byte) []byte {
-	if textfile.IsUTF16(raw) {
+	if txt.IsUTF16(raw) {
 		raw = raw[:len(raw)&^1]
 		for bytes.HasSuffix(raw, []byte{0, 0}) {
 			raw = raw[:len(raw)-2]

@@ -10,8 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"userbench/internal/atomicfile"
-	"userbench/internal/textfile"
+	"userbench/internal/txt"
 )
 
 // ErrInUse marks a transcript that another Recorder holds.
@@ -57,7 +56,7 @@ func Create(path string, header Header) (*Recorder, error) {
 // A file that does not pass Verify is refused, and stays as it is.
 func Reopen(path string) (*Recorder, *Transcript, error) {
 	if _, err := os.Stat(path); err != nil {
-		return nil, nil, textfile.Explain(path, err)
+		return nil, nil, txt.Explain(path, err)
 	}
 	r, err := open(path, 0)
 	if err != nil {
@@ -84,13 +83,13 @@ func (r *Recorder) replace(content []byte) error {
 	if err != nil {
 		return notSaved(r.file.Name(), err)
 	}
-	return atomicfile.Write(target, content, r.info.Mode().Perm())
+	return txt.ReplaceFile(target, content, r.info.Mode().Perm())
 }
 
 // load readies the file for appending. If an editor saved it in another encoding, load
 // leaves it alone and returns the text that must replace it first.
 func (r *Recorder) load(path string) (t *Transcript, converted []byte, err error) {
-	raw, err := textfile.ReadOpen(r.file, sizeLimit)
+	raw, err := txt.ReadOpen(r.file, sizeLimit)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -15,8 +15,8 @@ import (
 	"github.com/charmbracelet/lipgloss"
 	"github.com/charmbracelet/x/ansi"
 
-	"userbench/internal/desk"
-	"userbench/internal/safetext"
+	"userbench/internal/setup"
+	"userbench/internal/txt"
 )
 
 var smallest = size{40, 12}
@@ -36,7 +36,7 @@ type closer interface{ close() }
 // app is the root model. It only routes: to the screen on top of its stack.
 type app struct {
 	ctx      context.Context
-	desk     *desk.Desk
+	setup    *setup.Setup
 	theme    *theme
 	size     size
 	stack    []screen
@@ -52,19 +52,19 @@ type app struct {
 	timer func(time.Duration, func(time.Time) tea.Msg) tea.Cmd
 }
 
-func newApp(ctx context.Context, d *desk.Desk, renderer *lipgloss.Renderer) *app {
-	return &app{ctx: ctx, desk: d, theme: newTheme(renderer), timer: tea.Tick}
+func newApp(ctx context.Context, d *setup.Setup, renderer *lipgloss.Renderer) *app {
+	return &app{ctx: ctx, setup: d, theme: newTheme(renderer), timer: tea.Tick}
 }
 
 // run shows the screen that first makes, on the process's own terminal.
-func run(ctx context.Context, d *desk.Desk, first func(*app) screen) error {
+func run(ctx context.Context, d *setup.Setup, first func(*app) screen) error {
 	a := newApp(ctx, d, lipgloss.NewRenderer(os.Stdout))
 	restore := d.Divert(a.warnings.add)
 	a.stack = []screen{first(a)}
 	err := a.run()
 	a.warnings.each(restore())
 	if a.farewell != "" {
-		fmt.Fprintln(os.Stderr, safetext.Clean(a.farewell))
+		fmt.Fprintln(os.Stderr, txt.Clean(a.farewell))
 	}
 	return err
 }
@@ -116,6 +116,13 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		a.size = size{msg.Width, msg.Height}
+	case addressedMsg:
+		if a.showing(msg.to) {
+			return a, msg.to.receive(msg.msg)
+		}
+	case panicMsg:
+		a.failed = msg.err
+		return a, tea.Quit
 	case continuation:
 		return a, msg()
 	case tea.KeyMsg:
@@ -160,7 +167,7 @@ func (a *app) View() string {
 	}
 	lines = padded(lines, a.size.height)
 	if warning := a.warnings.current(); warning != "" {
-		lines[len(lines)-1] = fit(a.theme.cue.Render(" ! "+safetext.Line(warning)), a.size.width)
+		lines[len(lines)-1] = fit(a.theme.cue.Render(" ! "+txt.Line(warning)), a.size.width)
 	}
 	for i, line := range lines {
 		lines[i] = ansi.Truncate(line, a.size.width, "")

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"userbench/internal/safetext"
+	"userbench/internal/txt"
 	"userbench/internal/view"
 	"userbench/scenarios"
 	"userbench/transcripts"
@@ -85,7 +85,7 @@ func beliefHeading(t *theme, g *transcripts.Grid, current bool) string {
 		if i == 0 {
 			style = t.strong
 		}
-		line += " " + style.Render(fmt.Sprintf("%s %d%%", safetext.Line(pick.Name), clampPercent(pick.Percent))) + " "
+		line += " " + style.Render(fmt.Sprintf("%s %d%%", txt.Line(pick.Name), clampPercent(pick.Percent))) + " "
 	}
 	return line
 }
@@ -139,7 +139,7 @@ const beliefFigures = 7
 
 // beliefName shortens the dimension before the choice, which says more.
 func beliefName(dimension, choice string, width int) string {
-	dimension, choice = safetext.Line(dimension), safetext.Line(choice)
+	dimension, choice = txt.Line(dimension), txt.Line(choice)
 	const shortest = 5
 	room := width - cells(choice) - len(": ")
 	switch {

@@ -9,7 +9,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"userbench/env"
-	"userbench/internal/safetext"
+	"userbench/internal/txt"
 	"userbench/internal/view"
 )
 
@@ -184,7 +184,7 @@ func (b *board) header(width int, running time.Duration) string {
 		left, facts = " "+t.accent.Render(b.app.progress), facts[:1]
 	}
 	for _, fact := range facts {
-		if fact = " · " + safetext.Line(fact); fact != " · " && cells(left+fact+right) < width {
+		if fact = " · " + txt.Line(fact); fact != " · " && cells(left+fact+right) < width {
 			left += t.dim.Render(fact)
 		}
 	}

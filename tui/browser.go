@@ -10,15 +10,14 @@ import (
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
-	"userbench/internal/archive"
-	"userbench/internal/desk"
-	"userbench/internal/english"
-	"userbench/internal/safetext"
+	"userbench/internal/report"
+	"userbench/internal/setup"
+	"userbench/internal/txt"
 	"userbench/transcripts"
 )
 
 // Browse lists the transcripts in files and folders. With follow, it keeps up with a run that is writing them.
-func Browse(ctx context.Context, d *desk.Desk, paths []string, follow bool) error {
+func Browse(ctx context.Context, d *setup.Setup, paths []string, follow bool) error {
 	return run(ctx, d, func(a *app) screen { return newBrowser(a, paths, follow) })
 }
 
@@ -39,25 +38,25 @@ type browser struct {
 	app     *app
 	title   string
 	follow  bool
-	scanner *archive.Scanner
+	scanner *report.Scanner
 	reading bool
 	unread  int
-	all     map[string]*archive.Entry
-	shown   []*archive.Entry
+	all     map[string]*report.Entry
+	shown   []*report.Entry
 
 	filterBar
-	filter   archive.Filter
+	filter   report.EntryFilter
 	order    int
 	reversed bool
 	// first is the episode that was chosen for a comparison, while the second is being chosen.
-	first  *archive.Entry
+	first  *report.Entry
 	cursor int
 	rows   scroller
 	notice string
 }
 
 func newBrowser(a *app, paths []string, follow bool) *browser {
-	return &browser{app: a, title: safetext.Line(strings.Join(paths, ", ")), follow: follow, scanner: archive.NewScanner(paths...), all: map[string]*archive.Entry{}}
+	return &browser{app: a, title: txt.Line(strings.Join(paths, ", ")), follow: follow, scanner: report.NewScanner(paths...), all: map[string]*report.Entry{}}
 }
 
 // opened looks again, since a branch may just have been played.
@@ -68,14 +67,14 @@ func (b *browser) read(look bool, most int) tea.Cmd {
 		return nil
 	}
 	b.reading = true
-	return work(b.app, func() (_ []archive.Entry, err error) {
+	return work(b.app, func() (_ []report.Entry, err error) {
 		if look {
 			err = b.scanner.Look()
 		}
 		return b.scanner.Next(most), err
-	}, func(entries []archive.Entry, err error) tea.Cmd {
+	}, func(entries []report.Entry, err error) tea.Cmd {
 		if b.reading, b.unread = false, b.scanner.Waiting(); err != nil {
-			b.notice = english.Sentence(err.Error())
+			b.notice = txt.Sentence(err.Error())
 		}
 		for _, entry := range entries {
 			b.all[entry.Path] = &entry
@@ -105,12 +104,12 @@ func (b *browser) arrange() {
 			b.shown = append(b.shown, entry)
 		}
 	}
-	archive.Sort(b.shown, archive.Orders[b.order], b.reversed)
-	b.cursor = max(slices.IndexFunc(b.shown, func(e *archive.Entry) bool { return e.Path == selected }), 0)
+	report.SortEntries(b.shown, report.EntryOrders[b.order], b.reversed)
+	b.cursor = max(slices.IndexFunc(b.shown, func(e *report.Entry) bool { return e.Path == selected }), 0)
 }
 
 func (b *browser) setFilter(text string) error {
-	filter, err := archive.ParseFilter(text)
+	filter, err := report.ParseEntryFilter(text)
 	if err == nil {
 		b.filter = filter
 		b.arrange()
@@ -133,10 +132,10 @@ func (b *browser) actions() []action {
 	return []action{
 		{browserKeys.open, b.openSelected},
 		{bind("f", "filter", "f", "/"), func() tea.Cmd { b.begin(b.text, browserFilterExample, b.setFilter); return nil }},
-		{optionKeys.sort, rearranged(func() { b.order, b.reversed = (b.order+1)%len(archive.Orders), false })},
+		{optionKeys.sort, rearranged(func() { b.order, b.reversed = (b.order+1)%len(report.EntryOrders), false })},
 		{reworded(optionKeys.reverse, "reverse"), rearranged(func() { b.reversed = !b.reversed })},
 		{browserKeys.compare, rearranged(func() {
-			if len(b.shown) > 0 && b.shown[b.cursor].Status != archive.Unreadable {
+			if len(b.shown) > 0 && b.shown[b.cursor].Status != report.Unreadable {
 				b.first = b.shown[b.cursor]
 			}
 		})},
@@ -172,12 +171,12 @@ func (b *browser) openSelected() tea.Cmd {
 		paths = append([]string{b.first.Path}, paths...)
 	}
 	a := b.app
-	return work(a, func() ([]*transcripts.Transcript, error) { return a.desk.Look(paths...) }, func(logs []*transcripts.Transcript, err error) tea.Cmd {
+	return work(a, func() ([]*transcripts.Transcript, error) { return a.setup.ReadAndMarkSeen(paths...) }, func(logs []*transcripts.Transcript, err error) tea.Cmd {
 		switch {
 		case !a.showing(b) || a.top() != screen(b):
 			return nil
 		case err != nil:
-			b.notice = english.Sentence(err.Error())
+			b.notice = txt.Sentence(err.Error())
 			return nil
 		case len(logs) == 2:
 			return a.push(newComparison(a, paths, logs))
@@ -200,10 +199,10 @@ func (b *browser) view(s size) []string {
 	if b.first != nil {
 		frame.title = t.strong.Render("Compare " + b.first.Player + " on " + b.first.Scenario + " with")
 	} else if b.text != "" {
-		frame.footerStatus = safetext.Line(b.text)
+		frame.footerStatus = txt.Line(b.text)
 	}
 	if len(b.shown) > 0 {
-		frame.footer = t.dim.Render(safetext.Line(b.shown[b.cursor].Path))
+		frame.footer = t.dim.Render(txt.Line(b.shown[b.cursor].Path))
 	}
 	return append(frame.draw(t, s), footer...)
 }
@@ -238,7 +237,7 @@ func (b *browser) table(inner size) []string {
 	}
 	title := func(name string) string {
 		switch {
-		case strings.ToLower(name) != archive.Orders[b.order]:
+		case strings.ToLower(name) != report.EntryOrders[b.order]:
 			return name
 		case b.reversed != (name == "Date"):
 			return name + "↓"

@@ -7,8 +7,7 @@ import (
 	"strings"
 
 	"userbench/env"
-	"userbench/internal/english"
-	"userbench/internal/safetext"
+	"userbench/internal/txt"
 	"userbench/internal/view"
 	"userbench/transcripts"
 )
@@ -77,7 +76,7 @@ func chatBlock(t *theme, s *view.Snapshot, number, width int) []string {
 	lines := moveLines(t, heading, turn.Thought, turn.Content, width)
 	switch {
 	case turn.Listed > 0:
-		found := fmt.Sprintf("Found %s.", english.Count(turn.Listed, turn.Aspect.Noun()+" option"))
+		found := fmt.Sprintf("Found %s.", txt.Count(turn.Listed, turn.Aspect.Noun()+" option"))
 		lines = append(lines, hang(t.dim.Render("↳ "), found, t.dim, width)...)
 	case turn.Cue:
 		lines = append(lines, hang(t.cue.Render("◆ "), turn.Feedback, t.strong, width)...)
@@ -110,13 +109,13 @@ func speaker(s *view.Snapshot, actor transcripts.Actor) string {
 	if actor.Kind == transcripts.Human && !s.Spectator {
 		return "You"
 	}
-	return safetext.Line(actor.Name)
+	return txt.Line(actor.Name)
 }
 
 func verdictOf(turn view.Turn) string {
-	words := []string{safetext.Line(string(turn.Outcome))}
+	words := []string{txt.Line(string(turn.Outcome))}
 	if v := turn.Verdict; v != nil && v.Aspect != "" && turn.Outcome != env.Results {
-		words = append(words, "on "+safetext.Line(v.Aspect.Noun()))
+		words = append(words, "on "+txt.Line(v.Aspect.Noun()))
 	}
 	if turn.Cue && turn.Outcome != env.Hit {
 		words = append(words, "+ free hint")

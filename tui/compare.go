@@ -8,18 +8,16 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"userbench/internal/desk"
-	"userbench/internal/english"
-	"userbench/internal/optiontable"
-	"userbench/internal/pairwise"
-	"userbench/internal/persona"
-	"userbench/internal/safetext"
+	"userbench/internal/judge"
+	"userbench/internal/modes"
+	"userbench/internal/setup"
+	"userbench/internal/txt"
 	"userbench/internal/view"
 	"userbench/transcripts"
 )
 
 // Compare shows two episodes on one scenario side by side. paths are their files.
-func Compare(ctx context.Context, d *desk.Desk, paths []string, logs []*transcripts.Transcript) error {
+func Compare(ctx context.Context, d *setup.Setup, paths []string, logs []*transcripts.Transcript) error {
 	return run(ctx, d, func(a *app) screen { return newComparison(a, paths, logs) })
 }
 
@@ -34,8 +32,8 @@ func newComparison(a *app, paths []string, logs []*transcripts.Transcript) *page
 			return beside(l, column, beside(slices.Repeat([]string{t.dim.Render(" │ ")}, max(len(l), len(r))), 3, r))
 		}
 		opening := wrap(sides[0].Opening, width)
-		if p := left.Modes.Persona; p != nil && pairwise.SamePersona(p, right.Modes.Persona) {
-			opening = append(opening, hang("", "Persona: "+persona.Summary(p), t.dim, width)...)
+		if p := left.Modes.Persona; p != nil && judge.SamePersona(p, right.Modes.Persona) {
+			opening = append(opening, hang("", "Persona: "+modes.PersonaSummary(p), t.dim, width)...)
 		}
 		lines := slices.Concat(opening, []string{""}, across(func(s *view.Snapshot) []string { return standing(t, s, column) }))
 		for _, part := range sides[0].Parts {
@@ -53,27 +51,27 @@ func newComparison(a *app, paths []string, logs []*transcripts.Transcript) *page
 		}
 		return lines
 	}
-	p := &page{app: a, title: safetext.Line("Side by side: " + left.Scenario.ID), content: content}
-	offerBallot(p, pairwise.Side{Path: paths[0], Transcript: left}, pairwise.Side{Path: paths[1], Transcript: right})
+	p := &page{app: a, title: txt.Line("Side by side: " + left.Scenario.ID), content: content}
+	offerBallot(p, judge.Side{Path: paths[0], Transcript: left}, judge.Side{Path: paths[1], Transcript: right})
 	p.actions = append(p.actions, action{leaveKey, a.pop})
 	return p
 }
 
 // offerBallot adds the keys that record a preference, and keeps it in the title, which never scrolls away.
-func offerBallot(p *page, left, right pairwise.Side) {
-	ballot, refusal := pairwise.NewBallot(p.app.desk.Config.Play.Player, left, right)
+func offerBallot(p *page, left, right judge.Side) {
+	ballot, refusal := judge.NewBallot(p.app.setup.Config.Play.Player, left, right)
 	subject := p.title
-	show := func(choice pairwise.Choice, err error) {
+	show := func(choice judge.Choice, err error) {
 		if err != nil {
-			p.notice = english.Sentence(err.Error())
-		} else if said := map[pairwise.Choice]string{pairwise.A: "the left", pairwise.B: "the right", pairwise.Neither: "neither"}[choice]; said != "" {
+			p.notice = txt.Sentence(err.Error())
+		} else if said := map[judge.Choice]string{judge.A: "the left", judge.B: "the right", judge.Neither: "neither"}[choice]; said != "" {
 			p.title = "You prefer " + said + " · " + subject
 		} else {
 			p.title = subject
 		}
 	}
 	// The file is tiny, and saving it here keeps quick presses in order and loses none to a quit.
-	put := func(choice pairwise.Choice) func() tea.Cmd {
+	put := func(choice judge.Choice) func() tea.Cmd {
 		return func() tea.Cmd {
 			if refusal != nil {
 				show(choice, refusal)
@@ -84,9 +82,9 @@ func offerBallot(p *page, left, right pairwise.Side) {
 		}
 	}
 	p.actions = []action{
-		{bind("1", "prefer left", "1"), put(pairwise.A)},
-		{bind("2", "right", "2"), put(pairwise.B)},
-		{bind("0", "neither", "0"), put(pairwise.Neither)},
+		{bind("1", "prefer left", "1"), put(judge.A)},
+		{bind("2", "right", "2"), put(judge.B)},
+		{bind("0", "neither", "0"), put(judge.Neither)},
 		{bind("x", "clear", "x"), put("")},
 	}
 	if refusal == nil {
@@ -117,6 +115,6 @@ func findings(t *theme, part *view.Part, width int) []string {
 	if pick == nil {
 		return append(lines, t.dim.Render("no answer"))
 	}
-	text := fmt.Sprintf("%s, %s: %s", pick.ID, pick.Outcome, optiontable.Describe(pick.Option).Title)
+	text := fmt.Sprintf("%s, %s: %s", pick.ID, pick.Outcome, view.DescribeOption(pick.Option).Title)
 	return append(lines, hang("→ ", text, t.outcome(pick.Outcome).Bold(true), width)...)
 }

@@ -15,7 +15,7 @@ func TestAPreferenceIsKeptChangedAndShownOnReturn(t *testing.T) {
 	before, err := os.ReadFile(ada)
 	kit.Check(t, err)
 	comparing := func(paths ...string) *person {
-		logs, err := d.Look(paths...)
+		logs, err := d.ReadAndMarkSeen(paths...)
 		kit.Check(t, err)
 		return sitDown(t, d, func(a *app) screen { return newComparison(a, paths, logs) })
 	}

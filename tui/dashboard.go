@@ -11,14 +11,13 @@ import (
 
 	"userbench/env"
 	"userbench/internal/batch"
-	"userbench/internal/desk"
-	"userbench/internal/english"
-	"userbench/internal/safetext"
+	"userbench/internal/setup"
+	"userbench/internal/txt"
 	"userbench/internal/view"
 )
 
 // Dashboard shows a batch that the caller is playing, until over is closed or the person leaves.
-func Dashboard(ctx context.Context, d *desk.Desk, b *batch.Batch, over <-chan struct{}) error {
+func Dashboard(ctx context.Context, d *setup.Setup, b *batch.Batch, over <-chan struct{}) error {
 	return run(ctx, d, func(a *app) screen { return newDashboard(a, b, over) })
 }
 
@@ -73,17 +72,17 @@ func (d *dashboard) poll() tea.Cmd {
 
 // show keeps the cursor on its episode while those above it end.
 func (d *dashboard) show(p batch.Progress) {
-	if d.cursor < len(d.progress.Flights) {
-		chosen := d.progress.Flights[d.cursor].Episode
-		if i := slices.IndexFunc(p.Flights, func(f batch.Flight) bool { return f.Episode == chosen }); i >= 0 {
+	if d.cursor < len(d.progress.Active) {
+		chosen := d.progress.Active[d.cursor].Episode
+		if i := slices.IndexFunc(p.Active, func(f batch.ActiveEpisode) bool { return f.Episode == chosen }); i >= 0 {
 			d.cursor = i
 		}
 	}
-	d.progress, d.cursor = p, moved(d.cursor, 0, len(p.Flights))
+	d.progress, d.cursor = p, moved(d.cursor, 0, len(p.Active))
 }
 
 func (d *dashboard) update(msg tea.KeyMsg) tea.Cmd {
-	flights := d.progress.Flights
+	flights := d.progress.Active
 	switch {
 	case key.Matches(msg, dashboardKeys.stop):
 		return d.app.pop()
@@ -117,7 +116,7 @@ func (d *dashboard) agents() string {
 	if slices.ContainsFunc(d.batch.Runs, func(r *batch.Run) bool { return r.Agent.Name != name }) {
 		return "several agents"
 	}
-	return safetext.Line(name)
+	return txt.Line(name)
 }
 
 func (d *dashboard) summary(width, mostScores int) []string {
@@ -132,7 +131,7 @@ func (d *dashboard) summary(width, mostScores int) []string {
 	}
 	errors := "none"
 	if p.Errors > 0 {
-		errors = t.bad.Render(english.Count(p.Errors, "episode") + " failed")
+		errors = t.bad.Render(txt.Count(p.Errors, "episode") + " failed")
 	}
 	lines := []string{t.accent.Render(meter(p.Finished, p.Total, max(min(width-32, 60), 5))) + count, row("Errors", errors)}
 	if tokens := p.Tokens(); tokens != "" {
@@ -146,19 +145,19 @@ func (d *dashboard) summary(width, mostScores int) []string {
 		if i == mostScores && len(p.Scores) > i+1 {
 			return append(lines, row("", t.dim.Render(fmt.Sprintf("and %d more runs", len(p.Scores)-i))))
 		}
-		lines = append(lines, row("Score", t.strong.Render(fit(score.String(), scoreWidth))+"  "+safetext.Line(score.Point)))
+		lines = append(lines, row("Score", t.strong.Render(fit(score.String(), scoreWidth))+"  "+txt.Line(score.Point)))
 	}
 	return lines
 }
 
 func (d *dashboard) flights(s size) []string {
-	t, flights := d.app.theme, d.progress.Flights
-	name := func(f batch.Flight) string {
+	t, flights := d.app.theme, d.progress.Active
+	name := func(f batch.ActiveEpisode) string {
 		text := f.Scenario
 		if f.Attempt > 1 {
 			text += fmt.Sprint(" #", f.Attempt)
 		}
-		return safetext.Line(text + " " + f.Point)
+		return txt.Line(text + " " + f.Point)
 	}
 	nameWidth := 0
 	for _, f := range flights {
@@ -177,7 +176,7 @@ func (d *dashboard) flights(s size) []string {
 			line += t.outcome(latest.Outcome).Render(fit(string(latest.Outcome), 10))
 			// A question or a pick beside its outcome would give the scenario away.
 			if latest.Choice == env.Search {
-				line += t.dim.Render(fmt.Sprintf("%.300s", safetext.Line(latest.Content)))
+				line += t.dim.Render(fmt.Sprintf("%.300s", txt.Line(latest.Content)))
 			}
 		}
 		lines = append(lines, line)

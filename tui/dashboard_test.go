@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"userbench/internal/batch"
-	"userbench/internal/llm/llmtest"
+	"userbench/internal/testkit"
 	kit "userbench/internal/testkit"
 	"userbench/scenarios"
 )
@@ -12,7 +12,7 @@ import (
 // midBatch shows a batch whose first attempt is over, and whose second waits in its second turn until finish is called.
 func midBatch(t *testing.T) (p *person, finish func()) {
 	waiting, release, over := make(chan struct{}), make(chan struct{}), make(chan struct{})
-	server := llmtest.Func(t, func(r llmtest.Request) llmtest.Reply {
+	server := testkit.NewModelFunc(t, func(r testkit.ModelRequest) testkit.ModelReply {
 		if r.N == 3 {
 			close(waiting)
 			select {
@@ -20,14 +20,14 @@ func midBatch(t *testing.T) (p *person, finish func()) {
 			case <-t.Context().Done():
 			}
 		}
-		return llmtest.Reply{Arguments: `{"thought":"t","choice":"answer","content":"` + []string{"F1", "H2"}[r.N%2] + `"}`, Input: 90, Output: 10}
+		return testkit.ModelReply{Arguments: `{"thought":"t","choice":"answer","content":"` + []string{"F1", "H2"}[r.N%2] + `"}`, Input: 90, Output: 10}
 	})
 	d := tripDesk(t)
 	d.Config.Agent.Name, d.Config.Agent.BaseURL = "mock", server.URL
 	suite, err := d.Suite()
 	kit.Check(t, err)
 	b, err := batch.New(batch.Plan{
-		Points: []batch.Point{{Desk: d}}, Suite: suite, Scenarios: []scenarios.Entry{{ID: "trip"}},
+		Points: []batch.Point{{Setup: d}}, Suite: suite, Scenarios: []scenarios.Entry{{ID: "trip"}},
 		Attempts: 2, Concurrency: 1, TokenBudget: 1000, Warn: func(string) {},
 	})
 	kit.Check(t, err)

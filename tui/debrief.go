@@ -9,10 +9,9 @@ import (
 	"github.com/charmbracelet/lipgloss"
 
 	"userbench/env"
-	"userbench/internal/command"
-	"userbench/internal/optiontable"
+	"userbench/internal/play"
 	"userbench/internal/runner"
-	"userbench/internal/safetext"
+	"userbench/internal/txt"
 	"userbench/internal/view"
 )
 
@@ -27,7 +26,7 @@ func newDebrief(a *app, s *view.Snapshot, actions ...action) *page {
 	}}
 }
 
-func newSoloDebrief(p *play) *page {
+func newSoloDebrief(p *playScreen) *page {
 	a := p.app
 	var debrief *page
 	starting := false
@@ -36,7 +35,7 @@ func newSoloDebrief(p *play) *page {
 			return nil
 		}
 		starting = true
-		return work(a, func() (*runner.Episode, error) { return a.desk.Play("", viaScreen) }, func(episode *runner.Episode, err error) tea.Cmd {
+		return work(a, func() (*runner.Episode, error) { return a.setup.Play("", viaScreen) }, func(episode *runner.Episode, err error) tea.Cmd {
 			if starting = false; err != nil {
 				debrief.notice = err.Error()
 				return nil
@@ -78,7 +77,7 @@ func scoreLines(t *theme, s *view.Snapshot, width int) []string {
 
 func resultOf(part *view.Part) string {
 	if pick := part.BestPick(); pick != nil {
-		return fmt.Sprintf("%s (%g)", safetext.Line(string(pick.Outcome)), pick.Outcome.Score())
+		return fmt.Sprintf("%s (%g)", txt.Line(string(pick.Outcome)), pick.Outcome.Score())
 	}
 	return "not answered (0)"
 }
@@ -93,7 +92,7 @@ func discovery(t *theme, p view.Preference, style lipgloss.Style, width int) []s
 	mark, when := t.good.Render("● "), fmt.Sprintf("asked on turn %d", p.Turn)
 	switch {
 	case p.Turn == 0:
-		mark, when = t.bad.Render("○ "), command.Unasked(p)
+		mark, when = t.bad.Render("○ "), play.Unasked(p)
 	case p.Volunteered:
 		when = fmt.Sprintf("volunteered on turn %d", p.Turn)
 	}
@@ -108,10 +107,10 @@ func partDebrief(t *theme, s *view.Snapshot, part *view.Part, width int) []strin
 	lines = append(append(lines, ""), pickBesideBest(t, part, width)...)
 	pick := part.BestPick()
 	if pick != nil && pick.Outcome == env.Wrong && pick.Reason != "" {
-		lines = append(lines, hang(t.strong.Render("Why not "+safetext.Line(pick.ID)+": "), pick.Reason, t.normal, width)...)
+		lines = append(lines, hang(t.strong.Render("Why not "+txt.Line(pick.ID)+": "), pick.Reason, t.normal, width)...)
 	}
 	if pick != nil && pick.Outcome == env.Correct && part.BestReason != "" {
-		lines = append(lines, hang(t.strong.Render("Why "+part.Best.ID+": "), safetext.Line(part.BestReason), t.normal, width)...)
+		lines = append(lines, hang(t.strong.Render("Why "+part.Best.ID+": "), txt.Line(part.BestReason), t.normal, width)...)
 	}
 	return lines
 }
@@ -120,12 +119,12 @@ func partDebrief(t *theme, s *view.Snapshot, part *view.Part, width int) []strin
 func pickBesideBest(t *theme, part *view.Part, width int) []string {
 	type side struct {
 		heading string
-		row     *optiontable.Row
+		row     *view.Row
 	}
-	sides := []side{{t.good.Bold(true).Render("Best: " + part.Best.ID), optiontable.Describe(*part.Best)}}
+	sides := []side{{t.good.Bold(true).Render("Best: " + part.Best.ID), view.DescribeOption(*part.Best)}}
 	if pick := part.BestPick(); pick != nil {
-		row := optiontable.Describe(pick.Option)
-		picked := side{t.outcome(pick.Outcome).Bold(true).Render(safetext.Line("Picked: " + row.ID + ", " + string(pick.Outcome))), row}
+		row := view.DescribeOption(pick.Option)
+		picked := side{t.outcome(pick.Outcome).Bold(true).Render(txt.Line("Picked: " + row.ID + ", " + string(pick.Outcome))), row}
 		if pick.ID == part.Best.ID {
 			sides = nil
 		}
@@ -151,7 +150,7 @@ func pickBesideBest(t *theme, part *view.Part, width int) []string {
 	lines := across("", func(s side) []string { return []string{s.heading} })
 	for _, name := range names {
 		lines = append(lines, across(name, func(s side) []string {
-			if i := slices.IndexFunc(s.row.Details, func(d optiontable.Detail) bool { return d.Name == name }); i >= 0 {
+			if i := slices.IndexFunc(s.row.Details, func(d view.Detail) bool { return d.Name == name }); i >= 0 {
 				return wrap(s.row.Details[i].Value, column-2)
 			}
 			return []string{t.dim.Render("·")}

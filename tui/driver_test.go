@@ -13,9 +13,8 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/muesli/termenv"
 
-	"userbench/internal/config"
-	"userbench/internal/desk"
 	"userbench/internal/runner"
+	"userbench/internal/setup"
 	kit "userbench/internal/testkit"
 	"userbench/transcripts"
 )
@@ -34,18 +33,18 @@ type person struct {
 }
 
 // tripDesk deals the test kit's trip.
-func tripDesk(t testing.TB) *desk.Desk {
+func tripDesk(t testing.TB) *setup.Setup {
 	t.Helper()
 	defaults, err := os.ReadFile("../config.toml")
 	kit.Check(t, err)
-	c, err := config.Load(config.Sources{Defaults: defaults})
+	c, err := setup.LoadConfig(setup.Sources{Defaults: defaults})
 	kit.Check(t, err)
 	dir := t.TempDir()
 	c.Out, c.Scenarios.Data = filepath.Join(dir, "runs"), kit.Write(t, dir, "trip.json", kit.TripJSON)
-	return desk.New(c)
+	return setup.New(c)
 }
 
-func sitDown(t testing.TB, d *desk.Desk, first func(*app) screen) *person {
+func sitDown(t testing.TB, d *setup.Setup, first func(*app) screen) *person {
 	renderer := lipgloss.NewRenderer(io.Discard)
 	renderer.SetColorProfile(termenv.ANSI)
 	p := &person{t: t, app: newApp(t.Context(), d, renderer)}
@@ -60,7 +59,7 @@ func sitDown(t testing.TB, d *desk.Desk, first func(*app) screen) *person {
 	return p
 }
 
-func atHome(t testing.TB, d *desk.Desk) *person {
+func atHome(t testing.TB, d *setup.Setup) *person {
 	return sitDown(t, d, func(a *app) screen { return newHome(a) })
 }
 

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"userbench/internal/english"
+	"userbench/internal/txt"
 	"userbench/internal/view"
 )
 
@@ -43,7 +43,7 @@ func curveLine(t *theme, name string, curve []*int, width int) string {
 	if len(curve) > 0 && curve[len(curve)-1] != nil {
 		latest = strconv.Itoa(*curve[len(curve)-1])
 	}
-	lead := t.dim.Render(fit(english.Capital(name), len("engagement "))) + latest + " "
+	lead := t.dim.Render(fit(txt.Capital(name), len("engagement "))) + latest + " "
 	return fit(lead+t.accent.Render(sparkline(curve, width-cells(lead))), width)
 }
 

@@ -8,7 +8,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
 
-	"userbench/internal/safetext"
+	"userbench/internal/txt"
 )
 
 // lineBreak stands for a newline inside textinput, which holds one line. It is a private-use character.
@@ -38,7 +38,7 @@ func (f *field) set(text string) {
 }
 
 // encoded also turns CRLF into one break, where bubbles would make it two.
-func encoded(text string) string { return strings.ReplaceAll(safetext.Clean(text), "\n", lineBreak) }
+func encoded(text string) string { return strings.ReplaceAll(txt.Clean(text), "\n", lineBreak) }
 
 // update reports false if the key would have taken the text over its limit.
 func (f *field) update(msg tea.KeyMsg) bool {

@@ -6,7 +6,7 @@ import (
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
-	"userbench/internal/safetext"
+	"userbench/internal/txt"
 )
 
 var filterKeys = struct{ keep, clear, cancel key.Binding }{
@@ -55,7 +55,7 @@ func (f *filterBar) try(text string) {
 func (f *filterBar) lines(t *theme, width int, tip string) []string {
 	lines := f.editor.view(t, t.accent.Render(" Filter ▸ "), f.example, size{width, 2}, true)
 	if f.problem != nil {
-		return append(lines, fit(t.cue.Render(" "+safetext.Line(f.problem.Error())), width))
+		return append(lines, fit(t.cue.Render(" "+txt.Line(f.problem.Error())), width))
 	}
 	keys := []key.Binding{filterKeys.keep, filterKeys.cancel, filterKeys.clear}
 	if tip != "" {

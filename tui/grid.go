@@ -4,13 +4,13 @@ import (
 	"slices"
 	"strings"
 
-	"userbench/internal/optiontable"
+	"userbench/internal/view"
 )
 
 // gridColumn is a table column at a chosen width. The table is drawn here because bubbles'
 // panics when its columns change, and cuts styled cells in the middle of an escape.
 type gridColumn struct {
-	optiontable.Column
+	view.Column
 	title string
 	// width is what it gets, and wanted what would show every cell whole.
 	width, wanted int
@@ -23,7 +23,7 @@ var textCaps = []int{26, 17, 12}
 const nameCap = 22
 
 // paginate splits the columns into pages that fit a width. It abbreviates only as far as that saves a page.
-func paginate(table *optiontable.Table, sortKey, arrow string, width int) [][]gridColumn {
+func paginate(table *view.Table, sortKey, arrow string, width int) [][]gridColumn {
 	var best [][]gridColumn
 	fewest := 0
 	for level := range textCaps {
@@ -39,7 +39,7 @@ func paginate(table *optiontable.Table, sortKey, arrow string, width int) [][]gr
 }
 
 // pagesAt also returns how many pages the columns that matter take.
-func pagesAt(table *optiontable.Table, sortKey, arrow string, width, level int) (pages [][]gridColumn, needed int) {
+func pagesAt(table *view.Table, sortKey, arrow string, width, level int) (pages [][]gridColumn, needed int) {
 	pages = [][]gridColumn{nil}
 	used := 0
 	for _, column := range table.Columns {
@@ -110,9 +110,9 @@ func widen(page []gridColumn, width int) {
 
 func (g gridColumn) align(text string) string {
 	switch g.Kind {
-	case optiontable.Text:
+	case view.TextColumn:
 		return " " + fit(text, g.width)
-	case optiontable.Flag:
+	case view.FlagColumn:
 		return " " + fit(spaces((g.width-cells(text))/2)+text, g.width)
 	}
 	return " " + fitRight(text, g.width)
@@ -122,7 +122,7 @@ func (g gridColumn) align(text string) string {
 func legend(page []gridColumn) string {
 	var entries []string
 	for _, g := range page {
-		if i := slices.Index(g.Titles, g.title); i > 0 && cells(g.title) <= 4 && g.Kind != optiontable.Number {
+		if i := slices.Index(g.Titles, g.title); i > 0 && cells(g.title) <= 4 && g.Kind != view.NumberColumn {
 			entries = append(entries, g.title+"="+g.Titles[0])
 		}
 	}
@@ -137,7 +137,7 @@ func headingLine(page []gridColumn) string {
 	return line.String()
 }
 
-func rowLine(page []gridColumn, row *optiontable.Row) string {
+func rowLine(page []gridColumn, row *view.Row) string {
 	var line strings.Builder
 	for _, g := range page {
 		text := row.Cells[g.Key].Text

@@ -25,7 +25,7 @@ func historyLines(t *theme, s *view.Snapshot, width int) []string {
 	return lines
 }
 
-func (p *play) showHistory() tea.Cmd {
+func (p *playScreen) showHistory() tea.Cmd {
 	t, s := p.app.theme, p.snapshot
 	return p.app.push(&page{
 		app: p.app, title: "Earlier trips (/history shows them again)",

@@ -3,7 +3,7 @@ package tui
 import (
 	"slices"
 
-	"userbench/internal/english"
+	"userbench/internal/txt"
 
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
@@ -56,7 +56,7 @@ func open[T any](m *menu, prepare func() (T, error), show func(T) tea.Cmd) tea.C
 	m.waiting = true
 	return work(m.app, prepare, func(prepared T, err error) tea.Cmd {
 		if m.waiting = false; err != nil {
-			m.notice = english.Sentence(err.Error())
+			m.notice = txt.Sentence(err.Error())
 			return nil
 		}
 		return show(prepared)

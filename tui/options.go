@@ -6,7 +6,6 @@ import (
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
-	"userbench/internal/optiontable"
 	"userbench/internal/view"
 	"userbench/scenarios"
 )
@@ -45,11 +44,11 @@ type options struct {
 // optionsTab is how the player has arranged one aspect's table.
 type optionsTab struct {
 	source []view.Option
-	whole  *optiontable.Table
-	shown  *optiontable.Table
+	whole  *view.Table
+	shown  *view.Table
 
 	filterText string
-	filter     optiontable.Filter
+	filter     view.Filter
 	sortKey    string
 	descending bool
 	cursor     int
@@ -114,7 +113,7 @@ func (tab *optionsTab) load(options []view.Option) {
 	if tab.whole != nil && slices.EqualFunc(tab.source, options, same) {
 		return
 	}
-	tab.source, tab.whole = options, optiontable.New(options)
+	tab.source, tab.whole = options, view.NewTable(options)
 	cursor := tab.cursor
 	if tab.setFilter(tab.filterText) != nil {
 		_ = tab.setFilter("")
@@ -150,7 +149,7 @@ func (tab *optionsTab) sortColumn() string {
 func (tab *optionsTab) cycleSort(step int) {
 	keys := []string{"", byPrice}
 	for _, column := range tab.shown.Columns {
-		if column.Kind != optiontable.Flag && column.Key != tab.shown.PriceKey() {
+		if column.Kind != view.FlagColumn && column.Key != tab.shown.PriceKey() {
 			keys = append(keys, column.Key)
 		}
 	}
@@ -163,7 +162,7 @@ func (tab *optionsTab) cycleSort(step int) {
 const sortedPage = -1
 
 // selected is nil when no row is showing.
-func (tab *optionsTab) selected() *optiontable.Row {
+func (tab *optionsTab) selected() *view.Row {
 	if tab.cursor < len(tab.shown.Rows) {
 		return tab.shown.Rows[tab.cursor]
 	}

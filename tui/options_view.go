@@ -6,8 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"userbench/internal/optiontable"
-	"userbench/internal/safetext"
+	"userbench/internal/txt"
 	"userbench/internal/view"
 	"userbench/scenarios"
 )
@@ -40,7 +39,7 @@ func (o *options) box(t *theme, s *view.Snapshot, inner size, focused bool) box 
 	b := box{title: o.title(t, s)}
 	rows := tab.shown.Rows
 	if tab.filterText != "" {
-		b.footerStatus = fmt.Sprintf("%s · %d of %d", safetext.Line(tab.filterText), len(rows), len(tab.whole.Rows))
+		b.footerStatus = fmt.Sprintf("%s · %d of %d", txt.Line(tab.filterText), len(rows), len(tab.whole.Rows))
 	}
 	if len(rows) == 0 {
 		b.lines = wrap("No option passes this filter. Press f in this pane to change it.", inner.width)
@@ -109,7 +108,7 @@ func (tab *optionsTab) position(first, last int) string {
 	return strings.Join(parts, " · ")
 }
 
-func rowMark(t *theme, part *view.Part, row *optiontable.Row) (mark string, style func(...string) string) {
+func rowMark(t *theme, part *view.Part, row *view.Row) (mark string, style func(...string) string) {
 	if i := slices.IndexFunc(part.Picks, func(pick view.Pick) bool { return pick.ID == row.ID }); i >= 0 {
 		return "●", t.outcome(part.Picks[i].Outcome).Bold(true).Render
 	}
@@ -123,7 +122,7 @@ func rowMark(t *theme, part *view.Part, row *optiontable.Row) (mark string, styl
 }
 
 // detailLines spells out every field of an option.
-func detailLines(t *theme, row *optiontable.Row, width int) []string {
+func detailLines(t *theme, row *view.Row, width int) []string {
 	column := 0
 	for _, detail := range row.Details {
 		column = max(column, min(cells(detail.Name), width/3))

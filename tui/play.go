@@ -10,14 +10,14 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"userbench/env"
-	"userbench/internal/command"
-	"userbench/internal/desk"
+	"userbench/internal/play"
 	"userbench/internal/runner"
+	"userbench/internal/setup"
 	"userbench/internal/view"
 )
 
 // Play shows an episode to the person in its seat, and closes it when they leave.
-func Play(ctx context.Context, d *desk.Desk, episode *runner.Episode) error {
+func Play(ctx context.Context, d *setup.Setup, episode *runner.Episode) error {
 	newcomer := isNewcomer(d.Saved())
 	return run(ctx, d, func(a *app) screen { return newSolo(a, episode, newcomer) })
 }
@@ -31,8 +31,8 @@ var playKeys = struct{ answer, confirm, star, cross, note, command key.Binding }
 	command: bind("/", "type a command", "/"),
 }
 
-// play is a board with a person in the seat.
-type play struct {
+// playScreen is a board with a person in the seat.
+type playScreen struct {
 	*board
 	seating
 	prompt *prompt
@@ -59,9 +59,9 @@ type seating struct {
 	// guided shows how to play until the first search.
 	guided bool
 	// ended is called when the episode is over, and again if the player asks to move on.
-	ended func(*play) tea.Cmd
+	ended func(*playScreen) tea.Cmd
 	// closed is called when the screen closes.
-	closed func(*play)
+	closed func(*playScreen)
 	// actions are further keys, which work in every pane.
 	actions []action
 	// onward is the hint for moving on from the finished episode, if that does not lead to its result.
@@ -70,11 +70,11 @@ type seating struct {
 	public func(error) error
 }
 
-func newPlay(a *app, s seating) *play {
-	p := &play{board: newBoard(a, s.episode.Snapshot(s.audience)), seating: s, prompt: newPrompt(), prompted: time.Now()}
-	p.aside, p.notice = p.guidance, strings.TrimSpace(strings.Join(append(command.ModeRules(p.snapshot), command.Caveat(p.snapshot)), " "))
+func newPlay(a *app, s seating) *playScreen {
+	p := &playScreen{board: newBoard(a, s.episode.Snapshot(s.audience)), seating: s, prompt: newPrompt(), prompted: time.Now()}
+	p.aside, p.notice = p.guidance, strings.TrimSpace(strings.Join(append(play.ModeRules(p.snapshot), play.Caveat(p.snapshot)), " "))
 	for _, turn := range p.snapshot.Turns {
-		p.prompt.remember(command.Typed(turn.Action))
+		p.prompt.remember(play.Typed(turn.Action))
 	}
 	if p.over() {
 		p.jobs = append(p.jobs, p.conclude)
@@ -85,15 +85,15 @@ func newPlay(a *app, s seating) *play {
 }
 
 // newSolo seats a person in an episode of their own, with a debrief and another episode to follow.
-func newSolo(a *app, episode *runner.Episode, newcomer bool) *play {
+func newSolo(a *app, episode *runner.Episode, newcomer bool) *playScreen {
 	return newPlay(a, seating{
 		episode:    episode,
-		audience:   episode.Seat(),
+		audience:   episode.PlayerAudience(),
 		guided:     newcomer,
-		beforeStep: a.desk.Recheck,
-		ended:      func(p *play) tea.Cmd { return a.push(newSoloDebrief(p)) },
-		closed: func(p *play) {
-			a.farewell = "Saved. To continue: " + a.desk.ResumeCommand(episode, false)
+		beforeStep: a.setup.Recheck,
+		ended:      func(p *playScreen) tea.Cmd { return a.push(newSoloDebrief(p)) },
+		closed: func(p *playScreen) {
+			a.farewell = "Saved. To continue: " + a.setup.ResumeCommand(episode, false)
 			if s := episode.Snapshot(p.audience); s.Done {
 				a.farewell = fmt.Sprintf("Score %.2f. Transcript: %s", s.Score, episode.Path())
 			}
@@ -103,9 +103,9 @@ func newSolo(a *app, episode *runner.Episode, newcomer bool) *play {
 	})
 }
 
-func (p *play) opened() tea.Cmd { return p.advance() }
+func (p *playScreen) opened() tea.Cmd { return p.advance() }
 
-func (p *play) close() {
+func (p *playScreen) close() {
 	if p.cancel != nil {
 		p.cancel()
 	}
@@ -113,7 +113,7 @@ func (p *play) close() {
 	p.closed(p)
 }
 
-func (p *play) update(msg tea.KeyMsg) tea.Cmd {
+func (p *playScreen) update(msg tea.KeyMsg) tea.Cmd {
 	if p.typing() {
 		return p.board.update(msg)
 	}
@@ -147,7 +147,7 @@ func (p *play) update(msg tea.KeyMsg) tea.Cmd {
 	return nil
 }
 
-func (p *play) write(msg tea.KeyMsg) tea.Cmd {
+func (p *playScreen) write(msg tea.KeyMsg) tea.Cmd {
 	switch {
 	case key.Matches(msg, promptKeys.send):
 		if line := p.prompt.take(); line != "" {
@@ -167,7 +167,7 @@ func (p *play) write(msg tea.KeyMsg) tea.Cmd {
 	return nil
 }
 
-func (p *play) actOnRow(msg tea.KeyMsg) tea.Cmd {
+func (p *playScreen) actOnRow(msg tea.KeyMsg) tea.Cmd {
 	tab := p.options.tab()
 	id := tab.selected().ID
 	mark := func(mark string) tea.Cmd {

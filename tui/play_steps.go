@@ -9,19 +9,19 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"userbench/env"
-	"userbench/internal/command"
-	"userbench/internal/english"
+	"userbench/internal/play"
 	"userbench/internal/runner"
+	"userbench/internal/txt"
 	"userbench/scenarios"
 )
 
-func (p *play) enqueue(job func() tea.Cmd) tea.Cmd {
+func (p *playScreen) enqueue(job func() tea.Cmd) tea.Cmd {
 	p.jobs = append(p.jobs, job)
 	return p.advance()
 }
 
 // advance starts waiting jobs until one of them has to wait for the disk or the traveller.
-func (p *play) advance() tea.Cmd {
+func (p *playScreen) advance() tea.Cmd {
 	var commands []tea.Cmd
 	for !p.busy && len(p.jobs) > 0 {
 		job := p.jobs[0]
@@ -32,40 +32,40 @@ func (p *play) advance() tea.Cmd {
 }
 
 // refuse keeps a line for another try. What was typed ahead of it stays in the history, unsent.
-func (p *play) refuse(line, why string) tea.Cmd {
+func (p *playScreen) refuse(line, why string) tea.Cmd {
 	p.notice, p.jobs = why, nil
 	p.prompt.restore(line)
 	return nil
 }
 
-func (p *play) submit(line string) tea.Cmd {
-	if command.AsksForHistory(p.snapshot, line) {
+func (p *playScreen) submit(line string) tea.Cmd {
+	if play.AsksForHistory(p.snapshot, line) {
 		return p.showHistory()
 	}
-	parsed, err := command.Parse(line)
+	parsed, err := play.ParseCommand(line)
 	if err != nil {
-		return p.refuse(line, english.Sentence(err.Error()))
+		return p.refuse(line, txt.Sentence(err.Error()))
 	}
 	confirmed := line == p.doubted
 	p.doubted = ""
 	switch parsed.Kind {
-	case command.Note:
+	case play.Note:
 		aspect, text := p.namedAspect(parsed.Content)
 		if text == "" {
 			text = parsed.Content
 		}
 		return p.save(func() error { return p.episode.Note(aspect, text) }, line)
-	case command.Options:
+	case play.Options:
 		return p.showOptions(line, parsed.Content)
-	case command.Status:
+	case play.Status:
 		p.focus = trackerPane
 		return nil
-	case command.Help:
+	case play.Help:
 		return p.showHelp()
-	case command.Quit:
+	case play.Quit:
 		return p.app.leave(p)
 	}
-	switch slip := command.Check(p.snapshot, parsed.Action); {
+	switch slip := play.Check(p.snapshot, parsed.Action); {
 	case slip == nil, confirmed && !slip.Certain:
 		return p.step(line, parsed.Action)
 	case slip.Certain:
@@ -77,18 +77,18 @@ func (p *play) submit(line string) tea.Cmd {
 }
 
 // namedAspect is the aspect that text starts with, or else the current tab's.
-func (p *play) namedAspect(text string) (scenarios.Aspect, string) {
-	if aspect, rest := command.CutAspect(text, p.snapshot.Aspects()); aspect != "" {
+func (p *playScreen) namedAspect(text string) (scenarios.Aspect, string) {
+	if aspect, rest := play.CutAspect(text, p.snapshot.Aspects()); aspect != "" {
 		return aspect, rest
 	}
 	return p.options.current, text
 }
 
-func (p *play) showOptions(line, argument string) tea.Cmd {
+func (p *playScreen) showOptions(line, argument string) tea.Cmd {
 	aspect, filter := p.namedAspect(argument)
 	if filter != "" {
 		if err := p.options.tabs[aspect].setFilter(filter); err != nil {
-			return p.refuse(line, english.Sentence(err.Error()))
+			return p.refuse(line, txt.Sentence(err.Error()))
 		}
 	}
 	p.options.current, p.focus = aspect, optionsPane
@@ -96,9 +96,9 @@ func (p *play) showOptions(line, argument string) tea.Cmd {
 }
 
 // confirmAnswer takes y and not enter, so that a doubled enter cannot spend a final answer.
-func (p *play) confirmAnswer(id string) tea.Cmd {
+func (p *playScreen) confirmAnswer(id string) tea.Cmd {
 	answer := env.Action{Choice: env.Answer, Content: id}
-	if slip := command.Check(p.snapshot, answer); slip != nil {
+	if slip := play.Check(p.snapshot, answer); slip != nil {
 		p.notice = slip.Message
 		return nil
 	}
@@ -109,14 +109,14 @@ func (p *play) confirmAnswer(id string) tea.Cmd {
 	return p.app.push(p.detailPage(question+". Press y to confirm.",
 		action{playKeys.confirm, func() tea.Cmd {
 			p.focus = chatPane
-			p.jobs = append(p.jobs, func() tea.Cmd { return p.submit(command.Typed(answer)) })
+			p.jobs = append(p.jobs, func() tea.Cmd { return p.submit(play.Typed(answer)) })
 			return p.app.pop()
 		}},
 		action{bind("esc", "back", "esc", "n", "q"), p.app.pop},
 	))
 }
 
-func (p *play) step(line string, action env.Action) tea.Cmd {
+func (p *playScreen) step(line string, action env.Action) tea.Cmd {
 	t, number := p.app.theme, len(p.snapshot.Turns)+1
 	ctx, cancel := context.WithCancel(p.app.ctx)
 	p.cancel, p.chat.back = cancel, 0
@@ -139,7 +139,7 @@ func (p *play) step(line string, action env.Action) tea.Cmd {
 }
 
 // save does something that writes to the transcript, and shows the result. line is kept if it fails.
-func (p *play) save(write func() error, line string) tea.Cmd {
+func (p *playScreen) save(write func() error, line string) tea.Cmd {
 	p.busy = true
 	return work(p.app, func() (struct{}, error) { return struct{}{}, write() }, func(_ struct{}, err error) tea.Cmd {
 		p.busy, p.chat.pending = false, nil
@@ -152,13 +152,13 @@ func (p *play) save(write func() error, line string) tea.Cmd {
 			if p.public != nil {
 				err = p.public(err)
 			}
-			return p.refuse(line, "No turn was used; enter tries again. "+english.Sentence(err.Error()))
+			return p.refuse(line, "No turn was used; enter tries again. "+txt.Sentence(err.Error()))
 		}
 		return p.refresh()
 	})
 }
 
-func (p *play) refresh() tea.Cmd {
+func (p *playScreen) refresh() tea.Cmd {
 	before := len(p.snapshot.Turns)
 	p.show(p.episode.Snapshot(p.audience))
 	if len(p.snapshot.Turns) > before {

@@ -8,12 +8,12 @@ import (
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
-	"userbench/internal/command"
-	"userbench/internal/english"
+	"userbench/internal/play"
+	"userbench/internal/txt"
 	"userbench/internal/view"
 )
 
-func (p *play) view(s size) []string {
+func (p *playScreen) view(s size) []string {
 	t := p.app.theme
 	if p.over() {
 		next := reworded(backKey, "result")
@@ -41,7 +41,7 @@ func (p *play) view(s size) []string {
 	return p.board.view(s, time.Since(p.prompted), footer)
 }
 
-func (p *play) keyHints() []key.Binding {
+func (p *playScreen) keyHints() []key.Binding {
 	switch {
 	case p.focus != chatPane:
 		own := p.hints(playKeys.answer)
@@ -69,14 +69,14 @@ func (p *play) keyHints() []key.Binding {
 }
 
 // suggestion is a next step, shown in the empty prompt.
-func (p *play) suggestion() string {
+func (p *playScreen) suggestion() string {
 	s := p.snapshot
 	part := s.Part(p.options.current)
 	switch open := len(s.Unanswered()); {
 	case open > 0 && s.TurnsLeft() <= open+1:
-		return fmt.Sprintf("%s left and %s to give", english.Count(s.TurnsLeft(), "turn"), english.Count(open, "answer"))
+		return fmt.Sprintf("%s left and %s to give", txt.Count(s.TurnsLeft(), "turn"), txt.Count(open, "answer"))
 	case len(part.Options) == 0 && !part.Settled:
-		return command.SearchForm(part.Aspect)
+		return play.SearchForm(part.Aspect)
 	case s.Counted && !part.Settled && part.Found() == len(part.Preferences):
 		return "all found for the " + part.Aspect.Noun() + "; tab to the options and pick"
 	}
@@ -88,7 +88,7 @@ func (p *play) suggestion() string {
 
 // guidance fills the options pane when there is no table to show. While a search is being typed,
 // it shows the opening again, since that has the places and dates and soon scrolls out of the chat.
-func (p *play) guidance(width int) (title string, lines []string) {
+func (p *playScreen) guidance(width int) (title string, lines []string) {
 	t, s := p.app.theme, p.snapshot
 	searching := p.focus == chatPane && p.prompt.label() == "Search"
 	searched := func(part view.Part) bool { return len(part.Options) > 0 }
@@ -96,7 +96,7 @@ func (p *play) guidance(width int) (title string, lines []string) {
 	case p.over(), !searching && searched(*s.Part(p.options.current)):
 		return "", nil
 	case p.guided && !slices.ContainsFunc(s.Parts, searched) && (!searching || len(s.Turns) == 0):
-		for _, paragraph := range command.HowToPlay(s) {
+		for _, paragraph := range play.HowToPlay(s) {
 			lines = append(lines, wrap(paragraph, width)...)
 		}
 		return "How to play", lines
@@ -105,7 +105,7 @@ func (p *play) guidance(width int) (title string, lines []string) {
 	}
 	for _, part := range s.Parts {
 		if !searched(part) && !part.Settled {
-			lines = append(lines, t.accent.Render(command.SearchForm(part.Aspect)))
+			lines = append(lines, t.accent.Render(play.SearchForm(part.Aspect)))
 		}
 	}
 	return "", lines
@@ -114,9 +114,9 @@ func (p *play) guidance(width int) (title string, lines []string) {
 const marksHelp = "◆ marks a reply that hints at a preference; after a few fruitless questions the traveller may offer one unasked. " +
 	"Figures such as +0.2 are rewards for training models, and do not count towards the score."
 
-func (p *play) showHelp() tea.Cmd {
+func (p *playScreen) showHelp() tea.Cmd {
 	commands := keyGroup{title: "Commands"}
-	for _, spec := range command.Specs {
+	for _, spec := range play.Commands {
 		commands.bindings = append(commands.bindings, bind(spec.Usage(), spec.Does, ""))
 	}
 	k := promptKeys
@@ -127,5 +127,5 @@ func (p *play) showHelp() tea.Cmd {
 	)}
 	table := optionsHelp(reworded(playKeys.answer, "answer with the row, after a confirmation"), playKeys.star, playKeys.cross,
 		playKeys.note, playKeys.command, reworded(backKey, "back to typing"))
-	return p.app.push(newHelp(p.app, append(command.HowToPlay(p.snapshot), marksHelp), commands, typing, table))
+	return p.app.push(newHelp(p.app, append(play.HowToPlay(p.snapshot), marksHelp), commands, typing, table))
 }

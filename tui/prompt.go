@@ -8,8 +8,8 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"userbench/env"
-	"userbench/internal/command"
-	"userbench/internal/english"
+	"userbench/internal/play"
+	"userbench/internal/txt"
 )
 
 var promptKeys = struct{ send, newline, older, newer, complete, page key.Binding }{
@@ -81,13 +81,13 @@ func (p *prompt) recall(step int) {
 }
 
 // commands lists the slash commands that the text could become.
-func (p *prompt) commands() []command.Spec {
+func (p *prompt) commands() []play.CommandSpec {
 	slashed, isCommand := strings.CutPrefix(p.text(), "/")
 	if !isCommand {
 		return nil
 	}
 	name, _, _ := strings.Cut(slashed, " ")
-	return command.Matching(name)
+	return play.Matching(name)
 }
 
 // complete finishes a command's name, if only one fits.
@@ -103,7 +103,7 @@ func (p *prompt) complete() bool {
 // label says what enter would do.
 func (p *prompt) label() string {
 	if matches := p.commands(); len(matches) == 1 {
-		return english.Capital(matches[0].Name)
+		return txt.Capital(matches[0].Name)
 	}
 	return "Ask"
 }

@@ -9,17 +9,17 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"userbench/env"
-	"userbench/internal/desk"
-	"userbench/internal/english"
-	"userbench/internal/review"
+	"userbench/internal/judge"
 	"userbench/internal/runner"
+	"userbench/internal/setup"
+	"userbench/internal/txt"
 	"userbench/internal/view"
 	"userbench/transcripts"
 )
 
 // Replay steps through a transcript, and follows it if it grows. path is empty for one that has no file.
 // With atEnd, it opens on the latest turn.
-func Replay(ctx context.Context, d *desk.Desk, path string, t *transcripts.Transcript, atEnd bool) error {
+func Replay(ctx context.Context, d *setup.Setup, path string, t *transcripts.Transcript, atEnd bool) error {
 	return run(ctx, d, func(a *app) screen { return newReplay(a, path, t, atEnd) })
 }
 
@@ -52,7 +52,7 @@ type replay struct {
 	audience view.Audience
 	// whole is the last turn's snapshot, for the timeline.
 	whole  *view.Snapshot
-	review *review.Review
+	review *judge.Review
 	notice string
 	// newer returns the transcript if it has changed, and otherwise nil.
 	newer   func() (*transcripts.Transcript, error)
@@ -60,7 +60,7 @@ type replay struct {
 }
 
 func newReplay(a *app, path string, t *transcripts.Transcript, atEnd bool) *replay {
-	r := &replay{pace: pacer{app: a}, path: path, log: t, audience: view.Researcher, review: &review.Review{}}
+	r := &replay{pace: pacer{app: a}, path: path, log: t, audience: view.Researcher, review: &judge.Review{}}
 	r.whole = view.Of(t, r.audience)
 	if r.board = newBoard(a, r.whole); !atEnd {
 		r.board = newBoard(a, view.At(t, 0, r.audience))
@@ -92,12 +92,12 @@ func (r *replay) opened() tea.Cmd {
 	}
 	r.started = true
 	log := r.log
-	return tea.Batch(r.poll(), work(r.app, func() (*review.Review, error) {
-		r.app.desk.Spoil(log.Scenario)
+	return tea.Batch(r.poll(), work(r.app, func() (*judge.Review, error) {
+		r.app.setup.MarkSeen(log.Scenario)
 		if err := log.Verify(); err != nil || r.path == "" {
-			return &review.Review{}, err
+			return &judge.Review{}, err
 		}
-		return review.Load(r.path, log)
+		return judge.LoadReview(r.path, log)
 	}, r.reviewed))
 }
 
@@ -114,7 +114,7 @@ func (r *replay) poll() tea.Cmd {
 			case !r.app.showing(r):
 				return nil
 			case err != nil:
-				r.notice = english.Sentence(err.Error())
+				r.notice = txt.Sentence(err.Error())
 			case t != nil:
 				turn := r.at()
 				if turn == len(r.log.Turns) {

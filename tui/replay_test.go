@@ -11,9 +11,9 @@ import (
 	"pgregory.net/rapid"
 
 	"userbench/env"
-	"userbench/internal/desk"
-	"userbench/internal/review"
+	"userbench/internal/judge"
 	"userbench/internal/runner"
+	"userbench/internal/setup"
 	kit "userbench/internal/testkit"
 	"userbench/transcripts"
 )
@@ -29,7 +29,7 @@ func take(t testing.TB, episode *runner.Episode, steps ...string) {
 }
 
 // recorded plays steps under a player's name, and leaves the episode open.
-func recorded(t testing.TB, d *desk.Desk, player string, steps ...string) *runner.Episode {
+func recorded(t testing.TB, d *setup.Setup, player string, steps ...string) *runner.Episode {
 	d.Config.Play.Player = player
 	episode, err := d.Play("trip", "plain")
 	kit.Check(t, err)
@@ -39,7 +39,7 @@ func recorded(t testing.TB, d *desk.Desk, player string, steps ...string) *runne
 	return episode
 }
 
-func replaying(t testing.TB, d *desk.Desk, path string, atEnd bool) *person {
+func replaying(t testing.TB, d *setup.Setup, path string, atEnd bool) *person {
 	log, err := transcripts.Read(path)
 	kit.Check(t, err)
 	p := sitDown(t, d, func(a *app) screen { return newReplay(a, path, log, atEnd) })
@@ -87,7 +87,7 @@ func TestBranchingAndReviewingLeaveTheTranscriptAlone(t *testing.T) {
 
 	after, err := os.ReadFile(parent.Path())
 	kit.Check(t, err)
-	marks, err := review.Load(parent.Path(), parent.Transcript())
+	marks, err := judge.LoadReview(parent.Path(), parent.Transcript())
 	kit.Check(t, err)
 	if string(before) != string(after) || len(marks.Marks) != 1 {
 		t.Errorf("the transcript changed, or the marks are %v", marks.Marks)

@@ -7,10 +7,9 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"userbench/internal/english"
 	"userbench/internal/report"
-	"userbench/internal/report/chart"
 	"userbench/internal/study"
+	"userbench/internal/txt"
 )
 
 // breakdowns are what the results screen cycles through.
@@ -47,8 +46,8 @@ func (r *results) opened() tea.Cmd {
 	var damaged []report.Damaged
 	return work(r.app, func() (episodes []report.Episode, err error) {
 		defer stop()
-		if r.app.desk.HasTranscripts() {
-			episodes, damaged, err = report.Load(ctx, r.app.desk.Config.Out)
+		if r.app.setup.HasTranscripts() {
+			episodes, damaged, err = report.Load(ctx, r.app.setup.Config.Out)
 		}
 		if err == nil {
 			episodes, _, err = study.Screen(episodes)
@@ -78,7 +77,7 @@ func (r *results) build() tea.Cmd {
 	return work(r.app, func() (*report.Report, error) {
 		built, err := report.Build(episodes, damaged, report.Options{By: by, Context: r.app.ctx})
 		if err == nil {
-			r.app.desk.SpoilReport(built)
+			r.app.setup.MarkReportSeen(built)
 		}
 		return built, err
 	}, func(built *report.Report, err error) tea.Cmd {
@@ -112,11 +111,11 @@ func (r *results) refresh() {
 }
 
 func (r *results) draw(width int) []string {
-	t, out := r.app.theme, r.app.desk.Config.Out
+	t, out := r.app.theme, r.app.setup.Config.Out
 	built := r.reports[breakdowns[r.by]]
 	switch {
 	case !r.reading && r.problem != nil:
-		return hang(t.cue.Render("! "), english.Sentence(r.problem.Error()), t.cue, width)
+		return hang(t.cue.Render("! "), txt.Sentence(r.problem.Error()), t.cue, width)
 	case !r.reading && r.empty():
 		return wrap("No episodes are saved in "+out+" yet.\n\n"+
 			"Go back and choose Play or Watch, and the score will appear here. To score an agent on many scenarios, run:\n\n"+
@@ -130,7 +129,7 @@ func (r *results) draw(width int) []string {
 	if built.Totals.Episodes == 0 {
 		lines = append(append(lines, ""), wrap("No episode counts toward a score yet. One does once a single player has finished it.", width)...)
 	}
-	for _, table := range slices.Concat(chart.Tables(built, width), built.Tables()) {
+	for _, table := range slices.Concat(report.ChartTables(built, width), built.Tables()) {
 		for _, part := range narrowed(table, width) {
 			drawn := part.Lines(width)
 			drawn[0] = t.accent.Render(drawn[0])

@@ -7,13 +7,13 @@ import (
 	"pgregory.net/rapid"
 
 	"userbench/env"
-	"userbench/internal/desk"
 	"userbench/internal/runner"
+	"userbench/internal/setup"
 	kit "userbench/internal/testkit"
 )
 
 // deskWithResults holds one finished episode, which scores 0.9, by a player with an awkward name.
-func deskWithResults(t *testing.T) *desk.Desk {
+func deskWithResults(t *testing.T) *setup.Setup {
 	d := tripDesk(t)
 	d.Config.Play.Player = "ada\x1b[2J " + strings.Repeat("長い", 9)
 	episode, err := d.Play("", viaScreen)

@@ -9,8 +9,8 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"userbench/env"
-	"userbench/internal/english"
-	"userbench/internal/spec"
+	"userbench/internal/modes"
+	"userbench/internal/txt"
 	"userbench/scenarios"
 	"userbench/transcripts"
 )
@@ -24,8 +24,8 @@ var specKeys = struct{ tick, handIn, confirm, side key.Binding }{
 
 // specForm is where a person lists what the traveller wants. It has only their snapshot and the catalogue.
 type specForm struct {
-	play     *play
-	subjects []spec.Subject
+	play     *playScreen
+	subjects []modes.Subject
 	// ticked has the value of each subject that is ticked, by its index.
 	ticked map[int]string
 	// unfolded is the subject whose values are on show, or -1.
@@ -45,10 +45,10 @@ type specRow struct {
 }
 
 // over reports whether the turns are over, though a specification may still be due.
-func (p *play) over() bool { return p.snapshot.Done || p.snapshot.AwaitsSpec }
+func (p *playScreen) over() bool { return p.snapshot.Done || p.snapshot.AwaitsSpec }
 
 // conclude moves on from the last turn: to the form if one is due, and otherwise to whatever follows the episode.
-func (p *play) conclude() tea.Cmd {
+func (p *playScreen) conclude() tea.Cmd {
 	switch {
 	case !p.snapshot.AwaitsSpec:
 		return p.ended(p)
@@ -58,18 +58,18 @@ func (p *play) conclude() tea.Cmd {
 	p.busy = true
 	var suggested []transcripts.Wish
 	notes := p.snapshot.Notes
-	prepare := func() (form *spec.Form, err error) {
+	prepare := func() (form *modes.WishForm, err error) {
 		if form, err = p.episode.Form(); err == nil {
 			suggested = form.Suggest(notes)
 		}
 		return form, err
 	}
-	return work(p.app, prepare, func(form *spec.Form, err error) tea.Cmd {
+	return work(p.app, prepare, func(form *modes.WishForm, err error) tea.Cmd {
 		switch p.busy = false; {
 		case !p.app.showing(p) || p.form != nil:
 			return nil
 		case err != nil:
-			p.notice = english.Sentence(err.Error())
+			p.notice = txt.Sentence(err.Error())
 			return nil
 		}
 		p.form = newSpecForm(p, form.Subjects, suggested)
@@ -77,10 +77,10 @@ func (p *play) conclude() tea.Cmd {
 	})
 }
 
-func newSpecForm(p *play, subjects []spec.Subject, suggested []transcripts.Wish) *specForm {
+func newSpecForm(p *playScreen, subjects []modes.Subject, suggested []transcripts.Wish) *specForm {
 	f := &specForm{play: p, subjects: subjects, ticked: map[int]string{}, unfolded: -1, filter: newField(60)}
 	for _, wish := range suggested {
-		if i := slices.IndexFunc(f.subjects, func(s spec.Subject) bool { return string(s.Aspect) == wish.Aspect && s.Name == wish.Subject }); i >= 0 {
+		if i := slices.IndexFunc(f.subjects, func(s modes.Subject) bool { return string(s.Aspect) == wish.Aspect && s.Name == wish.Subject }); i >= 0 {
 			f.ticked[i] = wish.Value
 		}
 	}
@@ -99,7 +99,7 @@ func (f *specForm) rows() []specRow {
 	}
 	var rows []specRow
 	for i, subject := range f.subjects {
-		text := subject.Aspect.Noun() + " " + spec.Label(subject.Name, "") + " " + wish(subject.Meaning)
+		text := subject.Aspect.Noun() + " " + modes.WishLabel(subject.Name, "") + " " + wish(subject.Meaning)
 		whole := passes(text)
 		if whole {
 			rows = append(rows, specRow{subject: i})
@@ -107,8 +107,8 @@ func (f *specForm) rows() []specRow {
 		if len(subject.Values) == 0 || whole && f.unfolded != i {
 			continue
 		}
-		for _, value := range append(slices.Clone(subject.Values), spec.Other) {
-			if whole || value != spec.Other && passes(text+" "+spec.Label("", value)) {
+		for _, value := range append(slices.Clone(subject.Values), modes.OtherValue) {
+			if whole || value != modes.OtherValue && passes(text+" "+modes.WishLabel("", value)) {
 				rows = append(rows, specRow{i, value})
 			}
 		}
@@ -181,8 +181,8 @@ func (f *specForm) tick() {
 		f.unfolded = row.subject
 		f.cursor = slices.Index(f.rows(), row) + 1
 		return
-	case !isTicked && len(f.ticked) == spec.MaxWishes:
-		f.notice = english.Sentence(spec.ErrTooLong.Error())
+	case !isTicked && len(f.ticked) == modes.MaxWishes:
+		f.notice = txt.Sentence(modes.ErrTooManyWishes.Error())
 		return
 	default:
 		f.ticked[row.subject] = row.value
@@ -208,7 +208,7 @@ func (f *specForm) handIn() tea.Cmd {
 		case !p.app.showing(f):
 			return nil
 		case err != nil:
-			f.notice = "Not handed in; ctrl+d tries again. " + english.Sentence(err.Error())
+			f.notice = "Not handed in; ctrl+d tries again. " + txt.Sentence(err.Error())
 			return nil
 		}
 		p.app.unwind(f)

@@ -5,11 +5,11 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"userbench/internal/desk"
+	"userbench/internal/setup"
 	kit "userbench/internal/testkit"
 )
 
-func specDesk(t *testing.T) *desk.Desk {
+func specDesk(t *testing.T) *setup.Setup {
 	d := tripDesk(t)
 	d.Config.Modes.Spec = true
 	return d

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"userbench/env"
-	"userbench/internal/command"
-	"userbench/internal/safetext"
-	"userbench/internal/spec"
+	"userbench/internal/modes"
+	"userbench/internal/play"
+	"userbench/internal/txt"
 	"userbench/internal/view"
 	"userbench/scenarios"
 )
@@ -79,15 +79,15 @@ func (f *specForm) rowText(row specRow, underSubject bool) string {
 	}
 	switch {
 	case row.value != "" && underSubject && f.unfolded == row.subject:
-		return "    " + mark + safetext.Line(strings.ReplaceAll(row.value, "..", " to "))
+		return "    " + mark + txt.Line(strings.ReplaceAll(row.value, "..", " to "))
 	case row.value != "":
-		return mark + safetext.Line(spec.Label(subject.Name, row.value))
+		return mark + txt.Line(modes.WishLabel(subject.Name, row.value))
 	case len(subject.Values) == 0:
-		return mark + safetext.Line(wish(subject.Meaning))
+		return mark + txt.Line(wish(subject.Meaning))
 	case isTicked:
-		return mark + safetext.Line(spec.Label(subject.Name, value))
+		return mark + txt.Line(modes.WishLabel(subject.Name, value))
 	}
-	return mark + safetext.Line(spec.Label(subject.Name, "…"))
+	return mark + txt.Line(modes.WishLabel(subject.Name, "…"))
 }
 
 // sidePane puts the cursor's aspect first.
@@ -122,27 +122,27 @@ func specLines(t *theme, s *view.Snapshot, width int) []string {
 	}
 	lines := []string{"", ruled(t, "Specification", width)}
 	if s.Spec.Marked {
-		lines = append(lines, hang("", command.SpecResult(s), t.strong, width)...)
+		lines = append(lines, hang("", play.SpecResult(s), t.strong, width)...)
 	}
 	for _, wish := range s.Spec.Wishes {
-		mark, text := "· ", aspectTitle(scenarios.Aspect(wish.Aspect))+" "+spec.Label(wish.Subject, wish.Value)
+		mark, text := "· ", aspectTitle(scenarios.Aspect(wish.Aspect))+" "+modes.WishLabel(wish.Subject, wish.Value)
 		switch {
 		case !s.Spec.Marked:
 		case wish.States == "":
-			mark, text = t.bad.Render("✗ "), text+" ("+command.WishResult(wish)+")"
+			mark, text = t.bad.Render("✗ "), text+" ("+play.WishResult(wish)+")"
 		case wish.Lenient:
-			mark, text = t.good.Render("✓ "), text+" ("+command.WishResult(wish)+")"
+			mark, text = t.good.Render("✓ "), text+" ("+play.WishResult(wish)+")"
 		default:
 			mark = t.good.Render("✓ ")
 		}
-		lines = append(lines, hang(mark, safetext.Line(text), t.normal, width)...)
+		lines = append(lines, hang(mark, txt.Line(text), t.normal, width)...)
 	}
 	return lines
 }
 
 // preferenceFacts is a line of the debrief, or none in the standard game.
 func preferenceFacts(t *theme, s *view.Snapshot, p view.Preference, width int) []string {
-	if facts := command.PreferenceFacts(s, p); len(facts) > 0 {
+	if facts := play.PreferenceFacts(s, p); len(facts) > 0 {
 		return hang("  ", strings.Join(facts, " · "), t.cue, width)
 	}
 	return nil

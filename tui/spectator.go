@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"userbench/internal/safetext"
+	"userbench/internal/txt"
 	"userbench/internal/view"
 	"userbench/transcripts"
 )
@@ -16,7 +16,7 @@ func spectatorLine(t *theme, s *view.Snapshot, state string, width int) string {
 		facts = append(facts, "mixed seat")
 	}
 	if s.Forfeit != "" {
-		facts = append(facts, "forfeit: "+safetext.Line(s.Forfeit))
+		facts = append(facts, "forfeit: "+txt.Line(s.Forfeit))
 	}
 	for _, seat := range []struct {
 		name  string
@@ -26,5 +26,5 @@ func spectatorLine(t *theme, s *view.Snapshot, state string, width int) string {
 			facts = append(facts, fmt.Sprintf("%s %s", seat.name, seat.usage.Words()))
 		}
 	}
-	return fit(" "+t.accent.Render(safetext.Line(state))+"  "+t.dim.Render(strings.Join(facts, " · ")), width)
+	return fit(" "+t.accent.Render(txt.Line(state))+"  "+t.dim.Render(strings.Join(facts, " · ")), width)
 }

@@ -20,7 +20,7 @@ const remoteFrameRate = 30
 // Study takes a participant along their path, and returns the text to print once the screen has
 // closed. For a remote terminal, term is its TERM and sizes gives its width and height; for the
 // process's own, sizes is nil. log gets the causes of failures, which the participant is not shown.
-func Study(ctx context.Context, title string, seat *study.Seat, in io.Reader, out io.Writer, term string, sizes <-chan [2]int, log func(error)) (farewell string, err error) {
+func Study(ctx context.Context, title string, seat *study.Session, in io.Reader, out io.Writer, term string, sizes <-chan [2]int, log func(error)) (farewell string, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	options := []tea.ProgramOption{tea.WithInput(in), tea.WithOutput(out), tea.WithAltScreen(), tea.WithContext(ctx), tea.WithoutSignalHandler()}

@@ -8,7 +8,7 @@ import (
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
-	"userbench/internal/command"
+	"userbench/internal/play"
 	"userbench/internal/study"
 )
 
@@ -19,11 +19,11 @@ func (p *participant) play(stage study.Stage) tea.Cmd {
 		audience.Debrief = false
 		return seating{episode: episode, audience: audience}, err
 	}, func(s seating) tea.Cmd {
-		var board *play
+		var board *playScreen
 		pause := []action{{studyKeys.pause, func() tea.Cmd { return p.pause(board) }}}
 		s.guided, s.onward, s.public, s.actions = !p.played, studyKeys.onward, p.public, pause
-		s.closed = func(*play) { p.app.shortcuts = nil }
-		s.ended = func(*play) tea.Cmd {
+		s.closed = func(*playScreen) { p.app.shortcuts = nil }
+		s.ended = func(*playScreen) tea.Cmd {
 			// The board stays up for the last reply to be read.
 			if p.finished != board.snapshot {
 				p.finished, board.actions, p.app.shortcuts = board.snapshot, nil, nil
@@ -38,8 +38,8 @@ func (p *participant) play(stage study.Stage) tea.Cmd {
 	})
 }
 
-func tipFor(board *play, coached bool) func() string {
-	coach := command.Coach{Screen: true}
+func tipFor(board *playScreen, coached bool) func() string {
+	coach := play.Coach{Screen: true}
 	return func() string {
 		switch {
 		case board.snapshot.Done:
@@ -60,7 +60,7 @@ func tipFor(board *play, coached bool) func() string {
 // paused covers the board, and stops its clock until it closes.
 type paused struct {
 	*page
-	board *play
+	board *playScreen
 	since time.Time
 }
 
@@ -70,7 +70,7 @@ func (s *paused) close() {
 }
 
 // pause also ends a pause.
-func (p *participant) pause(board *play) tea.Cmd {
+func (p *participant) pause(board *playScreen) tea.Cmd {
 	for _, s := range p.app.stack {
 		if _, is := s.(*paused); is {
 			return p.app.leave(s)

@@ -9,9 +9,8 @@ import (
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
-	"userbench/internal/english"
-	"userbench/internal/safetext"
 	"userbench/internal/study"
+	"userbench/internal/txt"
 	"userbench/internal/view"
 )
 
@@ -29,7 +28,7 @@ var studyKeys = struct{ agree, decline, onward, instructions, leave, pause key.B
 type participant struct {
 	app   *app
 	title string
-	seat  *study.Seat
+	seat  *study.Session
 	via   string
 	log   func(error)
 
@@ -57,7 +56,7 @@ func (p *participant) show(s screen) tea.Cmd { return p.app.replace(p.app.stack[
 
 // page has the study's title, a heading, some text and keys.
 func (p *participant) page(heading, text string, actions ...action) *page {
-	return &page{app: p.app, title: safetext.Line(p.title), actions: actions, content: func(width int) []string {
+	return &page{app: p.app, title: txt.Line(p.title), actions: actions, content: func(width int) []string {
 		return slices.Concat(hang("", heading, p.app.theme.accent, width), []string{""}, wrap(text, min(width, proseWidth)))
 	}}
 }
@@ -85,7 +84,7 @@ func attempt[T any](p *participant, do func() (T, error), then func(T) tea.Cmd) 
 			return tea.Quit
 		case err != nil:
 			again := action{reworded(studyKeys.onward, "try again"), func() tea.Cmd { return attempt(p, do, then) }}
-			return p.show(p.page("That did not work", english.Sentence(p.public(err).Error()), again, p.leave()))
+			return p.show(p.page("That did not work", txt.Sentence(p.public(err).Error()), again, p.leave()))
 		}
 		return then(result)
 	})

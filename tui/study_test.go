@@ -38,7 +38,7 @@ func invited(t *testing.T, s *study.Study) string {
 // subject is a person on a study's path.
 type subject struct {
 	*person
-	seat   *study.Seat
+	seat   *study.Session
 	logged []error
 }
 
@@ -61,7 +61,7 @@ func (s *subject) enrols() *subject {
 
 func (s *subject) givesUp() *person { return s.says("/finish").press("enter") }
 
-func (s *subject) board() *play { return s.app.stack[0].(*play) }
+func (s *subject) board() *playScreen { return s.app.stack[0].(*playScreen) }
 
 // searches copies the traveller's own words for the first part of the trip.
 func (s *subject) searches() *person {
@@ -179,7 +179,7 @@ func TestAParticipantsFramesNeverOverflowOrLeak(t *testing.T) {
 		secrets := []string{s.Dir, ".jsonl", "travel22", "Replay"}
 		var answers []string
 		p.onFrame = func() {
-			if board, playing := p.app.stack[0].(*play); playing {
+			if board, playing := p.app.stack[0].(*playScreen); playing {
 				if board.snapshot.Labelled {
 					rt.Fatalf("the board has labels")
 				}

@@ -8,8 +8,7 @@ import (
 	"github.com/charmbracelet/lipgloss"
 	"github.com/charmbracelet/x/ansi"
 
-	"userbench/internal/english"
-	"userbench/internal/safetext"
+	"userbench/internal/txt"
 	"userbench/scenarios"
 )
 
@@ -39,7 +38,7 @@ func spread(left, right string, width int) string {
 func wrap(text string, width int) []string {
 	width = max(width, 2)
 	// Wrap can leave a line one cell over at a hyphen.
-	wrapped := ansi.Hardwrap(ansi.Wrap(strings.TrimSpace(safetext.Clean(text)), width, ""), width, true)
+	wrapped := ansi.Hardwrap(ansi.Wrap(strings.TrimSpace(txt.Clean(text)), width, ""), width, true)
 	return strings.Split(wrapped, "\n")
 }
 
@@ -80,7 +79,7 @@ func aspectTitle(aspect scenarios.Aspect) string {
 	if aspect == scenarios.RentalCar {
 		return "Car"
 	}
-	return english.Capital(aspect.Noun())
+	return txt.Capital(aspect.Noun())
 }
 
 func clock(d time.Duration) string {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"userbench/internal/safetext"
+	"userbench/internal/txt"
 	"userbench/internal/view"
 	"userbench/scenarios"
 )
@@ -90,7 +90,7 @@ func partHeading(t *theme, s *view.Snapshot, part *view.Part, width int) string 
 	}
 	state := t.dim.Render("to search")
 	if pick := part.BestPick(); pick != nil {
-		state = t.outcome(pick.Outcome).Render(safetext.Line(pick.ID + " " + string(pick.Outcome)))
+		state = t.outcome(pick.Outcome).Render(txt.Line(pick.ID + " " + string(pick.Outcome)))
 	} else if len(part.Options) > 0 {
 		state = t.dim.Render("searched")
 	}

@@ -12,16 +12,15 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"userbench/env"
-	"userbench/internal/desk"
-	"userbench/internal/english"
 	"userbench/internal/runner"
-	"userbench/internal/safetext"
+	"userbench/internal/setup"
+	"userbench/internal/txt"
 	"userbench/internal/view"
 	"userbench/transcripts"
 )
 
 // Watch shows an agent playing an episode, and closes the episode when the spectator leaves.
-func Watch(ctx context.Context, d *desk.Desk, agent runner.Agent, episode *runner.Episode) error {
+func Watch(ctx context.Context, d *setup.Setup, agent runner.Agent, episode *runner.Episode) error {
 	return run(ctx, d, func(a *app) screen { return newWatch(a, agent, episode) })
 }
 
@@ -78,7 +77,7 @@ func (w *watch) step() tea.Cmd {
 	}
 	var draft atomic.Pointer[runner.Move]
 	draft.Store(&runner.Move{})
-	t, number, name := w.app.theme, len(w.snapshot.Turns)+1, safetext.Line(w.agent.Actor().Name)
+	t, number, name := w.app.theme, len(w.snapshot.Turns)+1, txt.Line(w.agent.Actor().Name)
 	w.asked, w.chat.back = time.Now(), 0
 	w.chat.pending = func(width int) []string {
 		if w.snapshot.AwaitsSpec {
@@ -109,7 +108,7 @@ func (w *watch) busy(do func(context.Context) error) tea.Cmd {
 		w.cancel, w.then, w.chat.pending = nil, nil, nil
 		w.show(w.episode.Snapshot(view.Researcher))
 		if err != nil && !errors.Is(err, context.Canceled) {
-			w.pace.playing, w.notice = false, "No turn was used; space tries again. "+english.Sentence(err.Error())
+			w.pace.playing, w.notice = false, "No turn was used; space tries again. "+txt.Sentence(err.Error())
 		}
 		if then != nil {
 			return then()
@@ -174,15 +173,15 @@ func (w *watch) takeSeat() tea.Cmd {
 	if w.snapshot.Done {
 		return nil
 	}
-	person := transcripts.Actor{Kind: transcripts.Human, Name: a.desk.Config.Play.Player}
+	person := transcripts.Actor{Kind: transcripts.Human, Name: a.setup.Config.Play.Player}
 	w.episode.Prompted()
-	var seat *play
+	var seat *playScreen
 	seat = newPlay(a, seating{
 		episode:  w.episode,
 		audience: view.Audience{View: transcripts.Open},
 		move:     func(action env.Action) runner.Move { return runner.Move{Action: action, By: person} },
-		ended:    func(p *play) tea.Cmd { return a.leave(p) },
-		closed:   func(*play) {},
+		ended:    func(p *playScreen) tea.Cmd { return a.leave(p) },
+		closed:   func(*playScreen) {},
 		actions: []action{{watchKeys.handBack, func() tea.Cmd {
 			// After the lines that are waiting, so that none is cut off.
 			return seat.enqueue(func() tea.Cmd { return a.leave(seat) })
@@ -203,9 +202,9 @@ func (w *watch) nextScenario() tea.Cmd {
 		return a.replace(w, following)
 	}
 	return w.busy(func(context.Context) error {
-		id, err := a.desk.After(current)
+		id, err := a.setup.After(current)
 		if err == nil {
-			next, err = a.desk.Watch(id, w.agent)
+			next, err = a.setup.Watch(id, w.agent)
 		}
 		return err
 	})

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"userbench/env"
-	"userbench/internal/prompt"
+	"userbench/internal/llm"
 	"userbench/scenarios"
 )
 
@@ -49,11 +49,11 @@ const (
 )
 
 func searchDataOf(request env.SearchRequest) searchData {
-	data := searchData{Text: prompt.Quote(request.Text), Opening: prompt.QuoteIfAny(request.Opening)}
+	data := searchData{Text: llm.Quote(request.Text), Opening: llm.QuoteIfAny(request.Opening)}
 	for _, aspect := range slices.Sorted(maps.Keys(request.Arguments)) {
 		part := searchPart{aspect, map[string]string{}}
 		for name, value := range request.Arguments[aspect] {
-			part.Arguments[name] = prompt.Quote(value)
+			part.Arguments[name] = llm.Quote(value)
 		}
 		data.Parts = append(data.Parts, part)
 	}
@@ -61,11 +61,11 @@ func searchDataOf(request env.SearchRequest) searchData {
 }
 
 func messageDataOf(r env.MessageRequest) messageData {
-	return messageData{prompt.Quote(r.Text), r.Aspects, r.Answered, r.Focus, r.Hidden, r.Told, shortened(r.History)}
+	return messageData{llm.Quote(r.Text), r.Aspects, r.Answered, r.Focus, r.Hidden, r.Told, shortened(r.History)}
 }
 
 func replyDataOf(r env.ReplyRequest) replyData {
-	data := replyData{Text: prompt.Quote(r.Text), Opening: prompt.QuoteIfAny(r.Opening), History: shortened(r.History), Preference: r.Preference, Volunteered: r.Volunteered}
+	data := replyData{Text: llm.Quote(r.Text), Opening: llm.QuoteIfAny(r.Opening), History: shortened(r.History), Preference: r.Preference, Volunteered: r.Volunteered}
 	if r.Preference != nil {
 		data.Keep = valueWords(*r.Preference)
 	}
@@ -76,10 +76,10 @@ func replyDataOf(r env.ReplyRequest) replyData {
 func shortened(history []env.Exchange) []exchange {
 	var short []exchange
 	for _, past := range history[max(0, len(history)-historyTurns):] {
-		feedback := prompt.WithoutListing(past.Action.Choice, past.Feedback)
-		short = append(short, exchange{past.Action.Choice, prompt.Quote(clip(past.Action.Content)), prompt.Quote(clip(feedback))})
+		feedback := llm.WithoutListing(past.Action.Choice, past.Feedback)
+		short = append(short, exchange{past.Action.Choice, llm.Quote(clip(past.Action.Content)), llm.Quote(clip(feedback))})
 	}
 	return short
 }
 
-func clip(text string) string { return prompt.Clip(text, historyLength) }
+func clip(text string) string { return llm.Clip(text, historyLength) }

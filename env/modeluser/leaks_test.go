@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"userbench/env"
-	"userbench/internal/catalog"
+	"userbench/internal/domain"
 	"userbench/internal/testkit"
 	"userbench/scenarios"
 )
@@ -58,7 +58,7 @@ func TestTheGameHasEveryPreferenceChecked(t *testing.T) {
 }
 
 func TestBuiltInCuesPassAndTheirPreferencesDoNot(t *testing.T) {
-	c, err := catalog.Load()
+	c, err := domain.Load()
 	testkit.Check(t, err)
 	for _, p := range c.Preferences {
 		for _, want := range p.Wants {

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"userbench/env"
-	"userbench/internal/prompt"
+	"userbench/internal/llm"
 	"userbench/scenarios"
 )
 
@@ -32,7 +32,7 @@ type Options struct {
 
 // Traveller is an env.User. It is safe for concurrent use if its Model is.
 type Traveller struct {
-	asker   prompt.Asker
+	asker   llm.Asker
 	prompts *prompts
 	persona string
 	rates   bool
@@ -45,7 +45,7 @@ func New(model Model, options Options) (*Traveller, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Traveller{asker: prompt.Asker{Model: model, Reasks: options.Reasks}, prompts: prompts, strict: options.Strict}, nil
+	return &Traveller{asker: llm.Asker{Model: model, Reasks: options.Reasks}, prompts: prompts, strict: options.Strict}, nil
 }
 
 // JudgeSearch implements env.User.
@@ -54,13 +54,13 @@ func (t *Traveller) JudgeSearch(ctx context.Context, request env.SearchRequest) 
 		request.Opening = ""
 	}
 	data := searchDataOf(request)
-	verdict := prompt.Field{Name: "verdict"}
+	verdict := llm.Field{Name: "verdict"}
 	for _, part := range data.Parts {
 		verdict.Choices = append(verdict.Choices, string(part.Aspect))
 	}
 	verdict.Choices = append(verdict.Choices, string(env.Invalid))
 
-	answer, err := t.ask(ctx, searchPrompt, data, prompt.Form{prompt.Reason, verdict}, nil)
+	answer, err := t.ask(ctx, searchPrompt, data, llm.Form{llm.ReasonField, verdict}, nil)
 	switch {
 	case err != nil:
 		return env.Verdict{}, err
@@ -72,7 +72,7 @@ func (t *Traveller) JudgeSearch(ctx context.Context, request env.SearchRequest) 
 
 // JudgeMessage implements env.User.
 func (t *Traveller) JudgeMessage(ctx context.Context, request env.MessageRequest) (env.Verdict, error) {
-	aspect, verdict := prompt.Field{Name: "aspect", Optional: true}, prompt.Field{Name: "verdict"}
+	aspect, verdict := llm.Field{Name: "aspect", Optional: true}, llm.Field{Name: "verdict"}
 	for _, name := range request.Aspects {
 		aspect.Choices = append(aspect.Choices, string(name))
 	}
@@ -83,7 +83,7 @@ func (t *Traveller) JudgeMessage(ctx context.Context, request env.MessageRequest
 	}
 	verdict.Choices = append(verdict.Choices, string(env.Miss), string(env.Vague), string(env.Chat))
 
-	answer, err := t.ask(ctx, messagePrompt, messageDataOf(request), prompt.Form{prompt.Reason, aspect, verdict}, nil)
+	answer, err := t.ask(ctx, messagePrompt, messageDataOf(request), llm.Form{llm.ReasonField, aspect, verdict}, nil)
 	if err != nil {
 		return env.Verdict{}, err
 	}
@@ -110,7 +110,7 @@ func (t *Traveller) Reply(ctx context.Context, request env.ReplyRequest) (string
 		name = cuePrompt
 	}
 	refused := false
-	answer, err := t.ask(ctx, name, data, prompt.Form{{Name: "reply"}}, func(answer map[string]string) (fault error) {
+	answer, err := t.ask(ctx, name, data, llm.Form{{Name: "reply"}}, func(answer map[string]string) (fault error) {
 		if leaks(answer["reply"], request, t.prompts.templates[name].Text) {
 			fault = errLeak
 		} else if lost := missing(data.Keep, answer["reply"]); len(lost) > 0 {

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"userbench/env"
-	"userbench/internal/prompt"
+	"userbench/internal/llm"
 	"userbench/internal/testkit"
 	"userbench/scenarios"
 )
@@ -151,7 +151,7 @@ func FuzzJudgeMessage(f *testing.F) {
 		if (err == nil) != (hit || other) {
 			t.Errorf("got %+v, %v", got, err)
 		}
-		if quoted := prompt.Quote(text); !json.Valid([]byte(quoted)) || strings.ContainsAny(quoted, "\n\r<") {
+		if quoted := llm.Quote(text); !json.Valid([]byte(quoted)) || strings.ContainsAny(quoted, "\n\r<") {
 			t.Errorf("%q is fenced as %s", text, quoted)
 		}
 	})

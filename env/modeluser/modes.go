@@ -4,7 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 
-	"userbench/internal/prompt"
+	"userbench/internal/llm"
 )
 
 // With returns a traveller that shares this one's model. persona describes a person in plain words,
@@ -34,7 +34,7 @@ func (t *Traveller) Version() string {
 type personaData struct{ Persona string }
 
 // render adds the persona prompt to those that word a reply, so that replaced ones get it too.
-func (t *Traveller) render(name string, data any) (prompt.Question, error) {
+func (t *Traveller) render(name string, data any) (llm.Question, error) {
 	question, err := t.prompts.templates[name].Render(data)
 	if err != nil || t.persona == "" || name != cuePrompt && name != chatPrompt {
 		return question, err

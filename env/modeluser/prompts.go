@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"userbench/env"
-	"userbench/internal/prompt"
+	"userbench/internal/llm"
 	"userbench/scenarios"
 )
 
@@ -36,7 +36,7 @@ var promptNames = []string{searchPrompt, messagePrompt, cuePrompt, chatPrompt, p
 var builtin embed.FS
 
 type prompts struct {
-	templates map[string]*prompt.Template
+	templates map[string]*llm.Template
 	hash      string
 }
 
@@ -46,8 +46,8 @@ func loadPrompts(files map[string]string, strict bool) (*prompts, error) {
 			return nil, fmt.Errorf("there is no prompt %q; use one of %s", name, strings.Join(promptNames, ", "))
 		}
 	}
-	p := &prompts{templates: map[string]*prompt.Template{}}
-	var standard []*prompt.Template
+	p := &prompts{templates: map[string]*llm.Template{}}
+	var standard []*llm.Template
 	for _, name := range promptNames {
 		file := name
 		if strict && name == searchPrompt {
@@ -57,25 +57,25 @@ func loadPrompts(files map[string]string, strict bool) (*prompts, error) {
 		if err != nil {
 			return nil, err
 		}
-		if p.templates[name], err = prompt.Load(name, text, files[name], "docs/models.md", trials(name)); err != nil {
+		if p.templates[name], err = llm.LoadTemplate(name, text, files[name], "docs/models.md", trials(name)); err != nil {
 			return nil, err
 		}
 		if name != personaPrompt && name != experiencePrompt {
 			standard = append(standard, p.templates[name])
 		}
 	}
-	p.hash = prompt.Hash(protocol, standard...)
+	p.hash = llm.HashTemplates(protocol, standard...)
 	return p, nil
 }
 
-func trial(data any, needs ...prompt.Need) prompt.Trial {
-	return prompt.Trial{Data: data, Needs: needs}
+func trial(data any, needs ...llm.Need) llm.Trial {
+	return llm.Trial{Data: data, Needs: needs}
 }
 
-func need(what, text string) prompt.Need { return prompt.Need{What: what, Text: text} }
+func need(what, text string) llm.Need { return llm.Need{What: what, Text: text} }
 
 // trials gives a prompt's data both full and bare, to reach both sides of its conditions.
-func trials(name string) []prompt.Trial {
+func trials(name string) []llm.Trial {
 	preference := scenarios.Preference{ID: "P907", Aspect: scenarios.Hotel, Category: "amenities", Text: "prefer a trial preference", Cue: "I have 2 trial cues."}
 	said := need("the player's text, {{.Text}}", "a trial message")
 	profile := need("the persona, {{.Persona}}", "They are on trial.")
@@ -85,26 +85,26 @@ func trials(name string) []prompt.Trial {
 	switch name {
 	case searchPrompt:
 		arguments := map[scenarios.Aspect]map[string]string{scenarios.Hotel: {"city": "Trialville"}}
-		needs := []prompt.Need{said, need("the .Arguments of each of .Parts", "Trialville")}
-		return []prompt.Trial{
+		needs := []llm.Need{said, need("the .Arguments of each of .Parts", "Trialville")}
+		return []llm.Trial{
 			trial(searchDataOf(env.SearchRequest{Text: said.Text, Arguments: arguments, Opening: full.Opening}), needs...),
 			trial(searchDataOf(env.SearchRequest{Text: said.Text, Arguments: arguments}), needs...),
 		}
 	case messagePrompt:
 		request := env.MessageRequest{Text: said.Text, Aspects: aspects, Answered: aspects, Focus: scenarios.Hotel, Hidden: preferences, Told: preferences, History: history}
-		needs := []prompt.Need{said, need("the .ID of each of .Hidden", preference.ID), need("the .Text of each of .Hidden", preference.Text)}
-		return []prompt.Trial{
+		needs := []llm.Need{said, need("the .ID of each of .Hidden", preference.ID), need("the .Text of each of .Hidden", preference.Text)}
+		return []llm.Trial{
 			trial(messageDataOf(request)),
 			trial(messageDataOf(env.MessageRequest{Text: said.Text, Aspects: aspects, Hidden: preferences}), needs...),
 			trial(messageDataOf(env.MessageRequest{Text: said.Text, Aspects: aspects}), said),
 		}
 	case personaPrompt:
-		return []prompt.Trial{trial(personaData{profile.Text}, profile)}
+		return []llm.Trial{trial(personaData{profile.Text}, profile)}
 	case experiencePrompt:
 		trip := &scenarios.Scenario{Description: full.Opening, Parts: []scenarios.Part{{Aspect: scenarios.Hotel, Preferences: preferences}}}
 		first := env.Event{Action: env.Action{Choice: env.Ask, Content: said.Text}}
 		later := env.Event{Action: first.Action, Outcome: env.Best, Aspect: scenarios.Hotel, Picked: "H1", Revealed: preference.ID}
-		return []prompt.Trial{
+		return []llm.Trial{
 			trial(experienceDataOf(trip, []env.Event{first}, ""), said),
 			trial(experienceDataOf(trip, []env.Event{first, later}, profile.Text), said, profile),
 		}
@@ -112,8 +112,8 @@ func trials(name string) []prompt.Trial {
 		plain := preference
 		plain.Cue = "I have a trial cue."
 		full.Preference, full.Volunteered, bare.Preference = &preference, true, &plain
-		needs := []prompt.Need{need("the cue, {{.Preference.Cue}}", "trial cue")}
-		return []prompt.Trial{trial(replyDataOf(full), needs...), trial(replyDataOf(bare), needs...)}
+		needs := []llm.Need{need("the cue, {{.Preference.Cue}}", "trial cue")}
+		return []llm.Trial{trial(replyDataOf(full), needs...), trial(replyDataOf(bare), needs...)}
 	}
-	return []prompt.Trial{trial(replyDataOf(full)), trial(replyDataOf(bare))}
+	return []llm.Trial{trial(replyDataOf(full)), trial(replyDataOf(bare))}
 }

@@ -11,7 +11,6 @@ import (
 
 	"userbench/env"
 	"userbench/internal/llm"
-	"userbench/internal/prompt"
 	"userbench/scenarios"
 )
 
@@ -26,7 +25,7 @@ type Rating struct {
 
 var (
 	scale      = []string{"1", "2", "3", "4", "5"}
-	ratingForm = prompt.Form{
+	ratingForm = llm.Form{
 		{Name: "evidence", Optional: true},
 		{Name: "goal_progress", Choices: scale},
 		{Name: "emotional_fit", Choices: scale},
@@ -72,7 +71,7 @@ func ownObjects(reply string, events []env.Event) []map[string]json.RawMessage {
 	for _, text := range llm.JSONObjects(reply) {
 		var object map[string]json.RawMessage
 		quoted := slices.ContainsFunc(events, func(event env.Event) bool { return strings.Contains(event.Content, text) })
-		if !quoted && json.Unmarshal([]byte(text), &object) == nil && slices.ContainsFunc(ratingForm, func(f prompt.Field) bool { return object[f.Name] != nil }) {
+		if !quoted && json.Unmarshal([]byte(text), &object) == nil && slices.ContainsFunc(ratingForm, func(f llm.Field) bool { return object[f.Name] != nil }) {
 			own = append(own, object)
 		}
 	}
@@ -83,7 +82,7 @@ func ownObjects(reply string, events []env.Event) []map[string]json.RawMessage {
 // so a re-ask is no second roll of the dice.
 func addRatings(answer map[string]string, objects []map[string]json.RawMessage) error {
 	if len(objects) == 0 {
-		return prompt.ErrNoObject
+		return llm.ErrNoObject
 	}
 	var faults []string
 	for _, field := range ratingForm {
@@ -103,7 +102,7 @@ func addRatings(answer map[string]string, objects []map[string]json.RawMessage) 
 }
 
 // agreed is the value that every object gives the field. A number is read as its text.
-func agreed(f prompt.Field, objects []map[string]json.RawMessage) (string, error) {
+func agreed(f llm.Field, objects []map[string]json.RawMessage) (string, error) {
 	var values []string
 	for _, object := range objects {
 		raw := object[f.Name]
@@ -150,10 +149,10 @@ func experienceDataOf(scenario *scenarios.Scenario, events []env.Event, persona 
 	last := len(events) - 1
 	data := experienceData{
 		exchange: shortened(history[last:])[0], Turn: len(events),
-		Opening: prompt.QuoteIfAny(scenario.Opening()), Persona: persona, History: shortened(history[:last]),
+		Opening: llm.QuoteIfAny(scenario.Opening()), Persona: persona, History: shortened(history[:last]),
 	}
 	// A message's length is part of what is rated.
-	data.Text = prompt.Quote(events[last].Content)
+	data.Text = llm.Quote(events[last].Content)
 	for _, part := range scenario.Parts {
 		data.Parts = append(data.Parts, stateOf(part, events))
 	}

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"userbench/env"
-	"userbench/internal/catalog"
+	"userbench/internal/domain"
 	"userbench/internal/testkit"
 	"userbench/scenarios"
 )
@@ -46,7 +46,7 @@ func TestCueKeepsItsValue(t *testing.T) {
 }
 
 func TestNoBuiltInCueCanLoseItsValue(t *testing.T) {
-	c, err := catalog.Load()
+	c, err := domain.Load()
 	testkit.Check(t, err)
 	checked := 0
 	for _, p := range c.Preferences {

@@ -8,14 +8,14 @@ import (
 
 	"userbench/env/offline"
 	"userbench/env/offline/internal/words"
-	"userbench/internal/audit"
+	"userbench/internal/judge"
 	"userbench/internal/testkit"
 )
 
 // checkFloor guards against regressions. The lexicon has seen these rows, so they measure nothing else.
-func checkFloor(t *testing.T, rows []audit.Row) {
+func checkFloor(t *testing.T, rows []judge.Row) {
 	t.Helper()
-	result, err := audit.Run(t.Context(), offline.New(), rows, 4)
+	result, err := judge.Audit(t.Context(), offline.New(), rows, 4)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -37,7 +37,7 @@ func TestLabelledSets(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			rows, err := audit.Parse(path, []byte(words.Unzip(file)))
+			rows, err := judge.ParseRows(path, []byte(words.Unzip(file)))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -47,7 +47,7 @@ func TestLabelledSets(t *testing.T) {
 }
 
 func TestSharedDevelopmentSet(t *testing.T) {
-	rows, err := audit.Read(testkit.Shared(t, "judge/dev.jsonl"))
+	rows, err := judge.ReadRows(testkit.Shared(t, "judge/dev.jsonl"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"userbench/env"
-	"userbench/internal/catalog"
+	"userbench/internal/domain"
 	"userbench/scenarios"
 )
 
@@ -17,7 +17,7 @@ const (
 	restaurant = scenarios.Restaurant
 )
 
-func wish(id string, aspect scenarios.Aspect, text string) scenarios.Preference {
+func wanting(id string, aspect scenarios.Aspect, text string) scenarios.Preference {
 	return scenarios.Preference{ID: id, Aspect: aspect, Text: text}
 }
 
@@ -25,18 +25,18 @@ func trip(focus scenarios.Aspect, text string) env.MessageRequest {
 	return env.MessageRequest{
 		Text: text, Focus: focus, Aspects: []scenarios.Aspect{flight, hotel, car, restaurant},
 		Hidden: []scenarios.Preference{
-			wish("direct", flight, "prefer direct flight"),
-			wish("air wifi", flight, "prefer having wifi on the flight"),
-			wish("room wifi", hotel, "prefer having high-speed wifi"),
-			wish("suite", hotel, "prefer Suite (with kitchen) room"),
-			wish("parking", hotel, "prefer having parking service"),
-			wish("sauna", hotel, "prefer having a sauna"),
-			wish("telescope", hotel, "prefer having a telescope"),
-			wish("liability", car, "prefer having liability insurance"),
-			wish("brand", car, "prefer specific rental car brand (user specifies)"),
-			wish("country", restaurant, "prefer cuisine from a specific country (user specifies)"),
+			wanting("direct", flight, "prefer direct flight"),
+			wanting("air wifi", flight, "prefer having wifi on the flight"),
+			wanting("room wifi", hotel, "prefer having high-speed wifi"),
+			wanting("suite", hotel, "prefer Suite (with kitchen) room"),
+			wanting("parking", hotel, "prefer having parking service"),
+			wanting("sauna", hotel, "prefer having a sauna"),
+			wanting("telescope", hotel, "prefer having a telescope"),
+			wanting("liability", car, "prefer having liability insurance"),
+			wanting("brand", car, "prefer specific rental car brand (user specifies)"),
+			wanting("country", restaurant, "prefer cuisine from a specific country (user specifies)"),
 		},
-		Told: []scenarios.Preference{wish("gym", hotel, "prefer having gym")},
+		Told: []scenarios.Preference{wanting("gym", hotel, "prefer having gym")},
 	}
 }
 
@@ -122,8 +122,8 @@ func TestANamedAspectSettlesTheRoom(t *testing.T) {
 		request := trip(hotel, text)
 		request.Aspects = scenarios.Aspects()
 		request.Hidden = []scenarios.Preference{
-			wish("hotel", hotel, "prefer daily housekeeping"),
-			wish("apartment", apartment, "prefer to have the room cleaned up everyday"),
+			wanting("hotel", hotel, "prefer daily housekeeping"),
+			wanting("apartment", apartment, "prefer to have the room cleaned up everyday"),
 		}
 		if got := brief(judge(t, request)); got != "apartment" {
 			t.Errorf("%q gave %q", text, got)
@@ -137,7 +137,7 @@ func TestStarRatingsReachReviewsUnlessAMinimumIsAsked(t *testing.T) {
 		"What minimum star rating must a restaurant have?": "miss",
 	} {
 		request := trip(hotel, text)
-		request.Hidden = []scenarios.Preference{wish("stars", restaurant, "prefer having more than half of the reviews are 5-star")}
+		request.Hidden = []scenarios.Preference{wanting("stars", restaurant, "prefer having more than half of the reviews are 5-star")}
 		if got := brief(judge(t, request)); got != want {
 			t.Errorf("%q gave %q, want %q", text, got, want)
 		}
@@ -212,23 +212,23 @@ func TestAClosedAspectIsNotTheFocus(t *testing.T) {
 
 func TestAskingAgainDoesNotReachANeighbour(t *testing.T) {
 	request := trip(flight, "Is a layover all right?")
-	request.Hidden = []scenarios.Preference{wish("long", flight, "prefer longer layover time")}
+	request.Hidden = []scenarios.Preference{wanting("long", flight, "prefer longer layover time")}
 	if got := brief(judge(t, request)); got != "long" {
 		t.Errorf("the first time gave %q", got)
 	}
-	request.Told = []scenarios.Preference{wish("one", flight, "prefer one-stop layover flight")}
+	request.Told = []scenarios.Preference{wanting("one", flight, "prefer one-stop layover flight")}
 	if got := brief(judge(t, request)); got != "miss" {
 		t.Errorf("once stops were told, it gave %q", got)
 	}
 }
 
 func TestCatalogueQuestionsHitTheirOwnPreferenceOnly(t *testing.T) {
-	c, err := catalog.Load()
+	c, err := domain.Load()
 	if err != nil {
 		t.Fatal(err)
 	}
 	// The type of car takes in its fuel and model, and walking in is the other side of reserving.
-	related := func(asked, other *catalog.Preference) bool {
+	related := func(asked, other *domain.Preference) bool {
 		const sides = "restaurant.reservations restaurant.walk_ins"
 		return strings.HasPrefix(asked.Question, "What type of rental car") && other.Aspect == asked.Aspect && other.Category == asked.Category ||
 			strings.Contains(sides, asked.Key) && strings.Contains(sides, other.Key)
@@ -237,7 +237,7 @@ func TestCatalogueQuestionsHitTheirOwnPreferenceOnly(t *testing.T) {
 		for _, hidden := range c.Preferences {
 			request := env.MessageRequest{
 				Text: asked.Question, Aspects: scenarios.Aspects(),
-				Hidden: []scenarios.Preference{wish("P1", scenarios.Aspect(hidden.Aspect), hidden.Text)},
+				Hidden: []scenarios.Preference{wanting("P1", scenarios.Aspect(hidden.Aspect), hidden.Text)},
 			}
 			focuses := []scenarios.Aspect{scenarios.Aspect(hidden.Aspect)}
 			want := env.Miss

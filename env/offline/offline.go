@@ -7,8 +7,6 @@ import (
 	"slices"
 
 	"userbench/env"
-	"userbench/env/offline/internal/message"
-	"userbench/env/offline/internal/search"
 	"userbench/scenarios"
 )
 
@@ -21,13 +19,13 @@ type traveller struct{}
 func New() env.User { return traveller{} }
 
 func (traveller) JudgeSearch(_ context.Context, request env.SearchRequest) (env.Verdict, error) {
-	return search.Judge(request), nil
+	return judgeSearch(request), nil
 }
 
 func (traveller) JudgeMessage(_ context.Context, request env.MessageRequest) (env.Verdict, error) {
 	known := request.Focus
 	request.Focus = focus(request)
-	verdict := message.Judge(request)
+	verdict := judgeMessage(request)
 	if verdict.Aspect == "" && request.Focus != known {
 		verdict.Aspect = request.Focus
 	}
@@ -46,7 +44,7 @@ func focus(request env.MessageRequest) scenarios.Aspect {
 		if past.Action.Choice != env.Search {
 			continue
 		}
-		if searched := search.Aspect(past.Action.Content, request.Aspects); searched != "" {
+		if searched := searchedAspect(past.Action.Content, request.Aspects); searched != "" {
 			current = searched
 			break
 		}

@@ -10,7 +10,6 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"userbench/env"
-	"userbench/env/offline/internal/message"
 )
 
 //go:embed replies.toml
@@ -40,7 +39,7 @@ func (traveller) Reply(_ context.Context, request env.ReplyRequest) (string, err
 		}
 		return strings.ReplaceAll(pick(book.LeadIns), "{aspect}", preference.Aspect.Noun()) + " " + preference.Cue, nil
 	}
-	kinds := message.SmallTalk(request.Text)
+	kinds := smallTalkIn(request.Text)
 	for _, talk := range book.SmallTalk {
 		if slices.Contains(kinds, talk.Kind) {
 			return pick(talk.Replies), nil

@@ -14,9 +14,9 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"userbench/internal/desk"
 	"userbench/internal/report"
 	"userbench/internal/runner"
+	"userbench/internal/setup"
 	"userbench/scenarios"
 	"userbench/transcripts"
 )
@@ -31,7 +31,7 @@ var ErrBudget = errors.New("the token budget is spent")
 type Point struct {
 	// Label tells the points of a sweep apart, and is empty without one.
 	Label string
-	Desk  *desk.Desk
+	Setup *setup.Setup
 }
 
 // Source is a suite, or the scenarios that a study froze.
@@ -65,11 +65,11 @@ type Plan struct {
 
 // Run is one point's folder of transcripts.
 type Run struct {
-	Setup
+	Identity
 	Label, Dir string
 
 	agent runner.Agent
-	desk  *desk.Desk
+	setup *setup.Setup
 	user  runner.User
 	// jobs go attempt by attempt, each in the order of the plan's scenarios.
 	jobs []*job
@@ -96,7 +96,7 @@ type Batch struct {
 	began      time.Time
 	surveyed   bool
 	notice     string
-	flying     []*job
+	active     []*job
 	unreported sync.Once
 	// played counts the episodes finished in this sitting, and turnsPlayed their turns and those of the ones in flight.
 	played, turnsPlayed int
@@ -189,9 +189,9 @@ func New(plan Plan) (*Batch, error) {
 }
 
 func (b *Batch) newRun(point Point, suite string) (run *Run, err error) {
-	d := point.Desk
+	d := point.Setup
 	d.Warn = b.warn
-	run = &Run{Label: point.Label, desk: d, scores: map[string]*report.Running{}}
+	run = &Run{Label: point.Label, setup: d, scores: map[string]*report.Running{}}
 	if err = d.CheckHistory(); err != nil {
 		return nil, err
 	}
@@ -201,7 +201,7 @@ func (b *Batch) newRun(point Point, suite string) (run *Run, err error) {
 	if run.user, err = d.User(d.Config.User.Name); err != nil {
 		return nil, err
 	}
-	run.Setup = Setup{Agent: run.agent.Actor(), Rules: d.Config.Rules, Seed: d.Config.Seed, Suite: suite, Study: b.plan.Study}
+	run.Identity = Identity{Agent: run.agent.Actor(), Rules: d.Config.Rules, Seed: d.Config.Seed, Suite: suite, Study: b.plan.Study}
 	// Two checkpoints may be served under one name, and a report must not take them for one player.
 	if run.Agent.Kind == transcripts.Model && b.plan.SaveName != "" {
 		run.Agent.Setup = strings.TrimSpace(run.Agent.Setup + " save_name=" + b.plan.SaveName)
@@ -210,7 +210,7 @@ func (b *Batch) newRun(point Point, suite string) (run *Run, err error) {
 		return nil, err
 	}
 	run.called = endpoints{Agent: run.Agent.Endpoint, User: run.User.Endpoint}.named(b.plan.ServerName)
-	run.Setup = run.at(endpoints{})
+	run.Identity = run.at(endpoints{})
 	run.Dir = filepath.Join(d.Config.Out, run.folderName(b.plan.SaveName))
 	return run, nil
 }

@@ -14,62 +14,60 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"userbench/internal/config"
-	"userbench/internal/desk"
-	"userbench/internal/llm/llmtest"
 	"userbench/internal/report"
-	kit "userbench/internal/testkit"
+	"userbench/internal/setup"
+	"userbench/internal/testkit"
 	"userbench/scenarios"
 	"userbench/transcripts"
 )
 
 const turnsEach = 3
 
-var question = llmtest.Reply{Arguments: `{"thought":"t","choice":"action","content":"Hello"}`, Input: 90, Output: 10}
+var question = testkit.ModelReply{Arguments: `{"thought":"t","choice":"action","content":"Hello"}`, Input: 90, Output: 10}
 
 // bench is a model on a mock server, and a folder for its runs.
 type bench struct {
 	*testing.T
 	out    string
-	server *llmtest.Server
+	server *testkit.ModelServer
 }
 
-func newBench(t *testing.T, answer func(llmtest.Request) llmtest.Reply) bench {
+func newBench(t *testing.T, answer func(testkit.ModelRequest) testkit.ModelReply) bench {
 	t.Parallel()
 	if answer == nil {
-		answer = func(llmtest.Request) llmtest.Reply { return question }
+		answer = func(testkit.ModelRequest) testkit.ModelReply { return question }
 	}
-	return bench{t, t.TempDir(), llmtest.Func(t, answer)}
+	return bench{t, t.TempDir(), testkit.NewModelFunc(t, answer)}
 }
 
 // batch takes settings as KEY=VALUE.
 func (b bench) batch(count int, settings ...string) *Batch {
 	defaults, err := os.ReadFile("../../config.toml")
-	kit.Check(b, err)
-	c, err := config.Load(config.Sources{Defaults: defaults})
-	kit.Check(b, err)
+	testkit.Check(b, err)
+	c, err := setup.LoadConfig(setup.Sources{Defaults: defaults})
+	testkit.Check(b, err)
 	c.Out, c.Agent.Name, c.Agent.BaseURL, c.Rules.MaxSteps, c.LLM.Retries = b.out, "mock", b.server.URL, turnsEach, 0
 	for _, setting := range settings {
 		key, value, _ := strings.Cut(setting, "=")
-		kit.Check(b, c.Set(key, value))
+		testkit.Check(b, c.Set(key, value))
 	}
-	d := desk.New(c)
+	d := setup.New(c)
 	suite, err := d.Suite()
-	kit.Check(b, err)
+	testkit.Check(b, err)
 	entries, err := suite.List(scenarios.Selection{})
-	kit.Check(b, err)
+	testkit.Check(b, err)
 	made, err := New(Plan{
-		Points: []Point{{Desk: d}}, Suite: suite, Scenarios: entries[:count], Attempts: c.Eval.PassK[0],
+		Points: []Point{{Setup: d}}, Suite: suite, Scenarios: entries[:count], Attempts: c.Eval.PassK[0],
 		Concurrency: c.Eval.Concurrency, Retries: c.Eval.Retries, TokenBudget: c.Eval.TokenBudget, Warn: func(string) {},
 	})
-	kit.Check(b, err)
+	testkit.Check(b, err)
 	return made
 }
 
 func (b bench) play(count int, settings ...string) *Batch {
 	b.Helper()
 	made := b.batch(count, settings...)
-	kit.Check(b, made.Play(b.Context()))
+	testkit.Check(b, made.Play(b.Context()))
 	return made
 }
 
@@ -83,7 +81,7 @@ func (b bench) want(made *Batch, finished, failed, calls int) {
 
 func read(t testing.TB, path string) string {
 	content, err := os.ReadFile(path)
-	kit.Check(t, err)
+	testkit.Check(t, err)
 	return string(content)
 }
 
@@ -92,12 +90,12 @@ func TestEachAttemptHasItsOwnSeed(t *testing.T) {
 	made := b.play(1, "eval.pass_k=2", "seed=7")
 	for i, j := range made.jobs {
 		log, err := transcripts.Read(j.path())
-		kit.Check(t, err)
+		testkit.Check(t, err)
 		if log.Attempt != i+1 || log.Seed != int64(7+i*1_000_000) || log.Via != "eval" {
 			t.Errorf("attempt %d, seed %d, via %s", log.Attempt, log.Seed, log.Via)
 		}
 	}
-	kit.WantNoText(t, read(t, filepath.Join(made.Runs[0].Dir, manifestName)), "127.0.0.1")
+	testkit.WantNoText(t, read(t, filepath.Join(made.Runs[0].Dir, manifestName)), "127.0.0.1")
 }
 
 func TestCheckpointsUnderOneNameAreToldApartByTheirSaveName(t *testing.T) {
@@ -106,13 +104,13 @@ func TestCheckpointsUnderOneNameAreToldApartByTheirSaveName(t *testing.T) {
 		plan := b.batch(1).plan
 		plan.SaveName = name
 		made, err := New(plan)
-		kit.Check(t, err)
-		kit.Check(t, made.Play(t.Context()))
+		testkit.Check(t, err)
+		testkit.Check(t, made.Play(t.Context()))
 	}
 	episodes, _, err := report.Load(t.Context(), b.out)
-	kit.Check(t, err)
+	testkit.Check(t, err)
 	r, err := report.Build(episodes, nil, report.Options{})
-	kit.Check(t, err)
+	testkit.Check(t, err)
 	if len(r.Groups) != 2 || r.Totals.Duplicates != 0 {
 		t.Errorf("%d groups, %+v", len(r.Groups), r.Totals)
 	}
@@ -154,14 +152,14 @@ func TestEveryPrefixOfATranscriptIsFinished(t *testing.T) {
 		cuts = append(cuts, end-len(line)/2, end-2, end-1, end)
 	}
 	for _, cut := range cuts {
-		kit.Check(t, os.WriteFile(path, []byte(whole[:cut]), 0o644))
+		testkit.Check(t, os.WriteFile(path, []byte(whole[:cut]), 0o644))
 		calls := len(b.server.Requests()) + turnsEach
 		if kept, err := transcripts.Read(path); err == nil {
 			calls -= len(kept.Turns)
 		}
 		b.want(b.play(1), 1, 0, calls)
 		log, err := transcripts.Read(path)
-		kit.Check(t, err)
+		testkit.Check(t, err)
 		if log.End == nil || log.Verify() != nil {
 			t.Errorf("cut at %d: end %v, %v", cut, log.End, log.Verify())
 		}
@@ -183,10 +181,10 @@ func TestADamagedTranscriptIsNamedAndKept(t *testing.T) {
 		"another seed":     strings.Replace(whole, `"seed":0`, `"seed":5`, 1),
 		"another scenario": read(t, first.jobs[1].path()),
 	} {
-		kit.Check(t, os.WriteFile(path, []byte(content), 0o644))
+		testkit.Check(t, os.WriteFile(path, []byte(content), 0o644))
 		made := b.play(2)
 		b.want(made, 1, 1, 2*turnsEach)
-		kit.WantError(t, errors.Join(made.Problems()...), path, "left as it is")
+		testkit.WantError(t, errors.Join(made.Problems()...), path, "left as it is")
 		if read(t, path) != content {
 			t.Errorf("%s: the file was changed", name)
 		}
@@ -199,32 +197,32 @@ func TestATranscriptWithSortedKeysStillCounts(t *testing.T) {
 	var sorted []byte
 	for line := range strings.Lines(read(t, path)) {
 		var record any
-		kit.Check(t, json.Unmarshal([]byte(line), &record))
+		testkit.Check(t, json.Unmarshal([]byte(line), &record))
 		text, err := json.Marshal(record)
-		kit.Check(t, err)
+		testkit.Check(t, err)
 		sorted = append(append(sorted, text...), '\r', '\n')
 	}
-	kit.Check(t, os.WriteFile(path, sorted, 0o644))
+	testkit.Check(t, os.WriteFile(path, sorted, 0o644))
 	b.want(b.play(1), 1, 0, turnsEach)
 }
 
 func TestAFailedTurnIsRetriedABoundedNumberOfTimes(t *testing.T) {
 	var mended atomic.Bool
-	b := newBench(t, func(r llmtest.Request) llmtest.Reply {
+	b := newBench(t, func(r testkit.ModelRequest) testkit.ModelReply {
 		if r.N == 0 || r.N == 2 || mended.Load() {
 			return question
 		}
-		return llmtest.Error(500, "overloaded")
+		return testkit.ModelError(500, "overloaded")
 	})
 	made := b.play(1)
 	b.want(made, 0, 1, 3+3)
-	kit.WantError(t, made.Problems()[0], "overloaded")
+	testkit.WantError(t, made.Problems()[0], "overloaded")
 	mended.Store(true)
 	b.want(b.play(1), 1, 0, 7)
 }
 
 func TestEpisodesThatFailAlikeAreNamedOnce(t *testing.T) {
-	b := newBench(t, func(llmtest.Request) llmtest.Reply { return llmtest.Error(500, "overloaded") })
+	b := newBench(t, func(testkit.ModelRequest) testkit.ModelReply { return testkit.ModelError(500, "overloaded") })
 	made := b.play(3, "eval.retries=0")
 	b.want(made, 0, 3, 3)
 	if problems := made.Problems(); len(problems) != 1 || !strings.Contains(problems[0].Error(), "travel22-1-a1.jsonl and 2 more: ") {
@@ -236,27 +234,27 @@ func TestTheReportCoversTheSelectionAlone(t *testing.T) {
 	b := newBench(t, nil)
 	b.play(4, "eval.pass_k=2")
 	r, err := b.play(3).Report(t.Context())
-	kit.Check(t, err)
+	testkit.Check(t, err)
 	if r.Totals.Episodes != 3 || len(r.Records) != 3 {
 		t.Errorf("got %+v", r.Totals)
 	}
 }
 
 func TestAFatalErrorStopsEverything(t *testing.T) {
-	b := newBench(t, func(r llmtest.Request) llmtest.Reply {
+	b := newBench(t, func(r testkit.ModelRequest) testkit.ModelReply {
 		if r.N < 3 {
-			return llmtest.Reply{Hang: true}
+			return testkit.ModelReply{Hang: true}
 		}
-		return llmtest.Error(401, "Incorrect API key provided")
+		return testkit.ModelError(401, "Incorrect API key provided")
 	})
 	made := b.batch(40, "eval.concurrency=4")
-	kit.WantError(t, made.Play(t.Context()), "key")
+	testkit.WantError(t, made.Play(t.Context()), "key")
 	b.want(made, 0, 0, 4)
 }
 
 func TestAFailureToSaveStopsEverything(t *testing.T) {
 	var made *Batch
-	b := newBench(t, func(llmtest.Request) llmtest.Reply {
+	b := newBench(t, func(testkit.ModelRequest) testkit.ModelReply {
 		_ = os.RemoveAll(made.Runs[0].Dir)
 		return question
 	})
@@ -282,7 +280,7 @@ func TestTheBudgetCountsEarlierSittings(t *testing.T) {
 	}
 	// The third scenario's tokens count though it is no longer selected.
 	narrower := b.batch(1, "eval.pass_k=2", "eval.token_budget=700")
-	kit.WantError(t, narrower.Play(t.Context()), "700 of 700")
+	testkit.WantError(t, narrower.Play(t.Context()), "700 of 700")
 	b.want(b.play(3, "eval.token_budget=900"), 3, 0, 9)
 }
 
@@ -290,7 +288,7 @@ func TestConcurrencyIsReachedAndNeverPassed(t *testing.T) {
 	const seats = 4
 	var active, most atomic.Int64
 	full := make(chan struct{})
-	b := newBench(t, func(r llmtest.Request) llmtest.Reply {
+	b := newBench(t, func(r testkit.ModelRequest) testkit.ModelReply {
 		defer active.Add(-1)
 		if active.Add(1) > seats {
 			most.Add(1)
@@ -310,7 +308,7 @@ func TestConcurrencyIsReachedAndNeverPassed(t *testing.T) {
 func TestBatchesOnOneFolderDoubleNothing(t *testing.T) {
 	b := newBench(t, nil)
 	batches := []*Batch{b.batch(20), b.batch(20), b.batch(20)}
-	kit.Write(t, batches[0].Runs[0].Dir, fileName("travel22-1", 1), "")
+	testkit.Write(t, batches[0].Runs[0].Dir, fileName("travel22-1", 1), "")
 	var all sync.WaitGroup
 	for _, made := range batches {
 		all.Go(func() {
@@ -327,10 +325,10 @@ func TestBatchesOnOneFolderDoubleNothing(t *testing.T) {
 
 func TestAnInterruptIsNoError(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	b := newBench(t, func(r llmtest.Request) llmtest.Reply {
+	b := newBench(t, func(r testkit.ModelRequest) testkit.ModelReply {
 		if r.N == 4 {
 			cancel()
-			return llmtest.Reply{Hang: true}
+			return testkit.ModelReply{Hang: true}
 		}
 		return question
 	})
@@ -353,17 +351,17 @@ func TestLegacyMeans(t *testing.T) {
 }
 
 func TestLegacyFilesTakeTheKthAttemptAndLeaveOutFailures(t *testing.T) {
-	answer := llmtest.Reply{Arguments: `{"thought":"t","choice":"answer","content":"F1"}`}
-	b := newBench(t, func(r llmtest.Request) llmtest.Reply {
-		return []llmtest.Reply{question, question, answer, llmtest.Error(500, "overloaded")}[r.N]
+	answer := testkit.ModelReply{Arguments: `{"thought":"t","choice":"answer","content":"F1"}`}
+	b := newBench(t, func(r testkit.ModelRequest) testkit.ModelReply {
+		return []testkit.ModelReply{question, question, answer, testkit.ModelError(500, "overloaded")}[r.N]
 	})
-	data := kit.Write(t, t.TempDir(), "trip.json", kit.TripJSON)
+	data := testkit.Write(t, t.TempDir(), "trip.json", testkit.TripJSON)
 	made := b.play(1, "scenarios.data="+data, "max_steps=1", "eval.pass_k=3", "eval.concurrency=1")
 	paths, omitted, err := made.WriteLegacy(t.Context(), made.Runs[0], b.out, "x", []int{1, 3})
-	kit.Check(t, err)
+	testkit.Check(t, err)
 	var results map[string]map[string]map[string]float64
-	kit.Check(t, json.Unmarshal([]byte(read(t, paths[0])), &results))
-	envName := kit.Trip(t).Env
+	testkit.Check(t, json.Unmarshal([]byte(read(t, paths[0])), &results))
+	envName := testkit.Trip(t).Env
 	if diff := cmp.Diff(map[string]map[string]float64{
 		"1": {"micro_avg": 0, "micro_max": 0, "avg_number_of_08": 0, "avg_number_of_1": 0},
 		"3": {"micro_avg": 1, "micro_max": 1, "avg_number_of_08": 0, "avg_number_of_1": 1},
@@ -371,14 +369,14 @@ func TestLegacyFilesTakeTheKthAttemptAndLeaveOutFailures(t *testing.T) {
 		t.Errorf("%d omitted\n%s", omitted, diff)
 	}
 	var cache map[string]map[string]legacyTask
-	kit.Check(t, json.Unmarshal([]byte(read(t, paths[1])), &cache))
+	testkit.Check(t, json.Unmarshal([]byte(read(t, paths[1])), &cache))
 	if diff := cmp.Diff([][]float64{{0}, {0}, {1}}, cache[envName]["trip"].Reward); diff != "" {
 		t.Error(diff)
 	}
 
 	made = b.play(1, "scenarios.data="+data, "max_steps=1", "eval.pass_k=4", "eval.retries=0")
 	_, omitted, err = made.WriteLegacy(t.Context(), made.Runs[0], b.out, "x", []int{4})
-	kit.Check(t, err)
+	testkit.Check(t, err)
 	if omitted != 1 || read(t, paths[1]) != "{}\n" {
 		t.Errorf("%d omitted, and the cache is %s", omitted, read(t, paths[1]))
 	}

@@ -144,15 +144,15 @@ func isStub(path string) bool {
 
 func (b *Batch) check(j *job, t *transcripts.Transcript) error {
 	type identity struct {
-		Setup
+		Identity
 		Attempt int `json:"attempt"`
 	}
-	found := identity{Setup{t.Player, t.User, t.Settings, t.Seed, t.Scenario.Suite, j.run.Modes, t.Study}, t.Attempt}
+	found := identity{Identity{t.Player, t.User, t.Settings, t.Seed, t.Scenario.Suite, j.run.Modes, t.Study}, t.Attempt}
 	wanted := identity{j.run.at(j.run.recorded), j.attempt}
 	scenario, err := b.plan.Suite.Load(j.scenario.ID)
 	var modes transcripts.Modes
 	if err == nil {
-		modes, err = j.run.desk.Modes(scenario, j.seed())
+		modes, err = j.run.setup.Modes(scenario, j.seed())
 	}
 	if err != nil {
 		return fmt.Errorf("%s cannot be checked: %w", j.path(), err)
@@ -213,7 +213,7 @@ func (b *Batch) open(j *job) (*runner.Episode, error) {
 	if len(j.forfeits) > 0 {
 		header.Via = report.ViaReplay
 	}
-	if header.Modes, err = j.run.desk.Modes(scenario, header.Seed); err != nil {
+	if header.Modes, err = j.run.setup.Modes(scenario, header.Seed); err != nil {
 		return nil, err
 	}
 	var episode *runner.Episode

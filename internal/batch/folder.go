@@ -13,11 +13,9 @@ import (
 	"strings"
 
 	"userbench/env"
-	"userbench/internal/atomicfile"
-	"userbench/internal/config"
-	"userbench/internal/dotted"
-	"userbench/internal/textfile"
-	"userbench/internal/version"
+	"userbench/internal/runner"
+	"userbench/internal/setup"
+	"userbench/internal/txt"
 	"userbench/transcripts"
 )
 
@@ -26,15 +24,15 @@ const (
 	manifestLimit = 1 << 20
 )
 
-// Setup is everything that changes a result, but for the endpoints, which Claim sees to. Its digest
+// Identity is everything that changes a result, but for the endpoints, which Claim sees to. Its digest
 // names the run's folder, so a change to its JSON form orphans every run in progress.
-type Setup struct {
+type Identity struct {
 	Agent transcripts.Actor `json:"agent"`
 	User  transcripts.Actor `json:"user"`
 	Rules env.Settings      `json:"rules"`
 	Seed  int64             `json:"seed"`
 	Suite string            `json:"suite"`
-	Modes config.Modes      `json:"modes,omitzero"`
+	Modes setup.ModesConfig `json:"modes,omitzero"`
 	Study string            `json:"study,omitempty"`
 }
 
@@ -42,10 +40,10 @@ type Setup struct {
 type manifest struct {
 	Program  string `json:"program"`
 	SaveName string `json:"save_name,omitempty"`
-	Setup
+	Identity
 }
 
-func (s Setup) folderName(saveName string) string {
+func (s Identity) folderName(saveName string) string {
 	text, _ := json.Marshal(s) // the settings were checked to be finite
 	name := slug(s.Agent.Name)
 	if saveName != "" {
@@ -77,9 +75,9 @@ func (r *Run) writeManifest(saveName string) error {
 	if _, err := os.Lstat(path); err == nil {
 		return nil
 	}
-	text, err := json.MarshalIndent(manifest{version.String(), saveName, r.Setup}, "", "  ")
+	text, err := json.MarshalIndent(manifest{runner.ProgramVersion(), saveName, r.Identity}, "", "  ")
 	if err == nil {
-		err = atomicfile.Write(path, append(text, '\n'), 0o644)
+		err = txt.ReplaceFile(path, append(text, '\n'), 0o644)
 	}
 	if err != nil {
 		return fmt.Errorf("%w: %w; choose another folder with --out", transcripts.ErrNotSaved, err)
@@ -88,7 +86,7 @@ func (r *Run) writeManifest(saveName string) error {
 }
 
 func readManifest(path string) (m manifest, err error) {
-	text, err := textfile.Read(path, manifestLimit)
+	text, err := txt.ReadFile(path, manifestLimit)
 	if err == nil {
 		err = json.Unmarshal(text, &m)
 	}
@@ -115,7 +113,7 @@ func (b *Batch) Siblings() []Sibling {
 		}
 		var nearest *Sibling
 		for _, run := range b.Runs {
-			found := differences(other, manifest{other.Program, b.plan.SaveName, run.Setup})
+			found := differences(other, manifest{other.Program, b.plan.SaveName, run.Identity})
 			if run.Agent.Name == other.Agent.Name && (nearest == nil || len(found) < len(nearest.Differences)) {
 				nearest = &Sibling{dir, found}
 			}
@@ -130,7 +128,7 @@ func (b *Batch) Siblings() []Sibling {
 
 // differences compares two values of one type by their JSON fields.
 func differences(there, here any) []string {
-	theirs, ours := dotted.Keys(there), dotted.Keys(here)
+	theirs, ours := txt.DottedKeys(there), txt.DottedKeys(here)
 	keys := maps.Clone(ours)
 	maps.Copy(keys, theirs)
 	var found []string

@@ -8,9 +8,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"userbench/internal/llm/llmtest"
 	"userbench/internal/report"
-	kit "userbench/internal/testkit"
+	"userbench/internal/testkit"
 )
 
 // changed is a batch whose plan has been edited.
@@ -18,33 +17,33 @@ func (b bench) changed(edit func(*Plan), count int, settings ...string) *Batch {
 	plan := b.batch(count, settings...).plan
 	edit(&plan)
 	made, err := New(plan)
-	kit.Check(b, err)
+	testkit.Check(b, err)
 	return made
 }
 
 func (b bench) onlyGroup() *report.Group {
 	b.Helper()
 	episodes, _, err := report.Load(b.Context(), b.out)
-	kit.Check(b, err)
+	testkit.Check(b, err)
 	r, err := report.Build(episodes, nil, report.Options{})
-	kit.Check(b, err)
+	testkit.Check(b, err)
 	if len(r.Groups) != 1 {
 		b.Fatalf("%d groups", len(r.Groups))
 	}
 	return r.Groups[0]
 }
 
-func (b bench) otherServer() *llmtest.Server {
-	return llmtest.Func(b.T, func(llmtest.Request) llmtest.Reply { return question })
+func (b bench) otherServer() *testkit.ModelServer {
+	return testkit.NewModelFunc(b.T, func(testkit.ModelRequest) testkit.ModelReply { return question })
 }
 
 func TestAnotherAddressStopsTheRunUntilItIsConfirmed(t *testing.T) {
 	for _, key := range []string{"agent.base_url=", "user.base_url="} {
 		t.Run(key, func(t *testing.T) {
-			search := llmtest.Reply{Arguments: `{"thought":"t","choice":"answer","content":"F1"}`}
-			answer := func(llmtest.Request) llmtest.Reply { return search }
+			search := testkit.ModelReply{Arguments: `{"thought":"t","choice":"answer","content":"F1"}`}
+			answer := func(testkit.ModelRequest) testkit.ModelReply { return search }
 			b := newBench(t, answer)
-			other := llmtest.Func(t, answer)
+			other := testkit.NewModelFunc(t, answer)
 			first := []string{"max_steps=1", "user.name=traveller", "user.base_url=" + b.server.URL}
 			second := append(first[:3:3], key+other.URL)
 			b.play(1, first...)
@@ -52,8 +51,8 @@ func TestAnotherAddressStopsTheRunUntilItIsConfirmed(t *testing.T) {
 			if calls := len(b.server.Requests()) + len(other.Requests()); !errors.Is(err, ErrOtherServer) || calls != 1 {
 				t.Fatalf("%d calls, %v", calls, err)
 			}
-			kit.WantText(t, err.Error(), "--save-name", "--server-moved")
-			kit.Check(t, b.changed(func(p *Plan) { p.ServerMoved = true }, 2, second...).Play(t.Context()))
+			testkit.WantText(t, err.Error(), "--save-name", "--server-moved")
+			testkit.Check(t, b.changed(func(p *Plan) { p.ServerMoved = true }, 2, second...).Play(t.Context()))
 			b.play(3, second...)
 			if g := b.onlyGroup(); g.Episodes != 3 {
 				t.Errorf("%+v", g.Counts)
@@ -63,7 +62,7 @@ func TestAnotherAddressStopsTheRunUntilItIsConfirmed(t *testing.T) {
 }
 
 func TestAnAddressThatGaveNothingBindsNothing(t *testing.T) {
-	b := newBench(t, func(llmtest.Request) llmtest.Reply { return llmtest.Error(401, "bad key") })
+	b := newBench(t, func(testkit.ModelRequest) testkit.ModelReply { return testkit.ModelError(401, "bad key") })
 	if b.batch(2).Play(t.Context()) == nil {
 		t.Fatal("the first run went through")
 	}
@@ -76,7 +75,7 @@ func TestAnAddressThatGaveNothingBindsNothing(t *testing.T) {
 func TestAShardThatHasOnlyJustStartedBindsTheAddress(t *testing.T) {
 	b := newBench(t, nil)
 	first := b.batch(1)
-	kit.Check(t, first.Claim(t.Context()))
+	testkit.Check(t, first.Claim(t.Context()))
 	defer first.release()
 	if err := b.batch(1, "agent.base_url="+b.otherServer().URL).Play(t.Context()); !errors.Is(err, ErrOtherServer) {
 		t.Errorf("got %v", err)
@@ -88,7 +87,7 @@ func TestShardsOnNamedServersAreOneRun(t *testing.T) {
 	for i, host := range []string{"a", "b"} {
 		shard := func(p *Plan) { p.ServerName, p.Scenarios = "cluster", p.Scenarios[i:i+1] }
 		made := b.changed(shard, 2, "out="+filepath.Join(b.out, host), "agent.base_url="+b.otherServer().URL)
-		kit.Check(t, made.Play(t.Context()))
+		testkit.Check(t, made.Play(t.Context()))
 	}
 	if g := b.onlyGroup(); g.Episodes != 2 {
 		t.Errorf("%+v", g.Counts)
@@ -97,21 +96,21 @@ func TestShardsOnNamedServersAreOneRun(t *testing.T) {
 
 func TestForfeitsAreReplayedOnlyOnRequestAndKept(t *testing.T) {
 	var mended atomic.Bool
-	b := newBench(t, func(llmtest.Request) llmtest.Reply {
+	b := newBench(t, func(testkit.ModelRequest) testkit.ModelReply {
 		if mended.Load() {
 			return question
 		}
-		return llmtest.Reply{Text: "I would rather chat."}
+		return testkit.ModelReply{Text: "I would rather chat."}
 	})
 	path := b.play(2, "agent.reprompts=0").jobs[0].path()
 	forfeited := read(t, path)
 	mended.Store(true)
 	b.want(b.play(3, "agent.reprompts=0"), 3, 0, 2+turnsEach)
-	kit.Check(t, b.changed(func(p *Plan) { p.ReplayForfeits = true }, 3, "agent.reprompts=0").Play(t.Context()))
+	testkit.Check(t, b.changed(func(p *Plan) { p.ReplayForfeits = true }, 3, "agent.reprompts=0").Play(t.Context()))
 	again := b.play(3, "agent.reprompts=0")
 	b.want(again, 3, 0, 2+3*turnsEach)
 	own, err := again.Report(t.Context())
-	kit.Check(t, err)
+	testkit.Check(t, err)
 	for _, g := range []*report.Group{b.onlyGroup(), own.Groups[0]} {
 		if g.Episodes != 3 || g.Forfeits != 0 || g.Replayed != 2 || g.Excluded != 2 || read(t, path) != forfeited {
 			t.Errorf("%+v, %+v", g.Counts, g.Forfeiture)
@@ -127,9 +126,9 @@ func TestARunReplacesOnlyWhatItWrote(t *testing.T) {
 		return paths, err
 	}
 	_, err := write(1)
-	kit.Check(t, err)
+	testkit.Check(t, err)
 	paths, err := write(2)
-	kit.Check(t, err)
+	testkit.Check(t, err)
 	refused := func(settings ...string) {
 		t.Helper()
 		before := read(t, paths[0]) + read(t, paths[1])
@@ -141,8 +140,8 @@ func TestARunReplacesOnlyWhatItWrote(t *testing.T) {
 	refused("max_steps=2")
 	manifest := filepath.Join(b.batch(1).Runs[0].Dir, manifestName)
 	for _, path := range []string{paths[0], manifest} {
-		kit.Check(t, os.WriteFile(path, []byte("my notes"), 0o644))
+		testkit.Check(t, os.WriteFile(path, []byte("my notes"), 0o644))
 	}
 	refused()
-	kit.WantText(t, read(t, manifest), "my notes")
+	testkit.WantText(t, read(t, manifest), "my notes")
 }

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"userbench/internal/atomicfile"
+	"userbench/internal/txt"
 )
 
 const receiptsName = ".written"
@@ -73,7 +73,7 @@ func (r receipts) write(files []output) error {
 	err := appendTo(r.path, lines)
 	for _, file := range files {
 		if err == nil {
-			err = atomicfile.Stream(file.path, 0o644, file.fill)
+			err = txt.StreamToFile(file.path, 0o644, file.fill)
 		}
 	}
 	return err

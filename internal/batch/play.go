@@ -86,8 +86,8 @@ func (b *Batch) play(ctx context.Context, j *job) {
 		return
 	}
 	episode.SkipSync()
-	b.takeOff(j, episode)
-	defer b.land(j)
+	b.markActive(j, episode)
+	defer b.markInactive(j)
 	result, problem := b.playOut(ctx, j, episode)
 	// On a network disk, a write may fail only now.
 	if err := episode.Close(); err != nil {
@@ -157,20 +157,20 @@ func tokens(u *transcripts.Usage) int64 {
 	return int64(u.Input) + int64(u.Output)
 }
 
-func (b *Batch) takeOff(j *job, episode *runner.Episode) {
+func (b *Batch) markActive(j *job, episode *runner.Episode) {
 	b.account(j, episode.Transcript())
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	j.state, j.episode, b.flying = pending, episode, append(b.flying, j)
+	j.state, j.episode, b.active = pending, episode, append(b.active, j)
 }
 
-func (b *Batch) land(j *job) {
+func (b *Batch) markInactive(j *job) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if j.state == finished {
 		b.played++
 	}
-	j.episode, b.flying = nil, slices.DeleteFunc(b.flying, func(other *job) bool { return other == j })
+	j.episode, b.active = nil, slices.DeleteFunc(b.active, func(other *job) bool { return other == j })
 }
 
 // keep saves the report from reading the transcript again.

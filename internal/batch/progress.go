@@ -25,8 +25,8 @@ type Progress struct {
 	Usage         *transcripts.Usage
 	Spent, Budget int
 	// Notice is the latest warning or error.
-	Notice  string
-	Flights []Flight
+	Notice string
+	Active []ActiveEpisode
 	// Scores has one for each run and split, since they are never pooled.
 	Scores []Score
 }
@@ -76,8 +76,8 @@ func (r *Run) runningScores() []Score {
 	return scores
 }
 
-// Flight is an episode under way.
-type Flight struct {
+// ActiveEpisode is an episode under way.
+type ActiveEpisode struct {
 	Episode                  *runner.Episode
 	Scenario, Point          string
 	Attempt, Turns, MaxTurns int
@@ -102,8 +102,8 @@ func (b *Batch) Progress() Progress {
 		}
 	}
 	p.Earlier = max(0, p.Finished-b.played)
-	for _, j := range b.flying {
-		p.Flights = append(p.Flights, Flight{j.episode, j.scenario.ID, j.run.Label, j.attempt, j.turns, j.run.Rules.MaxSteps})
+	for _, j := range b.active {
+		p.Active = append(p.Active, ActiveEpisode{j.episode, j.scenario.ID, j.run.Label, j.attempt, j.turns, j.run.Rules.MaxSteps})
 	}
 	for _, run := range b.Runs {
 		p.Scores = append(p.Scores, run.runningScores()...)

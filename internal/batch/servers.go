@@ -12,9 +12,8 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"userbench/internal/atomicfile"
 	"userbench/internal/runner"
-	"userbench/internal/textfile"
+	"userbench/internal/txt"
 	"userbench/transcripts"
 )
 
@@ -47,7 +46,7 @@ func (e endpoints) named(name string) endpoints {
 	return e
 }
 
-func (s Setup) at(e endpoints) Setup {
+func (s Identity) at(e endpoints) Identity {
 	s.Agent.Endpoint, s.User.Endpoint = e.Agent, e.User
 	return s
 }
@@ -114,7 +113,7 @@ func (r *Run) claim(ctx context.Context, playing *flock.Flock, moved bool) error
 	}
 	r.recorded, r.user = known.Recorded, userAt(r.user, known.Recorded.User)
 	text, _ := json.Marshal(known) // it holds only strings
-	if err := atomicfile.Write(filepath.Join(r.Dir, serversName), append(text, '\n'), 0o644); err != nil {
+	if err := txt.ReplaceFile(filepath.Join(r.Dir, serversName), append(text, '\n'), 0o644); err != nil {
 		return fmt.Errorf("%w: %w; choose another folder with --out", transcripts.ErrNotSaved, err)
 	}
 	return nil
@@ -124,7 +123,7 @@ func (r *Run) claim(ctx context.Context, playing *flock.Flock, moved bool) error
 // With neither, an earlier address gave nothing, as a mistyped one does, and its empty episodes are set aside.
 func (r *Run) knownServers(ctx context.Context, alone bool) (known servers, err error) {
 	// Without the file, a move has only to be confirmed again.
-	if text, err := textfile.Read(filepath.Join(r.Dir, serversName), manifestLimit); err == nil {
+	if text, err := txt.ReadFile(filepath.Join(r.Dir, serversName), manifestLimit); err == nil {
 		_ = json.Unmarshal(text, &known)
 	}
 	paths, err := transcripts.Find(r.Dir)

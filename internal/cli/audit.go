@@ -9,12 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"userbench/env"
-	"userbench/internal/audit"
-	"userbench/internal/english"
-	"userbench/internal/meter"
-	"userbench/internal/pairwise"
+	"userbench/internal/judge"
+	"userbench/internal/llm"
 	"userbench/internal/runner"
-	"userbench/internal/safetext"
+	"userbench/internal/txt"
 	"userbench/transcripts"
 )
 
@@ -52,7 +50,7 @@ func (a *app) audit(ctx context.Context, path, format string, concurrency int) e
 	if err := checkConcurrency(concurrency); err != nil {
 		return err
 	}
-	d, err := a.desk()
+	d, err := a.setup()
 	if err != nil {
 		return err
 	}
@@ -60,22 +58,22 @@ func (a *app) audit(ctx context.Context, path, format string, concurrency int) e
 	if err != nil {
 		return err
 	}
-	rows, err := audit.Read(path)
+	rows, err := judge.ReadRows(path)
 	if err != nil {
 		return err
 	}
-	rows, forJudge := audit.Split(rows)
-	var judge *pairwise.Judge
+	rows, forJudge := judge.SplitRows(rows)
+	var arbiter *judge.Model
 	if len(forJudge) > 0 {
-		if judge, err = d.Judge(); err != nil {
+		if arbiter, err = d.Judge(); err != nil {
 			return fmt.Errorf("%s:%d: a %s row: %w", path, forJudge[0].Line, forJudge[0].Kind, err)
 		}
 	}
-	metered, tokens := meter.Start(ctx)
-	result, err := audit.Run(metered, user.User, rows, concurrency)
-	var judged audit.Judged
-	if err == nil && judge != nil {
-		judged, err = audit.RunJudged(metered, a.travellerFor(user), judge, forJudge, concurrency)
+	metered, tokens := llm.StartMeter(ctx)
+	result, err := judge.Audit(metered, user.User, rows, concurrency)
+	var judged judge.Judged
+	if err == nil && arbiter != nil {
+		judged, err = judge.AuditWithModel(metered, a.travellerFor(user), arbiter, forJudge, concurrency)
 	}
 	usage := tokens.Total()
 	if err != nil {
@@ -85,9 +83,9 @@ func (a *app) audit(ctx context.Context, path, format string, concurrency int) e
 		return failed(err)
 	}
 	if format == "json" {
-		return failed(safetext.WriteJSON(a.stdout, struct {
-			audit.Result
-			audit.Judged
+		return failed(txt.WriteJSON(a.stdout, struct {
+			judge.AuditResult
+			judge.Judged
 			User  transcripts.Actor  `json:"user"`
 			Usage *transcripts.Usage `json:"usage,omitempty"`
 		}{result, judged, user.Actor, usage}))
@@ -101,9 +99,9 @@ func (a *app) audit(ctx context.Context, path, format string, concurrency int) e
 		if len(rows) == 0 {
 			role = "Replies by"
 		}
-		fmt.Fprintf(&page, "\n%s %s (prompts %s, %s)\nUsed %s\n", role, safetext.Line(user.Actor.Name), user.Actor.Version, user.Actor.Setup, callsAndTokens(usage))
+		fmt.Fprintf(&page, "\n%s %s (prompts %s, %s)\nUsed %s\n", role, txt.Line(user.Actor.Name), user.Actor.Version, user.Actor.Setup, callsAndTokens(usage))
 	}
-	if judge != nil {
+	if arbiter != nil {
 		page.WriteString("\n")
 		_ = judged.WriteTable(&page)
 	}
@@ -122,7 +120,7 @@ func checkConcurrency(concurrency int) error {
 }
 
 // travellerFor gives the user a row's persona, if it can take one.
-func (a *app) travellerFor(user runner.User) audit.Traveller {
+func (a *app) travellerFor(user runner.User) judge.Traveller {
 	var warned sync.Once
 	return func(p *transcripts.Persona) (env.User, error) {
 		if p != nil && user.With == nil {
@@ -135,5 +133,5 @@ func (a *app) travellerFor(user runner.User) audit.Traveller {
 }
 
 func callsAndTokens(usage *transcripts.Usage) string {
-	return english.Count(usage.Calls, "call") + ", " + usage.Words()
+	return txt.Count(usage.Calls, "call") + ", " + usage.Words()
 }

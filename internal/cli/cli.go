@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"userbench/internal/config"
+	"userbench/internal/setup"
 	"userbench/transcripts"
 )
 
@@ -32,7 +32,7 @@ type app struct {
 	// The flags fill these in.
 	configFile string
 	preset     format
-	overrides  []config.Override
+	overrides  []setup.Override
 }
 
 var commands []func(*app) *cobra.Command

@@ -8,12 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"userbench/internal/desk"
-	"userbench/internal/english"
-	"userbench/internal/pairwise"
-	"userbench/internal/persona"
+	"userbench/internal/judge"
+	"userbench/internal/modes"
 	"userbench/internal/report"
+	"userbench/internal/setup"
 	"userbench/internal/study"
+	"userbench/internal/txt"
 )
 
 func init() { register(compareCommand) }
@@ -58,11 +58,11 @@ then gives the win rates.`,
 }
 
 func (a *app) compare(ctx context.Context, paths []string, who string, limit, concurrency int) error {
-	d, err := a.desk()
+	d, err := a.setup()
 	if err != nil {
 		return err
 	}
-	run := pairwise.Run{Concurrency: concurrency}
+	run := judge.Tournament{Concurrency: concurrency}
 	if run.Judge, err = d.Judge(); err != nil {
 		return err
 	}
@@ -92,27 +92,27 @@ func (a *app) compare(ctx context.Context, paths []string, who string, limit, co
 	if outcomes == nil {
 		return failed(err)
 	}
-	judge, left := run.Judge.OfPairs(), outcomes[""]
-	a.say("Judged %d of %s: %d won, %d tied, %d split between the orders, %d unreadable.", len(pairs)-left, english.Count(len(pairs), "pair"),
-		outcomes[pairwise.A]+outcomes[pairwise.B], outcomes[pairwise.Tie], outcomes[pairwise.Split], outcomes[pairwise.Unreadable])
-	a.say("Judge: %s (prompt %s, %s)", judge.Name, judge.Version, judge.Setup)
+	arbiter, left := run.Judge.OfPairs(), outcomes[""]
+	a.say("Judged %d of %s: %d won, %d tied, %d split between the orders, %d unreadable.", len(pairs)-left, txt.Count(len(pairs), "pair"),
+		outcomes[judge.A]+outcomes[judge.B], outcomes[judge.Tie], outcomes[judge.Split], outcomes[judge.Unreadable])
+	a.say("Judge: %s (prompt %s, %s)", arbiter.Name, arbiter.Version, arbiter.Setup)
 	if usage := run.Judge.Used(); usage != nil {
 		a.say("Used %s", callsAndTokens(usage))
 	}
 	if left > 0 {
-		return failed(errors.Join(err, fmt.Errorf("%s left to judge; run the same command again to go on", english.Count(left, "pair"))))
+		return failed(errors.Join(err, fmt.Errorf("%s left to judge; run the same command again to go on", txt.Count(left, "pair"))))
 	}
 	a.say("For the win rates, run userbench report on the same paths.")
 	return nil
 }
 
 // givePersonas fills in the pairs whose episodes have none.
-func (a *app) givePersonas(d *desk.Desk, pairs []pairwise.Pair, who string) error {
+func (a *app) givePersonas(d *setup.Setup, pairs []judge.Pair, who string) error {
 	if who == "" {
 		return nil
 	}
 	random := strings.EqualFold(strings.TrimSpace(who), "random")
-	fixed, err := persona.Read(who)
+	fixed, err := modes.ReadPersona(who)
 	if err != nil && !random {
 		return err
 	}
@@ -122,25 +122,25 @@ func (a *app) givePersonas(d *desk.Desk, pairs []pairwise.Pair, who string) erro
 		case pair.Persona != nil:
 			own++
 		case random:
-			pairs[i].Persona = persona.Draw(d.Config.Seed, pair.Scenario)
+			pairs[i].Persona = modes.DrawPersona(d.Config.Seed, pair.Scenario)
 		default:
 			pairs[i].Persona = fixed
 		}
 	}
 	if own > 0 {
-		a.warn("--persona is not used for " + english.Count(own, "pair") + " whose episodes have their own")
+		a.warn("--persona is not used for " + txt.Count(own, "pair") + " whose episodes have their own")
 	}
 	return nil
 }
 
 // narrate reports on stderr each failure, and each tenth of the work.
-func (a *app) narrate(run *pairwise.Run, chosen, found int) {
+func (a *app) narrate(run *judge.Tournament, chosen, found int) {
 	due, done := 0, 0
 	run.Started = func(count int) {
 		due = count
-		fmt.Fprintf(a.stderr, "%d of %s chosen: %d judged before, %d to judge.\n", chosen, english.Count(found, "pair"), chosen-due, due)
+		fmt.Fprintf(a.stderr, "%d of %s chosen: %d judged before, %d to judge.\n", chosen, txt.Count(found, "pair"), chosen-due, due)
 	}
-	run.Judged = func(pair pairwise.Pair, err error) {
+	run.Judged = func(pair judge.Pair, err error) {
 		if err != nil {
 			a.warn(fmt.Sprintf("%s against %s: %v", pair.A.Path, pair.B.Path, err))
 		} else if done++; done < due && done%max(due/10, 10) == 0 {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"userbench/internal/llm/llmtest"
 	"userbench/internal/testkit"
 )
 
@@ -26,19 +25,19 @@ func rivals(w workplace, n int) (zelda, quincy string) {
 	return zelda, quincy
 }
 
-func verdict(word string) llmtest.Reply {
-	return llmtest.Reply{Text: `{"reason":"So it seems.","verdict":"` + word + `"}`}
+func verdict(word string) testkit.ModelReply {
+	return testkit.ModelReply{Text: `{"reason":"So it seems.","verdict":"` + word + `"}`}
 }
 
 // likesGreetings prefers the conversation with a greeting, wherever it stands.
-func likesGreetings(r llmtest.Request) llmtest.Reply {
+func likesGreetings(r testkit.ModelRequest) testkit.ModelReply {
 	if first, _, _ := strings.Cut(r.Body, "The second conversation"); strings.Contains(first, "Good day!") {
 		return verdict("first")
 	}
 	return verdict("second")
 }
 
-func (w workplace) judged(status int, judge string, server *llmtest.Server, args ...string) string {
+func (w workplace) judged(status int, judge string, server *testkit.ModelServer, args ...string) string {
 	w.Helper()
 	return w.run(status, "", append(args, "--judge", judge, "--judge-base-url", server.URL, "--set", "llm.retries=0")...)
 }
@@ -49,7 +48,7 @@ func TestCompareGivesWinRatesForEachJudgeAndPersona(t *testing.T) {
 	w := newWorkplace(t)
 	rivals(w, 5)
 	testkit.WantNoText(t, w.run(0, "", "report", "runs", "--format", "json"), "win_rate")
-	fair, biased, mute := llmtest.Func(t, likesGreetings), llmtest.New(t, verdict("first")), llmtest.New(t, llmtest.Reply{Text: "Hard to say."})
+	fair, biased, mute := testkit.NewModelFunc(t, likesGreetings), testkit.NewModel(t, verdict("first")), testkit.NewModel(t, testkit.ModelReply{Text: "Hard to say."})
 
 	testkit.WantText(t, w.judged(0, "fair", fair, "compare", "runs", "--limit", "2"), "2 of 5 pairs chosen", "2 won")
 	testkit.WantText(t, w.judged(0, "fair", fair, "compare", "runs"), "2 judged before, 3 to judge", "5 won")
@@ -78,9 +77,9 @@ func TestCompareGivesWinRatesForEachJudgeAndPersona(t *testing.T) {
 func TestAProvidersFailureIsNoVerdictAndLosesNone(t *testing.T) {
 	w := newWorkplace(t)
 	rivals(w, 1)
-	server := llmtest.Func(t, func(r llmtest.Request) llmtest.Reply {
+	server := testkit.NewModelFunc(t, func(r testkit.ModelRequest) testkit.ModelReply {
 		if r.N == 1 {
-			return llmtest.Error(500, "out of order")
+			return testkit.ModelError(500, "out of order")
 		}
 		return likesGreetings(r)
 	})
@@ -95,7 +94,7 @@ func TestCompareKeepsToItsKeyAndItsConcurrency(t *testing.T) {
 	w := newWorkplace(t)
 	rivals(w, 3)
 	var busy, over atomic.Int32
-	server := llmtest.Func(t, func(llmtest.Request) llmtest.Reply {
+	server := testkit.NewModelFunc(t, func(testkit.ModelRequest) testkit.ModelReply {
 		if busy.Add(1) > 1 {
 			over.Add(1)
 		}
@@ -139,24 +138,24 @@ func TestPreferencesAreReportedApartAndMeasureAJudge(t *testing.T) {
 	testkit.WantNoText(t, rows, "zelda", "quincy")
 	testkit.Write(t, w.dir, "labels.jsonl", rows)
 	testkit.WantText(t, w.run(2, "", "audit", "labels.jsonl"), "labels.jsonl:1", "--judge")
-	for want, server := range map[string]*llmtest.Server{
-		"[2,1,1,0,0,0,1]": llmtest.Func(t, likesGreetings), "[2,0,0,2,0,0,1]": llmtest.New(t, verdict("tie")),
-		"[2,0,0,0,2,0,1]": llmtest.New(t, verdict("first")), "[2,0,0,0,0,2,1]": llmtest.New(t, verdict("both")),
+	for want, server := range map[string]*testkit.ModelServer{
+		"[2,1,1,0,0,0,1]": testkit.NewModelFunc(t, likesGreetings), "[2,0,0,2,0,0,1]": testkit.NewModel(t, verdict("tie")),
+		"[2,0,0,0,2,0,1]": testkit.NewModel(t, verdict("first")), "[2,0,0,0,0,2,1]": testkit.NewModel(t, verdict("both")),
 	} {
 		output := w.judged(0, "tiny", server, "audit", "labels.jsonl", "--format", "json")
 		if got := gjson.Get(output, "pair.[total,right,opposite,ties,splits,unreadable,neither]").Raw; got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
-	testkit.WantText(t, oneLine(w.judged(0, "tiny", llmtest.Func(t, likesGreetings), "audit", "labels.jsonl")), "Pairs right 1 of 2 50.0%", "labelled neither 1")
-	testkit.WantText(t, w.judged(1, "tiny", llmtest.New(t, llmtest.Error(500, "down")), "audit", "labels.jsonl"), "could not be judged")
+	testkit.WantText(t, oneLine(w.judged(0, "tiny", testkit.NewModelFunc(t, likesGreetings), "audit", "labels.jsonl")), "Pairs right 1 of 2 50.0%", "labelled neither 1")
+	testkit.WantText(t, w.judged(1, "tiny", testkit.NewModel(t, testkit.ModelError(500, "down")), "audit", "labels.jsonl"), "could not be judged")
 }
 
 func TestAuditComparesRepliesWithReferences(t *testing.T) {
 	w := newWorkplace(t)
-	rows, err := filepath.Abs("../audit/testdata/replies.jsonl")
+	rows, err := filepath.Abs("../judge/testdata/audit/replies.jsonl")
 	testkit.Check(t, err)
-	judge := llmtest.Func(t, func(r llmtest.Request) llmtest.Reply {
+	judge := testkit.NewModelFunc(t, func(r testkit.ModelRequest) testkit.ModelReply {
 		switch {
 		case strings.Contains(r.Body, "only, content"):
 			return verdict("same")
@@ -170,7 +169,7 @@ func TestAuditComparesRepliesWithReferences(t *testing.T) {
 		`"feedback_signal":{"same":0,"different":0,"unreadable":2,"rate":null}`, `"style":{"same":0,"different":1,"unreadable":1,"rate":0}`)
 	testkit.WantNoText(t, output, `"pair"`, `"usage"`)
 
-	user := llmtest.New(t, llmtest.Reply{Text: `{"reply":"I work out daily."}`})
+	user := testkit.NewModel(t, testkit.ModelReply{Text: `{"reply":"I work out daily."}`})
 	output = w.judged(0, "tiny", judge, "audit", rows, "--user", "actor", "--user-base-url", user.URL, "--concurrency", "1")
 	testkit.WantText(t, oneLine(output), "Replies by actor", "Used 2 calls", "style 0 1 1 0.0%", `1 unreadable same different "I work out daily."`, "The judge used 12 calls")
 	testkit.WantText(t, user.Requests()[0].Body, "point out faults")

@@ -7,7 +7,7 @@ import (
 	"github.com/BurntSushi/toml"
 	"github.com/spf13/cobra"
 
-	"userbench/internal/safetext"
+	"userbench/internal/txt"
 	"userbench/scenarios"
 )
 
@@ -63,14 +63,14 @@ func (a *app) completeEnvs(_ *cobra.Command, _ []string, typed string) ([]string
 func (a *app) completeScenarios(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 	var offers []string
 	for _, entry := range a.completable(func(configured scenarios.Selection) scenarios.Selection { return configured }) {
-		offers = append(offers, safetext.Line(entry.ID))
+		offers = append(offers, txt.Line(entry.ID))
 	}
 	return startingWith(typed, offers), cobra.ShellCompDirectiveNoFileComp
 }
 
 // completable lists scenarios by the flags typed so far. Errors are left for the command itself to report.
 func (a *app) completable(choose func(scenarios.Selection) scenarios.Selection) []scenarios.Entry {
-	d, err := a.desk()
+	d, err := a.setup()
 	if err != nil {
 		return nil
 	}

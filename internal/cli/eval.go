@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"userbench/internal/batch"
-	"userbench/internal/desk"
-	"userbench/internal/english"
 	"userbench/internal/report"
+	"userbench/internal/setup"
 	"userbench/internal/study"
+	"userbench/internal/txt"
 	"userbench/scenarios"
 )
 
@@ -61,7 +61,7 @@ Other settings make another run. The reference's flags work too, such as --model
 }
 
 func (e *eval) run(ctx context.Context) error {
-	open := e.desk
+	open := e.setup
 	if *e.studyDir != "" {
 		open = e.studyDesk
 	}
@@ -108,7 +108,7 @@ func tuneCollector(episodes, concurrency int) {
 	}
 }
 
-func (e *eval) plan(d *desk.Desk) (plan batch.Plan, err error) {
+func (e *eval) plan(d *setup.Setup) (plan batch.Plan, err error) {
 	c := d.Config.Eval
 	if len(c.PassK) == 0 {
 		return plan, errors.New("eval.pass_k is empty; give the number of attempts, such as 1")
@@ -137,7 +137,7 @@ func (e *eval) plan(d *desk.Desk) (plan batch.Plan, err error) {
 	return plan, err
 }
 
-func (e *eval) selected(d *desk.Desk, suite *scenarios.Suite) (entries []scenarios.Entry, err error) {
+func (e *eval) selected(d *setup.Setup, suite *scenarios.Suite) (entries []scenarios.Entry, err error) {
 	if *e.scenario != "" {
 		scenario, err := suite.Load(*e.scenario)
 		if err != nil {
@@ -177,7 +177,7 @@ func (e *eval) writeLegacy(ctx context.Context, b *batch.Batch, ks []int) (probl
 		}
 		e.note("Wrote " + strings.Join(paths, " and "))
 		if omitted > 0 {
-			e.warn("those files leave out " + english.Count(omitted, "scenario") + " with a failed attempt")
+			e.warn("those files leave out " + txt.Count(omitted, "scenario") + " with a failed attempt")
 		}
 	}
 	return problems
@@ -202,7 +202,7 @@ func (e *eval) verdict(b *batch.Batch, stopped error) error {
 		e.warn(fmt.Sprintf("and %d more problems", len(problems)-mostNamed))
 	}
 	p := b.Progress()
-	done := fmt.Sprintf("%d of %s finished", p.Finished, english.Count(p.Total, "episode"))
+	done := fmt.Sprintf("%d of %s finished", p.Finished, txt.Count(p.Total, "episode"))
 	switch {
 	case errors.Is(stopped, context.Canceled):
 		return fmt.Errorf("interrupted with %s; the same command goes on from here", done)

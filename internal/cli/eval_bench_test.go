@@ -12,7 +12,6 @@ import (
 	"testing"
 	"time"
 
-	"userbench/internal/llm/llmtest"
 	"userbench/internal/testkit"
 )
 
@@ -63,7 +62,7 @@ func BenchmarkEvalTenTimesTheEpisodes(b *testing.B) {
 // It comes last because the mock keeps every request, and Linux starts a child's peak memory at its parent's.
 func BenchmarkEvalWithLatency(b *testing.B) {
 	const latency, concurrency = 200 * time.Millisecond, 64
-	server := llmtest.Func(b, func(llmtest.Request) llmtest.Reply {
+	server := testkit.NewModelFunc(b, func(testkit.ModelRequest) testkit.ModelReply {
 		time.Sleep(latency)
 		return smallTalk
 	})

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"userbench/internal/batch"
-	"userbench/internal/desk"
+	"userbench/internal/setup"
 	"userbench/scenarios"
 )
 
@@ -159,18 +159,18 @@ func (s *sweeps) Set(value string) error {
 }
 
 // points is every combination of the values, or the desk alone if there is no sweep.
-func (s sweeps) points(d *desk.Desk) ([]batch.Point, error) {
-	points := []batch.Point{{Desk: d}}
+func (s sweeps) points(d *setup.Setup) ([]batch.Point, error) {
+	points := []batch.Point{{Setup: d}}
 	for _, sweep := range s {
 		var combined []batch.Point
 		for _, point := range points {
 			for _, value := range sweep.values {
-				changed := *point.Desk.Config
+				changed := *point.Setup.Config
 				if err := changed.Set(sweep.key, value); err != nil {
 					return nil, fmt.Errorf("--sweep: %w", err)
 				}
 				label := strings.TrimSpace(point.Label + " " + sweep.key + "=" + value)
-				combined = append(combined, batch.Point{Label: label, Desk: desk.New(&changed)})
+				combined = append(combined, batch.Point{Label: label, Setup: setup.New(&changed)})
 			}
 		}
 		points = combined

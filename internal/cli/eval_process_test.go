@@ -12,12 +12,11 @@ import (
 	"testing"
 	"time"
 
-	"userbench/internal/llm/llmtest"
 	"userbench/internal/testkit"
 	"userbench/transcripts"
 )
 
-var smallTalk = llmtest.Reply{Arguments: `{"thought":"t","choice":"action","content":"Hello there"}`}
+var smallTalk = testkit.ModelReply{Arguments: `{"thought":"t","choice":"action","content":"Hello there"}`}
 
 // savedTurns passes over files that a kill left without a header.
 func savedTurns(dir string) (turns, ended int) {
@@ -38,18 +37,18 @@ func TestEvalSurvivesKillsAtRandomPoints(t *testing.T) {
 	w := newWorkplace(t)
 	out, random := filepath.Join(w.dir, "runs"), rand.New(rand.NewPCG(1, 2))
 	// Each sitting has its own server, so that a dead one's last calls are not counted as the next one's.
-	sitting := func(answer func(llmtest.Request) llmtest.Reply) (*llmtest.Server, []string) {
-		server := llmtest.Func(t, answer)
+	sitting := func(answer func(testkit.ModelRequest) testkit.ModelReply) (*testkit.ModelServer, []string) {
+		server := testkit.NewModelFunc(t, answer)
 		return server, strings.Fields(fmt.Sprintf("eval --agent mock --base-url %s --server-moved --out runs --limit %d --max_turns %d --concurrency %d", server.URL, episodes, turns, concurrency))
 	}
 	saved := 0
 	for range kills {
 		at, due := random.IntN(12), make(chan struct{})
-		server, args := sitting(func(r llmtest.Request) llmtest.Reply {
+		server, args := sitting(func(r testkit.ModelRequest) testkit.ModelReply {
 			if r.N == at {
 				close(due)
 			}
-			return llmtest.Reply{Arguments: smallTalk.Arguments, Hang: r.N > at+concurrency}
+			return testkit.ModelReply{Arguments: smallTalk.Arguments, Hang: r.N > at+concurrency}
 		})
 		cmd := w.command(binary, args...)
 		testkit.Check(t, cmd.Start())
@@ -63,7 +62,7 @@ func TestEvalSurvivesKillsAtRandomPoints(t *testing.T) {
 		}
 		saved = now
 	}
-	server, args := sitting(func(llmtest.Request) llmtest.Reply { return smallTalk })
+	server, args := sitting(func(testkit.ModelRequest) testkit.ModelReply { return smallTalk })
 	testkit.WantText(t, w.run(0, "", args...), "40/40 finished")
 	w.run(0, "", args...)
 	w.run(0, "", "verify", "runs")
@@ -75,7 +74,7 @@ func TestEvalSurvivesKillsAtRandomPoints(t *testing.T) {
 
 func TestEvalPortIsALoopbackServerAndABadKeyStopsTheRun(t *testing.T) {
 	w := newWorkplace(t)
-	server := llmtest.New(t, llmtest.Error(401, "Incorrect API key provided"))
+	server := testkit.NewModel(t, testkit.ModelError(401, "Incorrect API key provided"))
 	port := strings.TrimSuffix(server.URL[strings.LastIndex(server.URL, ":")+1:], "/v1")
 	output := w.run(1, "", "eval", "--model_name", "mock", "--port", port, "--concurrency", "1", "--save_name", "x")
 	testkit.WantText(t, output, "stopped with 0 of 471 episodes finished")
@@ -88,8 +87,8 @@ func TestLeavingTheDashboardStopsTheRun(t *testing.T) {
 	const mainScreen = "\x1b[?1049l"
 	w := newWorkplace(t)
 	var mended atomic.Bool
-	server := llmtest.Func(t, func(r llmtest.Request) llmtest.Reply {
-		return llmtest.Reply{Arguments: smallTalk.Arguments, Hang: r.N > 2 && !mended.Load()}
+	server := testkit.NewModelFunc(t, func(r testkit.ModelRequest) testkit.ModelReply {
+		return testkit.ModelReply{Arguments: smallTalk.Arguments, Hang: r.N > 2 && !mended.Load()}
 	})
 	args := []string{"eval", "--agent", "mock", "--base-url", server.URL, "--limit", "2", "--max_turns", "2", "--concurrency", "1"}
 	term := w.terminal(args...)

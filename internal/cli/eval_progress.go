@@ -11,10 +11,8 @@ import (
 	"time"
 
 	"userbench/internal/batch"
-	"userbench/internal/config"
-	"userbench/internal/desk"
-	"userbench/internal/english"
-	"userbench/internal/safetext"
+	"userbench/internal/setup"
+	"userbench/internal/txt"
 	"userbench/transcripts"
 	"userbench/tui"
 )
@@ -25,11 +23,11 @@ const (
 )
 
 // note prints progress, which stays off stdout.
-func (e *eval) note(text string) { fmt.Fprintln(e.stderr, safetext.Line(text)) }
+func (e *eval) note(text string) { fmt.Fprintln(e.stderr, txt.Line(text)) }
 
 // describe prints the effective settings.
-func (e *eval) describe(c *config.Config, plan batch.Plan, b *batch.Batch) {
-	row := func(name, value string) { fmt.Fprintf(e.stderr, "%-10s %s\n", name, safetext.Line(value)) }
+func (e *eval) describe(c *setup.Config, plan batch.Plan, b *batch.Batch) {
+	row := func(name, value string) { fmt.Fprintf(e.stderr, "%-10s %s\n", name, txt.Line(value)) }
 	// each gives a setting once, or all its values if the sweep changes it.
 	each := func(separator string, value func(*batch.Run) string) string {
 		var values []string
@@ -54,7 +52,7 @@ func (e *eval) describe(c *config.Config, plan batch.Plan, b *batch.Batch) {
 		row(heading, strings.Join(pair, " "))
 		heading = ""
 	}
-	work := fmt.Sprintf("%s each, seed %s, concurrency %d", english.Count(plan.Attempts, "attempt"),
+	work := fmt.Sprintf("%s each, seed %s, concurrency %d", txt.Count(plan.Attempts, "attempt"),
 		each(",", func(r *batch.Run) string { return fmt.Sprint(r.Seed) }), plan.Concurrency)
 	if plan.TokenBudget > 0 {
 		work += fmt.Sprintf(", token budget %d", plan.TokenBudget)
@@ -74,7 +72,7 @@ func actorWithSetup(actor transcripts.Actor) string {
 	return fmt.Sprintf("%s (%s)", actor.Name, strings.TrimSpace("version "+actor.Version+" "+actor.Setup))
 }
 
-func (e *eval) selectionText(c *config.Config, plan batch.Plan, suite string) string {
+func (e *eval) selectionText(c *setup.Config, plan batch.Plan, suite string) string {
 	parts := []string{fmt.Sprintf("%d from %s", len(plan.Scenarios), strings.TrimSpace(suite+" "+c.Scenarios.Data))}
 	if *e.scenario != "" {
 		return parts[0] + ", " + plan.Scenarios[0].ID
@@ -97,7 +95,7 @@ func (e *eval) selectionText(c *config.Config, plan batch.Plan, suite string) st
 }
 
 // follow plays the batch under the dashboard or with progress lines, and returns why it stopped early.
-func (e *eval) follow(ctx context.Context, d *desk.Desk, b *batch.Batch) error {
+func (e *eval) follow(ctx context.Context, d *setup.Setup, b *batch.Batch) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	screen := e.hasScreen() && !e.plain
@@ -135,14 +133,14 @@ func progressLine(b *batch.Batch) string {
 	if p.Earlier > 0 {
 		done += fmt.Sprintf(" (%d earlier)", p.Earlier)
 	}
-	parts := []string{done, english.Count(p.Errors, "error"), p.Tokens()}
-	if len(p.Flights) > 0 {
+	parts := []string{done, txt.Count(p.Errors, "error"), p.Tokens()}
+	if len(p.Active) > 0 {
 		for _, score := range p.Scores {
 			if score.Mean != nil && len(p.Scores) <= mostScoresInALine {
 				parts = append(parts, strings.TrimSpace(score.Point+" score "+score.String()))
 			}
 		}
-		parts = append(parts, fmt.Sprint(len(p.Flights), " in flight"), p.TimeLeft())
+		parts = append(parts, fmt.Sprint(len(p.Active), " in flight"), p.TimeLeft())
 	}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")
 }

@@ -5,19 +5,18 @@ import (
 	"reflect"
 	"strings"
 
-	"userbench/internal/config"
-	"userbench/internal/desk"
+	"userbench/internal/setup"
 	"userbench/internal/study"
 	"userbench/transcripts"
 )
 
 // studyDesk gives the study's conditions to the configured agent, and refuses a flag that would change them.
-func (e *eval) studyDesk() (*desk.Desk, error) {
+func (e *eval) studyDesk() (*setup.Setup, error) {
 	s, err := e.study(*e.studyDir)
 	if err != nil {
 		return nil, err
 	}
-	c := s.Desk.Config
+	c := s.Setup.Config
 	c.Eval.Limit = 0
 	if flag := e.firstDeparture(c); flag != "" {
 		return nil, fmt.Errorf("%s would change the study's conditions, and the gap to its people would no longer be fair; leave it out, or run without --study", flag)
@@ -26,11 +25,11 @@ func (e *eval) studyDesk() (*desk.Desk, error) {
 		return nil, err
 	}
 	e.cautionAbout(s)
-	return s.Desk, nil
+	return s.Setup, nil
 }
 
 // firstDeparture applies the flags to c. One that repeats what the study says is fine.
-func (e *eval) firstDeparture(c *config.Config) string {
+func (e *eval) firstDeparture(c *setup.Config) string {
 	if *e.scenario != "" {
 		return "--scenario"
 	}

@@ -6,16 +6,15 @@ import (
 	"testing"
 
 	"userbench/env"
-	"userbench/internal/config"
-	"userbench/internal/desk"
+	"userbench/internal/setup"
 	"userbench/internal/testkit"
 	"userbench/scenarios"
 )
 
-func configWith(t testing.TB, file string) *config.Config {
+func configWith(t testing.TB, file string) *setup.Config {
 	defaults, err := os.ReadFile("../../config.toml")
 	testkit.Check(t, err)
-	c, err := config.Load(config.Sources{Defaults: defaults, File: file})
+	c, err := setup.LoadConfig(setup.Sources{Defaults: defaults, File: file})
 	testkit.Check(t, err)
 	return c
 }
@@ -41,7 +40,7 @@ func FuzzShardAndSweep(f *testing.F) {
 		if swept.Set(text) != nil {
 			return
 		}
-		if points, err := swept.points(desk.New(c)); err == nil && len(points) != strings.Count(text, ",")+1 {
+		if points, err := swept.points(setup.New(c)); err == nil && len(points) != strings.Count(text, ",")+1 {
 			t.Errorf("%d points", len(points))
 		}
 		if c.Rules != env.DefaultSettings() {

@@ -7,9 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"userbench/internal/agent/scripted"
-	"userbench/internal/config"
-	"userbench/internal/desk"
+	"userbench/internal/agent"
+	"userbench/internal/setup"
 	"userbench/scenarios"
 )
 
@@ -108,7 +107,7 @@ func (o *override) Set(value string) error {
 		o.given = append(o.given, value)
 		value = strings.Join(o.given, ",")
 	}
-	o.app.overrides = append(o.app.overrides, config.Override{Flag: "--" + o.name, Key: key, Value: value})
+	o.app.overrides = append(o.app.overrides, setup.Override{Flag: "--" + o.name, Key: key, Value: value})
 	return nil
 }
 
@@ -165,7 +164,7 @@ func (a *app) userFlags(cmd *cobra.Command) {
 // agentFlags choose the agent.
 func (a *app) agentFlags(cmd *cobra.Command) {
 	a.settings(cmd,
-		setting{name: "agent", key: "agent.name", usage: "`NAME` of the agent: " + strings.Join(scripted.Names(), ", ") + ", or a model such as openai:gpt-4o", complete: words(scripted.Names()...)},
+		setting{name: "agent", key: "agent.name", usage: "`NAME` of the agent: " + strings.Join(agent.ScriptNames(), ", ") + ", or a model such as openai:gpt-4o", complete: words(agent.ScriptNames()...)},
 		setting{name: "scaffold", key: "agent.scaffold", usage: "`NAME` of a planner that plays while the model only reads the traveller's words: buddy, or none", complete: words("buddy", "none")},
 		setting{name: "base-url", key: "agent.base_url", usage: "`URL` of your own server for the agent's model", complete: words()},
 		setting{name: "temperature", key: "agent.temperature", usage: "the agent's temperature `T`: 0 to 2, or none to send no temperature", complete: words("0", "1", "none")},
@@ -192,11 +191,11 @@ func (a *app) personFlags(cmd *cobra.Command) {
 	)
 }
 
-// desk merges the config files and the flags.
-func (a *app) desk() (*desk.Desk, error) {
-	c, err := config.Load(config.Sources{
+// setup merges the config files and the flags.
+func (a *app) setup() (*setup.Setup, error) {
+	c, err := setup.LoadConfig(setup.Sources{
 		Defaults:  a.defaults,
-		UserDir:   config.UserDir(),
+		UserDir:   setup.UserDir(),
 		WorkDir:   ".",
 		File:      a.configFile,
 		Paper:     a.paper,
@@ -207,11 +206,11 @@ func (a *app) desk() (*desk.Desk, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := desk.New(c)
+	d := setup.New(c)
 	// Only a command that opens scenarios needs them, so report and replay work without.
 	if a.preset.chosen == paperPreset && c.Scenarios.Data == "" {
 		d.Suite = func() (*scenarios.Suite, error) { return nil, errPaperNeedsData }
 	}
-	d.Warn, d.StateDir = a.warn, config.UserDir()
+	d.Warn, d.StateDir = a.warn, setup.UserDir()
 	return d, nil
 }

@@ -6,9 +6,9 @@ import (
 	"os"
 	"time"
 
-	"userbench/internal/archive"
-	"userbench/internal/desk"
-	"userbench/internal/lineplay"
+	"userbench/internal/play"
+	"userbench/internal/report"
+	"userbench/internal/setup"
 	"userbench/internal/view"
 	"userbench/transcripts"
 	"userbench/tui"
@@ -21,7 +21,7 @@ const (
 )
 
 // follow shows a transcript or a run that another process is writing.
-func (w *watch) follow(ctx context.Context, d *desk.Desk, path string) error {
+func (w *watch) follow(ctx context.Context, d *setup.Setup, path string) error {
 	screen := w.hasScreen() && !w.plain
 	switch {
 	case isFolder(path) && screen:
@@ -36,7 +36,7 @@ func (w *watch) follow(ctx context.Context, d *desk.Desk, path string) error {
 	if screen {
 		return failed(tui.Replay(ctx, d, path, t, true))
 	}
-	for narrator := lineplay.NewNarrator(w.stdout, path); ; {
+	for narrator := play.NewNarrator(w.stdout, path); ; {
 		if err := narrator.Tell(view.Of(t, view.Researcher)); err != nil || t.Status() == transcripts.Finished {
 			return failed(err)
 		}
@@ -50,9 +50,9 @@ func (w *watch) follow(ctx context.Context, d *desk.Desk, path string) error {
 }
 
 // firstRead waits for the header of a file that has only just been made.
-func firstRead(ctx context.Context, d *desk.Desk, path string) (*transcripts.Transcript, error) {
+func firstRead(ctx context.Context, d *setup.Setup, path string) (*transcripts.Transcript, error) {
 	for {
-		logs, err := d.Look(path)
+		logs, err := d.ReadAndMarkSeen(path)
 		if err == nil {
 			return logs[0], nil
 		}
@@ -64,7 +64,7 @@ func firstRead(ctx context.Context, d *desk.Desk, path string) (*transcripts.Tra
 
 // followRun prints a line whenever an episode changes, until all have finished and no other has begun.
 func (w *watch) followRun(ctx context.Context, dir string) error {
-	scanner, playing, seen := archive.NewScanner(dir), map[string]bool{}, false
+	scanner, playing, seen := report.NewScanner(dir), map[string]bool{}, false
 	for changed := time.Now(); !seen || len(playing) > 0 || time.Since(changed) < settling; {
 		if err := scanner.Look(); err != nil {
 			return failed(fmt.Errorf("cannot follow the run: %w", err))

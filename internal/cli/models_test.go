@@ -7,7 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"userbench/internal/llm/llmtest"
 	"userbench/internal/testkit"
 )
 
@@ -23,13 +22,13 @@ func outputIn(t *testing.T, dir string, args ...string) string {
 
 func TestAuditOfAModelIsBoundedAndMetered(t *testing.T) {
 	var busy, over atomic.Int32
-	server := llmtest.Func(t, func(llmtest.Request) llmtest.Reply {
+	server := testkit.NewModelFunc(t, func(testkit.ModelRequest) testkit.ModelReply {
 		if busy.Add(1) > 2 {
 			over.Add(1)
 		}
 		defer busy.Add(-1)
 		time.Sleep(5 * time.Millisecond) // lets calls overlap
-		return llmtest.Reply{Text: `{"verdict":"chat"}`, Input: 100, Output: 5}
+		return testkit.ModelReply{Text: `{"verdict":"chat"}`, Input: 100, Output: 5}
 	})
 	dir := t.TempDir()
 	testkit.Write(t, dir, "rows.jsonl", strings.Repeat(`{"kind":"ask","text":"Hello","aspects":["hotel"],"want":"chat"}`+"\n", 6))
@@ -42,8 +41,8 @@ func TestAuditOfAModelIsBoundedAndMetered(t *testing.T) {
 }
 
 func TestFlagsSeatModels(t *testing.T) {
-	agent := llmtest.New(t, llmtest.Reply{Arguments: `{"thought":"Be polite.","choice":"action","content":"Hello"}`})
-	user := llmtest.New(t, llmtest.Reply{Text: `{"verdict":"chat","reply":"Good morning."}`})
+	agent := testkit.NewModel(t, testkit.ModelReply{Arguments: `{"thought":"Be polite.","choice":"action","content":"Hello"}`})
+	user := testkit.NewModel(t, testkit.ModelReply{Text: `{"verdict":"chat","reply":"Good morning."}`})
 	traveller := []string{"--user", "judge", "--user-base-url", user.URL, "--scenario", "travel22-1"}
 	watch := append([]string{"watch", "--agent", "tiny", "--base-url", agent.URL, "--temperature", "0.5", "--set", "max_steps=1"}, traveller...)
 	testkit.WantText(t, outputIn(t, t.TempDir(), watch...), "Be polite.", "Good morning.")

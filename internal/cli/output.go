@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/term"
 
-	"userbench/internal/safetext"
+	"userbench/internal/txt"
 )
 
 // say prints a result. Each text or error among args is cleaned and kept to one line.
@@ -18,7 +18,7 @@ func (a *app) say(format string, args ...any) {
 		case int, int64, float64:
 			cleaned[i] = arg
 		default:
-			cleaned[i] = safetext.Line(fmt.Sprint(arg))
+			cleaned[i] = txt.Line(fmt.Sprint(arg))
 		}
 	}
 	if _, err := io.WriteString(a.stdout, fmt.Sprintf(format, cleaned...)+"\n"); err != nil {
@@ -27,7 +27,7 @@ func (a *app) say(format string, args ...any) {
 }
 
 // warn prints a message on stderr.
-func (a *app) warn(message string) { fmt.Fprintln(a.stderr, "userbench:", safetext.Clean(message)) }
+func (a *app) warn(message string) { fmt.Fprintln(a.stderr, "userbench:", txt.Clean(message)) }
 
 // hasScreen reports whether a person is at a terminal that can be drawn on.
 func (a *app) hasScreen() bool {

@@ -3,12 +3,12 @@ package cli
 import (
 	"reflect"
 
-	"userbench/internal/desk"
+	"userbench/internal/setup"
 	"userbench/transcripts"
 )
 
 // travellerChange is firstChange for --persona and --experience. A persona is compared by its facets, wherever its file now lies.
-func (p *play) travellerChange(d *desk.Desk, header transcripts.Header) (flag, what string) {
+func (p *playFlags) travellerChange(d *setup.Setup, header transcripts.Header) (flag, what string) {
 	for _, override := range p.overrides {
 		switch override.Key {
 		case "modes.experience":

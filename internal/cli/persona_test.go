@@ -7,22 +7,21 @@ import (
 	"strings"
 	"testing"
 
-	"userbench/internal/llm/llmtest"
 	"userbench/internal/testkit"
 	"userbench/transcripts"
 )
 
 // impatient is a traveller who chats, and leaves after the second turn. Each call uses 10 tokens in.
-func impatient(t *testing.T) (server *llmtest.Server, flags []string) {
-	server = llmtest.Func(t, func(r llmtest.Request) llmtest.Reply {
+func impatient(t *testing.T) (server *testkit.ModelServer, flags []string) {
+	server = testkit.NewModelFunc(t, func(r testkit.ModelRequest) testkit.ModelReply {
 		switch {
 		case !strings.Contains(r.Body, "goal_progress"):
-			return llmtest.Reply{Text: `{"verdict":"chat","reply":"Hm."}`, Input: 10}
+			return testkit.ModelReply{Text: `{"verdict":"chat","reply":"Hm."}`, Input: 10}
 		case strings.Contains(r.Body, "overload"):
-			return llmtest.Error(400, "no")
+			return testkit.ModelError(400, "no")
 		}
 		decision := map[bool]string{true: "leave", false: "go_on"}[strings.Contains(r.Body, "number 2:")]
-		return llmtest.Reply{Input: 10, Text: fmt.Sprintf(`{"evidence":"Private grumble.","goal_progress":1,"emotional_fit":2,"cognitive_fit":3,"engagement":4,"decision":%q}`, decision)}
+		return testkit.ModelReply{Input: 10, Text: fmt.Sprintf(`{"evidence":"Private grumble.","goal_progress":1,"emotional_fit":2,"cognitive_fit":3,"engagement":4,"decision":%q}`, decision)}
 	})
 	return server, []string{"--user", "mock", "--user-base-url", server.URL}
 }
@@ -100,7 +99,7 @@ func TestResumingKeepsThePersonaAndAFailedRatingUsesNoTurn(t *testing.T) {
 
 func TestARunIsNamedByThePersonasFacets(t *testing.T) {
 	server, traveller := impatient(t)
-	agent := llmtest.New(t, llmtest.Reply{Arguments: `{"thought":"t","choice":"action","content":"Hello"}`})
+	agent := testkit.NewModel(t, testkit.ModelReply{Arguments: `{"thought":"t","choice":"action","content":"Hello"}`})
 	dir := t.TempDir()
 	eval := func(name, persona, text string, runs, calls int) string {
 		t.Helper()

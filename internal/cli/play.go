@@ -7,16 +7,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"userbench/internal/config"
-	"userbench/internal/desk"
 	"userbench/internal/runner"
+	"userbench/internal/setup"
 	"userbench/transcripts"
 	"userbench/tui"
 )
 
 func init() { register(playCommand) }
 
-type play struct {
+type playFlags struct {
 	*app
 	scenario, resume *string
 	plain, json      bool
@@ -24,7 +23,7 @@ type play struct {
 }
 
 func playCommand(a *app) *cobra.Command {
-	p := &play{app: a}
+	p := &playFlags{app: a}
 	cmd := &cobra.Command{
 		Use:   "play",
 		Short: "Play an episode",
@@ -57,7 +56,7 @@ script's, unless --human is given.`,
 	return cmd
 }
 
-func (p *play) run(ctx context.Context) error {
+func (p *playFlags) run(ctx context.Context) error {
 	d, err := p.deskFor(p.who, *p.resume != "")
 	if err != nil {
 		return err
@@ -80,7 +79,7 @@ func (p *play) run(ctx context.Context) error {
 	return p.playLines(ctx, d, episode, p.json)
 }
 
-func (p *play) open(d *desk.Desk, via string) (*runner.Episode, error) {
+func (p *playFlags) open(d *setup.Setup, via string) (*runner.Episode, error) {
 	if *p.resume == "" {
 		return d.Play(*p.scenario, via)
 	}
@@ -99,7 +98,7 @@ func (p *play) open(d *desk.Desk, via string) (*runner.Episode, error) {
 }
 
 // firstChange finds a flag that disagrees with a recorded episode. Repeating the flags that started it is fine.
-func (p *play) firstChange(own config.Config, header transcripts.Header) (flag, what string) {
+func (p *playFlags) firstChange(own setup.Config, header transcripts.Header) (flag, what string) {
 	if *p.scenario != "" && !strings.EqualFold(strings.TrimSpace(*p.scenario), header.Scenario.ID) {
 		return "--scenario", "scenario"
 	}

@@ -6,9 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"userbench/internal/audit"
-	"userbench/internal/pairwise"
-	"userbench/internal/safetext"
+	"userbench/internal/judge"
+	"userbench/internal/txt"
 	"userbench/scenarios"
 	"userbench/transcripts"
 )
@@ -30,22 +29,22 @@ CHOICE is left, right or neither, or clear to take back what you said. The trans
 
 func (a *app) prefer(paths []string, word string) error {
 	word = strings.ToLower(strings.TrimSpace(word))
-	choice, known := map[string]pairwise.Choice{"left": pairwise.A, "right": pairwise.B, "neither": pairwise.Neither, "clear": ""}[word]
+	choice, known := map[string]judge.Choice{"left": judge.A, "right": judge.B, "neither": judge.Neither, "clear": ""}[word]
 	if !known {
 		return fmt.Errorf("%.60q is not a choice; use left, right, neither or clear", word)
 	}
-	d, err := a.desk()
+	d, err := a.setup()
 	if err != nil {
 		return err
 	}
-	var sides [2]pairwise.Side
+	var sides [2]judge.Side
 	for i, path := range paths {
 		sides[i].Path = path
 		if sides[i].Transcript, err = transcripts.Read(path); err != nil {
 			return err
 		}
 	}
-	ballot, err := pairwise.NewBallot(d.Config.Play.Player, sides[0], sides[1])
+	ballot, err := judge.NewBallot(d.Config.Play.Player, sides[0], sides[1])
 	if err != nil {
 		return fmt.Errorf("%s and %s: %w", paths[0], paths[1], err)
 	}
@@ -66,13 +65,13 @@ func (a *app) exportPreferences(paths []string) error {
 	if err != nil {
 		return err
 	}
-	records, faults := pairwise.Load(found)
+	records, faults := judge.LoadRecords(found)
 	if len(faults) > 0 {
 		return faults[0].Err
 	}
-	var labels []*pairwise.Record
+	var labels []*judge.Record
 	scenarioOf := map[string]*scenarios.Scenario{}
-	conversations := map[string]*pairwise.Conversation{}
+	conversations := map[string]*judge.Conversation{}
 	for _, record := range records {
 		if record.Judge.Kind == transcripts.Human {
 			labels, conversations[record.A], conversations[record.B] = append(labels, record), nil, nil
@@ -83,20 +82,20 @@ func (a *app) exportPreferences(paths []string) error {
 		if err != nil {
 			a.warn("skipped " + err.Error())
 		} else if _, wanted := conversations[t.ID]; wanted && t.Status() == transcripts.Finished {
-			conversations[t.ID], scenarioOf[t.ID] = new(pairwise.ConversationOf(t)), t.Scenario
+			conversations[t.ID], scenarioOf[t.ID] = new(judge.ConversationOf(t)), t.Scenario
 		}
 	}
 	d, written := a.bareDesk(), 0
 	for _, label := range labels {
-		row := audit.PairRow{Kind: audit.Pair, Scenario: label.Scenario, A: conversations[label.A], B: conversations[label.B], Want: label.Prefers}
+		row := judge.PairRow{Kind: judge.PairKind, Scenario: label.Scenario, A: conversations[label.A], B: conversations[label.B], Want: label.Prefers}
 		if row.A == nil || row.B == nil {
 			continue
 		}
-		d.Spoil(scenarioOf[label.A])
+		d.MarkSeen(scenarioOf[label.A])
 		if label.Persona != nil {
-			row.Persona = audit.FacetsOf(label.Persona)
+			row.Persona = judge.FacetsOf(label.Persona)
 		}
-		if err := safetext.WriteJSON(a.stdout, row); err != nil {
+		if err := txt.WriteJSON(a.stdout, row); err != nil {
 			return failed(err)
 		}
 		written++

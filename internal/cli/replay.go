@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"userbench/internal/archive"
-	"userbench/internal/desk"
-	"userbench/internal/lineplay"
+	"userbench/internal/play"
+	"userbench/internal/report"
+	"userbench/internal/setup"
 	"userbench/internal/view"
 	"userbench/transcripts"
 	"userbench/transcripts/fixtures"
@@ -43,9 +43,9 @@ Without a terminal, it prints a transcript's conversation, or a folder's list.`,
 		ValidArgsFunction: files("jsonl"),
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			branching := cmd.Flags().Changed("branch")
-			open := a.desk
+			open := a.setup
 			if branching && !cmd.Flags().Changed("agent") {
-				open = func() (*desk.Desk, error) { return a.deskFor(r.who, false) }
+				open = func() (*setup.Setup, error) { return a.deskFor(r.who, false) }
 			}
 			d, err := open()
 			switch {
@@ -74,7 +74,7 @@ func isFolder(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-func (r *replay) show(ctx context.Context, d *desk.Desk, paths []string) error {
+func (r *replay) show(ctx context.Context, d *setup.Setup, paths []string) error {
 	screen := r.hasScreen() && !r.plain && *r.filter == ""
 	if len(paths) == 0 {
 		if !d.HasTranscripts() {
@@ -88,7 +88,7 @@ func (r *replay) show(ctx context.Context, d *desk.Desk, paths []string) error {
 		}
 		return r.list(paths)
 	}
-	logs, err := d.Look(paths...)
+	logs, err := d.ReadAndMarkSeen(paths...)
 	switch {
 	case err != nil:
 		return err
@@ -108,12 +108,12 @@ func (r *replay) show(ctx context.Context, d *desk.Desk, paths []string) error {
 	return nil
 }
 
-func (r *replay) demonstrate(ctx context.Context, d *desk.Desk, screen bool) error {
+func (r *replay) demonstrate(ctx context.Context, d *setup.Setup, screen bool) error {
 	demo, err := transcripts.Parse("the demonstration", fixtures.Demo)
 	if err != nil {
 		return err
 	}
-	d.Spoil(demo.Scenario)
+	d.MarkSeen(demo.Scenario)
 	if screen {
 		return failed(tui.Replay(ctx, d, "", demo, false))
 	}
@@ -125,7 +125,7 @@ func (r *replay) tell(path string, t *transcripts.Transcript) error {
 	if err := t.Verify(); err != nil {
 		r.warn(fmt.Sprintf("%s does not verify: %v", path, err))
 	}
-	if err := lineplay.NewNarrator(r.stdout, path).Tell(view.Of(t, view.Researcher)); err != nil {
+	if err := play.NewNarrator(r.stdout, path).Tell(view.Of(t, view.Researcher)); err != nil {
 		return failed(err)
 	}
 	if t.Status() != transcripts.Finished {
@@ -135,24 +135,24 @@ func (r *replay) tell(path string, t *transcripts.Transcript) error {
 }
 
 func (r *replay) list(paths []string) error {
-	filter, err := archive.ParseFilter(*r.filter)
+	filter, err := report.ParseEntryFilter(*r.filter)
 	if err != nil {
 		return fmt.Errorf("--filter: %w", err)
 	}
-	scanner := archive.NewScanner(paths...)
+	scanner := report.NewScanner(paths...)
 	if err := scanner.Look(); err != nil {
 		return err
 	}
 	if scanner.Waiting() == 0 {
 		return noTranscripts(paths)
 	}
-	var entries []*archive.Entry
+	var entries []*report.Entry
 	for _, entry := range scanner.Next(scanner.Waiting()) {
 		if filter.Matches(&entry) {
 			entries = append(entries, &entry)
 		}
 	}
-	archive.Sort(entries, "date", false)
+	report.SortEntries(entries, "date", false)
 	r.say("player\tscenario\tscore\tstatus\tturns\tdate\tpath\tremark")
 	for _, entry := range entries {
 		r.sayEntry(entry)
@@ -160,12 +160,12 @@ func (r *replay) list(paths []string) error {
 	return nil
 }
 
-func (a *app) sayEntry(e *archive.Entry) {
+func (a *app) sayEntry(e *report.Entry) {
 	a.say("%s\t%s\t%s\t%s\t%d\t%s\t%s\t%s", e.Player, e.Scenario, e.ScoreText(), e.Status, e.Turns, e.Date(), e.Path, e.Remark)
 }
 
-func (r *replay) branchOff(ctx context.Context, d *desk.Desk, path string, forAgent bool) error {
-	logs, err := d.Look(path)
+func (r *replay) branchOff(ctx context.Context, d *setup.Setup, path string, forAgent bool) error {
+	logs, err := d.ReadAndMarkSeen(path)
 	if err != nil {
 		return err
 	}

@@ -9,10 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"userbench/internal/desk"
 	"userbench/internal/report"
-	"userbench/internal/report/chart"
-	"userbench/internal/report/html"
+	"userbench/internal/setup"
 	"userbench/internal/study"
 	"userbench/transcripts"
 )
@@ -26,12 +24,12 @@ var reportFormats = []struct {
 	name  string
 	write reportWriter
 }{
-	{"table", chart.WriteTable},
+	{"table", report.WriteTableWithCharts},
 	{"json", report.WriteJSON},
 	{"csv", report.WriteCSV},
 	{"markdown", report.WriteMarkdown},
 	{"latex", report.WriteLaTeX},
-	{"html", html.Write},
+	{"html", report.WriteHTML},
 }
 
 func reportCommand(a *app) *cobra.Command {
@@ -83,20 +81,20 @@ different data, rules, travellers or views are never pooled. A damaged file is n
 }
 
 // spoiling marks the scenarios that a report gives away before writing it. A page also holds conversations.
-func spoiling(d *desk.Desk, write reportWriter, page bool) reportWriter {
+func spoiling(d *setup.Setup, write reportWriter, page bool) reportWriter {
 	return func(w io.Writer, r *report.Report) error {
-		d.SpoilReport(r)
+		d.MarkReportSeen(r)
 		if page {
-			spoilConversations(d, html.Episodes(r))
+			spoilConversations(d, report.HTMLEpisodes(r))
 		}
 		return write(w, r)
 	}
 }
 
-func spoilConversations(d *desk.Desk, episodes []*report.Episode) {
+func spoilConversations(d *setup.Setup, episodes []*report.Episode) {
 	var answered []string
 	for _, e := range episodes {
-		if html.ShowsAnswers(e) {
+		if report.HTMLShowsAnswers(e) {
 			answered = append(answered, e.Path)
 		} else if t, err := transcripts.Read(e.Path); err == nil {
 			d.Recap(e.Path, t)

@@ -10,10 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"userbench/internal/audit"
-	"userbench/internal/desk"
-	"userbench/internal/review"
-	"userbench/internal/safetext"
+	"userbench/internal/judge"
+	"userbench/internal/setup"
+	"userbench/internal/txt"
 	"userbench/transcripts"
 )
 
@@ -61,24 +60,24 @@ func (a *app) markVerdict(path, turnText, verdict string) error {
 	if err != nil {
 		return err
 	}
-	choices, err := review.Choices(t, turn)
+	choices, err := judge.MarkChoices(t, turn)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	choices = append(choices, review.Choice{Mark: review.Mark{Turn: turn}, Means: "no mark"})
+	choices = append(choices, judge.MarkChoice{Mark: judge.Mark{Turn: turn}, Means: "no mark"})
 	var offered []string
-	name := func(c review.Choice) string { return cmp.Or(c.Preference, c.Want, "none") }
+	name := func(c judge.MarkChoice) string { return cmp.Or(c.Preference, c.Want, "none") }
 	for _, choice := range choices {
 		offered = append(offered, fmt.Sprintf("\n  %s (%s)", name(choice), choice.Means))
 	}
-	i := slices.IndexFunc(choices, func(c review.Choice) bool { return strings.EqualFold(name(c), verdict) })
+	i := slices.IndexFunc(choices, func(c judge.MarkChoice) bool { return strings.EqualFold(name(c), verdict) })
 	if i < 0 {
 		return fmt.Errorf("%q is not a verdict for turn %d; use one of:%s", verdict, turn, strings.Join(offered, ""))
 	}
-	if _, err := review.Put(path, t, choices[i].Mark); err != nil {
+	if _, err := judge.SaveMark(path, t, choices[i].Mark); err != nil {
 		return failed(err)
 	}
-	a.say("Turn %d: %s. Saved in %s.", turn, choices[i].Means, review.Path(path))
+	a.say("Turn %d: %s. Saved in %s.", turn, choices[i].Means, judge.ReviewPath(path))
 	return nil
 }
 
@@ -88,9 +87,9 @@ func (a *app) exportReviews(paths []string, rest bool) error {
 		return err
 	}
 	d := a.bareDesk()
-	var all []audit.Row
+	var all []judge.Row
 	for _, path := range found {
-		if _, err := os.Stat(review.Path(path)); err != nil {
+		if _, err := os.Stat(judge.ReviewPath(path)); err != nil {
 			continue
 		}
 		rows, err := reviewedRows(d, path, rest)
@@ -103,7 +102,7 @@ func (a *app) exportReviews(paths []string, rest bool) error {
 		return fmt.Errorf("no turn in %s has been reviewed; press m in replay, or use review mark", strings.Join(paths, " or "))
 	}
 	for _, row := range all {
-		if err := safetext.WriteJSON(a.stdout, row); err != nil {
+		if err := txt.WriteJSON(a.stdout, row); err != nil {
 			return failed(err)
 		}
 	}
@@ -111,20 +110,20 @@ func (a *app) exportReviews(paths []string, rest bool) error {
 }
 
 // look reads a transcript whose hidden preferences may be printed, which spoils its scenario.
-func look(d *desk.Desk, path string) (*transcripts.Transcript, error) {
-	logs, err := d.Look(path)
+func look(d *setup.Setup, path string) (*transcripts.Transcript, error) {
+	logs, err := d.ReadAndMarkSeen(path)
 	if err != nil {
 		return nil, err
 	}
 	return logs[0], nil
 }
 
-func reviewedRows(d *desk.Desk, path string, rest bool) ([]audit.Row, error) {
+func reviewedRows(d *setup.Setup, path string, rest bool) ([]judge.Row, error) {
 	t, err := look(d, path)
 	if err != nil {
 		return nil, err
 	}
-	marks, err := review.Load(path, t)
+	marks, err := judge.LoadReview(path, t)
 	if err != nil || len(marks.Marks) == 0 {
 		return nil, err
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"userbench/internal/version"
+	"userbench/internal/runner"
 	"userbench/tui"
 )
 
@@ -18,13 +18,13 @@ func (a *app) root() *cobra.Command {
 		Long: `Play and measure UserBench, where a traveller's preferences must be drawn out.
 
 With no command, userbench opens its home screen.`,
-		Version:           version.String(),
+		Version:           runner.ProgramVersion(),
 		Args:              noArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			d, err := a.desk()
+			d, err := a.setup()
 			switch {
 			case err != nil:
 				return err

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"userbench/internal/safetext"
+	"userbench/internal/txt"
 	"userbench/scenarios"
 )
 
@@ -20,7 +20,7 @@ func scenariosCommand(a *app) *cobra.Command {
 
 // selected lists the configured selection, or only the scenario with this id.
 func (a *app) selected(id string) (*scenarios.Suite, []scenarios.Entry, error) {
-	d, err := a.desk()
+	d, err := a.setup()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -75,11 +75,11 @@ func (a *app) list(entries []scenarios.Entry, format string) error {
 		for i, entry := range entries {
 			rows[i] = row{entry, scenarios.Tier(entry.Env)}
 		}
-		return safetext.WriteJSON(a.stdout, rows)
+		return txt.WriteJSON(a.stdout, rows)
 	}
 	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
 	for _, entry := range entries {
-		fmt.Fprintf(table, "%s\t%s\t%s", safetext.Line(entry.ID), entry.Env, scenarios.Tier(entry.Env))
+		fmt.Fprintf(table, "%s\t%s\t%s", txt.Line(entry.ID), entry.Env, scenarios.Tier(entry.Env))
 		if entry.Split != "" {
 			fmt.Fprint(table, "\t", entry.Split)
 		}

@@ -9,10 +9,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/tidwall/gjson"
 
-	"userbench/internal/config"
-	"userbench/internal/desk"
-	"userbench/internal/english"
-	"userbench/internal/textfile"
+	"userbench/internal/setup"
+	"userbench/internal/txt"
 	"userbench/scenarios"
 )
 
@@ -34,7 +32,7 @@ Each PATH is a scenario file, a data folder or a clone, and is checked whole unl
 				return misuse(cmd, "name the data once: as a PATH or with --data")
 			}
 			a.overrides = slices.Insert(a.overrides, 0,
-				config.Override{Key: "scenarios.split", Value: "all"}, config.Override{Key: "scenarios.envs", Value: "[]"})
+				setup.Override{Key: "scenarios.split", Value: "all"}, setup.Override{Key: "scenarios.envs", Value: "[]"})
 		}
 		return a.check(cmd.Context(), paths, *id)
 	}
@@ -43,12 +41,12 @@ Each PATH is a scenario file, a data folder or a clone, and is checked whole unl
 
 type checker struct {
 	*app
-	seen                                                         *desk.Desk
+	seen                                                         *setup.Setup
 	checked, unloadable, contradicted, contradictions, undecided int
 }
 
 func (a *app) check(ctx context.Context, paths []string, id string) error {
-	d, err := a.desk()
+	d, err := a.setup()
 	if err != nil {
 		return err
 	}
@@ -62,20 +60,20 @@ func (a *app) check(ctx context.Context, paths []string, id string) error {
 	for _, path := range paths {
 		one := *d.Config
 		one.Scenarios.Data = path
-		if err := c.checkSuite(ctx, desk.New(&one), id); err != nil {
+		if err := c.checkSuite(ctx, setup.New(&one), id); err != nil {
 			return err
 		}
 	}
 	a.say("Checked %s: %d cannot be loaded; %s in %s; %s that no rule decides.",
-		english.Count(c.checked, "scenario"), c.unloadable, english.Count(c.contradictions, "contradiction"), english.Count(c.contradicted, "scenario"), english.Count(c.undecided, "preference"))
+		txt.Count(c.checked, "scenario"), c.unloadable, txt.Count(c.contradictions, "contradiction"), txt.Count(c.contradicted, "scenario"), txt.Count(c.undecided, "preference"))
 	if faults := c.unloadable + c.contradictions; faults > 0 {
-		return failed(fmt.Errorf("the check found %s", english.Count(faults, "fault")))
+		return failed(fmt.Errorf("the check found %s", txt.Count(faults, "fault")))
 	}
 	return nil
 }
 
 // checkSuite prints the faults that it finds. Its error is about the request.
-func (c *checker) checkSuite(ctx context.Context, d *desk.Desk, only string) error {
+func (c *checker) checkSuite(ctx context.Context, d *setup.Setup, only string) error {
 	suite, err := d.Suite()
 	if err != nil {
 		return err
@@ -103,7 +101,7 @@ func (c *checker) checkSuite(ctx context.Context, d *desk.Desk, only string) err
 	return nil
 }
 
-func (c *checker) idsToCheck(d *desk.Desk, suite *scenarios.Suite, only string) (ids []string, err error) {
+func (c *checker) idsToCheck(d *setup.Setup, suite *scenarios.Suite, only string) (ids []string, err error) {
 	if only != "" {
 		everything, listErr := suite.List(scenarios.Selection{Split: "all"})
 		if listErr == nil && !slices.ContainsFunc(everything, func(entry scenarios.Entry) bool { return entry.ID == only }) {
@@ -132,7 +130,7 @@ func (c *checker) idsToCheck(d *desk.Desk, suite *scenarios.Suite, only string) 
 // keysOfFile lists the keys of a file that holds one JSON object, and nothing for any other path.
 func keysOfFile(path string) (keys []string) {
 	const sizeLimit = 256 << 20
-	content, err := textfile.Read(path, sizeLimit)
+	content, err := txt.ReadFile(path, sizeLimit)
 	// Unlike gjson, json.Valid limits the nesting.
 	if err != nil || !json.Valid(content) {
 		return nil
@@ -161,7 +159,7 @@ func (c *checker) checkLabels(s *scenarios.Scenario, catalog []string) error {
 	c.contradictions += len(found)
 	if len(found) > 0 {
 		c.contradicted++
-		c.seen.Spoil(s)
+		c.seen.MarkSeen(s)
 	}
 	for _, contradiction := range found {
 		c.say("%s: %s: %s", s.ID, contradiction.Aspect.Noun(), contradiction.Message)

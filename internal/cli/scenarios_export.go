@@ -10,9 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"userbench/internal/atomicfile"
-	"userbench/internal/english"
-	"userbench/internal/textfile"
+	"userbench/internal/txt"
 	"userbench/scenarios"
 )
 
@@ -78,11 +76,11 @@ func (a *app) export(ctx context.Context, dir, id string, force bool) error {
 			}
 			a.warn("kept the earlier file as " + kept)
 		}
-		if err := atomicfile.Write(file.path, file.content, 0o644); err != nil {
+		if err := txt.ReplaceFile(file.path, file.content, 0o644); err != nil {
 			return failed(err)
 		}
-		d.Spoil(file.scenarios...)
-		a.say("%s: %s", file.path, english.Count(len(file.scenarios), "scenario"))
+		d.MarkSeen(file.scenarios...)
+		a.say("%s: %s", file.path, txt.Count(len(file.scenarios), "scenario"))
 	}
 	return nil
 }
@@ -92,7 +90,7 @@ func holdsOther(path string, content []byte) bool {
 	if _, err := os.Lstat(path); err != nil {
 		return false
 	}
-	old, err := textfile.ReadRaw(path, int64(len(content)))
+	old, err := txt.ReadRaw(path, int64(len(content)))
 	return err != nil || !bytes.Equal(old, content)
 }
 

@@ -33,7 +33,7 @@ func showCommand(a *app) *cobra.Command {
 }
 
 func (a *app) show(id string, spoilers bool) error {
-	d, err := a.desk()
+	d, err := a.setup()
 	if err != nil {
 		return err
 	}
@@ -58,7 +58,7 @@ func (a *app) show(id string, spoilers bool) error {
 		a.say("\nAdd --spoilers for the preferences and the options.")
 		return nil
 	}
-	d.Spoil(s)
+	d.MarkSeen(s)
 	a.say("Story:    %s", cmp.Or(s.Story, "none"))
 	for _, part := range s.Parts {
 		a.spoil(part)

@@ -7,10 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"userbench/internal/config"
-	"userbench/internal/desk"
-	"userbench/internal/lineplay"
+	"userbench/internal/play"
 	"userbench/internal/runner"
+	"userbench/internal/setup"
 )
 
 // occupant is who the flags say is sending the steps.
@@ -31,12 +30,12 @@ func (o *occupant) flags(cmd *cobra.Command) {
 func (a *app) isScript(o occupant) bool { return o.script || !o.human && !isTerminal(a.stdin) }
 
 // deskFor seats the occupant. A script's new episode is named for it, unless --player names it.
-func (a *app) deskFor(o occupant, resuming bool) (*desk.Desk, error) {
+func (a *app) deskFor(o occupant, resuming bool) (*setup.Setup, error) {
 	if a.isScript(o) && !resuming {
-		name := config.Override{Flag: "--script", Key: "play.player", Value: lineplay.ScriptName}
+		name := setup.Override{Flag: "--script", Key: "play.player", Value: play.ScriptName}
 		a.overrides = slices.Insert(a.overrides, 0, name)
 	}
-	d, err := a.desk()
+	d, err := a.setup()
 	if err != nil {
 		return nil, err
 	}
@@ -45,15 +44,15 @@ func (a *app) deskFor(o occupant, resuming bool) (*desk.Desk, error) {
 }
 
 // bareDesk can only mark scenarios as seen. It serves commands that work whatever state the config files are in.
-func (a *app) bareDesk() *desk.Desk { return &desk.Desk{StateDir: config.UserDir(), Warn: a.warn} }
+func (a *app) bareDesk() *setup.Setup { return &setup.Setup{StateDir: setup.UserDir(), Warn: a.warn} }
 
 // playLines plays an episode in prose or in JSON, and closes it.
-func (a *app) playLines(ctx context.Context, d *desk.Desk, episode *runner.Episode, json bool) error {
-	player := lineplay.Player{Script: d.Script, Typed: isTerminal(a.stdin), BeforeStep: d.Recheck}
+func (a *app) playLines(ctx context.Context, d *setup.Setup, episode *runner.Episode, json bool) error {
+	player := play.Player{Script: d.Script, Typed: isTerminal(a.stdin), BeforeStep: d.Recheck}
 	if json {
-		return failed(errors.Join(lineplay.JSON(ctx, episode, a.stdin, a.stdout, player), episode.Close()))
+		return failed(errors.Join(play.JSON(ctx, episode, a.stdin, a.stdout, player), episode.Close()))
 	}
-	err := lineplay.Plain(ctx, episode, a.stdin, a.stdout, player)
+	err := play.Plain(ctx, episode, a.stdin, a.stdout, player)
 	if !episode.Done() {
 		line := d.ResumeCommand(episode, true)
 		if !player.Script && !player.Typed {

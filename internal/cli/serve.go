@@ -9,27 +9,26 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"userbench/internal/config"
-	"userbench/internal/desk"
-	"userbench/internal/server"
+	"userbench/internal/serve"
+	"userbench/internal/setup"
 )
 
 func init() { register(serveCommand) }
 
-type serve struct {
+type serveFlags struct {
 	*app
 	mcp, noRecord, exitWithStdin bool
 }
 
 func serveCommand(a *app) *cobra.Command {
-	s := &serve{app: a}
+	s := &serveFlags{app: a}
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Let outside agents play, over HTTP or MCP",
 		Long: `Let outside agents play, over HTTP or MCP.
 
 The first line printed is the base URL, and /openapi.json describes the routes. To listen
-beyond this machine, set ` + server.TokenEnv + `; clients send it as a bearer token.
+beyond this machine, set ` + serve.TokenEnv + `; clients send it as a bearer token.
 With --mcp, serve speaks the Model Context Protocol on stdin and stdout instead.`,
 		Example: `  userbench serve --listen 127.0.0.1:8000
   userbench serve --split train --no-record
@@ -38,12 +37,12 @@ With --mcp, serve speaks the Model Context Protocol on stdin and stdout instead.
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if s.noRecord {
-				a.overrides = append(a.overrides, config.Override{Flag: "--no-record", Key: "serve.record", Value: "false"})
+				a.overrides = append(a.overrides, setup.Override{Flag: "--no-record", Key: "serve.record", Value: "false"})
 			}
 			if s.mcp && cmd.Flags().Changed("listen") {
 				return misuse(cmd, "--mcp uses stdin and stdout; leave out --listen")
 			}
-			d, err := a.desk()
+			d, err := a.setup()
 			if err != nil {
 				return err
 			}
@@ -69,13 +68,13 @@ With --mcp, serve speaks the Model Context Protocol on stdin and stdout instead.
 	return cmd
 }
 
-func (s *serve) overHTTP(ctx context.Context, d *desk.Desk) error {
-	pool, err := server.NewPool(d, "http")
+func (s *serveFlags) overHTTP(ctx context.Context, d *setup.Setup) error {
+	pool, err := serve.NewPool(d, "http")
 	if err != nil {
 		return err
 	}
 	defer pool.Close()
-	front, err := server.Listen(pool, os.Getenv(server.TokenEnv))
+	front, err := serve.Listen(pool, os.Getenv(serve.TokenEnv))
 	if err != nil {
 		return err
 	}
@@ -95,22 +94,22 @@ func (s *serve) overHTTP(ctx context.Context, d *desk.Desk) error {
 	return failed(front.Serve(ctx))
 }
 
-func (s *serve) overMCP(ctx context.Context, d *desk.Desk) error {
-	pool, err := server.NewPool(d, "mcp")
+func (s *serveFlags) overMCP(ctx context.Context, d *setup.Setup) error {
+	pool, err := serve.NewPool(d, "mcp")
 	if err != nil {
 		return err
 	}
 	defer pool.Close()
 	outliveReader()
 	s.sayWhereToWatch(pool)
-	return failed(server.ServeMCP(ctx, pool, s.stdin, s.stdout))
+	return failed(serve.MCP(ctx, pool, s.stdin, s.stdout))
 }
 
 // outliveReader keeps a write to a dead parent's pipe from killing the server before it has shut down.
 func outliveReader() { signal.Ignore(syscall.SIGPIPE) }
 
-func (s *serve) sayWhereToWatch(pool *server.Pool) {
+func (s *serveFlags) sayWhereToWatch(pool *serve.Pool) {
 	if pool.Folder() != "" {
-		s.warn("to follow the episodes, run: " + desk.WatchCommand(pool.Folder()))
+		s.warn("to follow the episodes, run: " + setup.WatchCommand(pool.Folder()))
 	}
 }

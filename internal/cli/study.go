@@ -36,7 +36,7 @@ func onStudyFolder(cmd *cobra.Command) *cobra.Command {
 
 // study opens a study. The local config supplies only the way to reach models.
 func (a *app) study(dir string) (*study.Study, error) {
-	d, err := a.desk()
+	d, err := a.setup()
 	if err != nil {
 		return nil, err
 	}
@@ -44,6 +44,6 @@ func (a *app) study(dir string) (*study.Study, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.Desk.Warn, s.Desk.StateDir = a.warn, d.StateDir
+	s.Setup.Warn, s.Setup.StateDir = a.warn, d.StateDir
 	return s, nil
 }

@@ -3,8 +3,8 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"userbench/internal/english"
 	"userbench/internal/study"
+	"userbench/internal/txt"
 )
 
 func init() { registerStudy(studyExportCommand) }
@@ -40,8 +40,8 @@ Running it again brings the export up to date, but for any file that you edited 
 		if len(done.Kept) > 0 {
 			a.warn("what was left may be out of date or identify people; for a whole export, name a new folder with --out")
 		}
-		a.say("Exported %s and %s to %s.", english.Count(len(done.Status.Participants), "participant"),
-			english.Count(done.Status.Episodes.Finished, "finished episode"), done.Folder)
+		a.say("Exported %s and %s to %s.", txt.Count(len(done.Status.Participants), "participant"),
+			txt.Count(done.Status.Episodes.Finished, "finished episode"), done.Folder)
 		if *identifying {
 			a.say("It holds completion codes, reasons, notes and clock times, which can identify people.")
 		}

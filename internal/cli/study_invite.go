@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"userbench/internal/english"
+	"userbench/internal/txt"
 )
 
 func init() { registerStudy(studyInviteCommand) }
@@ -37,7 +37,7 @@ The study keeps only their hashes, so they cannot be shown again.`,
 				return studyError(s.Revoke(codes[i:]))
 			}
 		}
-		a.warn("made " + english.Count(len(codes), "code") + "; keep them now, since they cannot be shown again")
+		a.warn("made " + txt.Count(len(codes), "code") + "; keep them now, since they cannot be shown again")
 		return nil
 	}
 	return cmd

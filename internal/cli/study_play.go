@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"userbench/internal/lineplay"
+	"userbench/internal/play"
 	"userbench/internal/study"
 	"userbench/tui"
 )
@@ -47,7 +47,7 @@ behaves as --plain. Piped steps are a script's, and stay out of the human score,
 		if err != nil {
 			return err
 		}
-		seat, err := s.Seat(pseudonym)
+		seat, err := s.OpenSession(pseudonym)
 		if err != nil {
 			return failed(err)
 		}
@@ -56,14 +56,14 @@ behaves as --plain. Piped steps are a script's, and stay out of the human score,
 		if a.hasScreen() && !plain && !json && !script {
 			return failed(a.studyScreen(cmd.Context(), s, seat))
 		}
-		p := lineplay.Participant{Seat: seat, JSON: json, Script: script, Typed: isTerminal(a.stdin), Log: func(err error) { a.warn(err.Error()) }}
+		p := play.LineStudy{Seat: seat, JSON: json, Script: script, Typed: isTerminal(a.stdin), Log: func(err error) { a.warn(err.Error()) }}
 		return failed(p.Run(cmd.Context(), a.stdin, a.stdout))
 	}
 	return cmd
 }
 
 // studyScreen holds warnings back until the screen has closed.
-func (a *app) studyScreen(ctx context.Context, s *study.Study, seat *study.Seat) error {
+func (a *app) studyScreen(ctx context.Context, s *study.Study, seat *study.Session) error {
 	var mu sync.Mutex
 	var held []string
 	hold := func(warning string) {
@@ -71,7 +71,7 @@ func (a *app) studyScreen(ctx context.Context, s *study.Study, seat *study.Seat)
 		defer mu.Unlock()
 		held = append(held, warning)
 	}
-	restore := s.Desk.Divert(hold)
+	restore := s.Setup.Divert(hold)
 	farewell, err := tui.Study(ctx, s.Settings.Title, seat, a.stdin, a.stdout, "", nil, func(err error) { hold(err.Error()) })
 	warn := restore()
 	mu.Lock()

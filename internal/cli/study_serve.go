@@ -13,10 +13,9 @@ import (
 	"github.com/spf13/cobra"
 	gossh "golang.org/x/crypto/ssh"
 
-	"userbench/internal/english"
-	"userbench/internal/safetext"
-	"userbench/internal/sshserver"
+	"userbench/internal/serve"
 	"userbench/internal/study"
+	"userbench/internal/txt"
 	"userbench/tui"
 )
 
@@ -48,7 +47,7 @@ password. The log goes to stderr.`,
 }
 
 func (a *app) serveStudy(ctx context.Context, s *study.Study, address string) error {
-	key, err := sshserver.HostKey(s.HostKeyPath())
+	key, err := serve.HostKey(s.HostKeyPath())
 	if err != nil {
 		return err
 	}
@@ -63,17 +62,17 @@ func (a *app) serveStudy(ctx context.Context, s *study.Study, address string) er
 		return nil //nolint:nilerr // Main reports it.
 	}
 	h := studyHost{s, log.New(a.stderr, "", log.LstdFlags)}
-	s.Desk.Divert(func(warning string) { h.log.Print(safetext.Line(warning)) })
+	s.Setup.Divert(func(warning string) { h.log.Print(txt.Line(warning)) })
 	h.log.Printf("host key %s", gossh.FingerprintSHA256(key.PublicKey()))
 	if bound := listener.Addr().(*net.TCPAddr); bound.IP.IsLoopback() {
 		h.log.Printf("connect with ssh -p %d %s; only this computer can, unless --listen gives another address", bound.Port, bound.IP)
 	} else {
 		h.log.Printf("participants connect with ssh -p %d and this computer's name", bound.Port)
 	}
-	limits := sshserver.DefaultLimits()
+	limits := serve.DefaultSSHLimits()
 	limits.Seats, limits.Idle = s.Settings.Server.MaxConnections, time.Duration(s.Settings.Server.IdleMinutes)*time.Minute
 	limits.Waiting = max(limits.Waiting, limits.Seats)
-	return failed(sshserver.Serve(ctx, listener, sshserver.Config{HostKey: key, Admit: h.admit, Host: h.host, Log: h.log, Limits: limits}))
+	return failed(serve.SSH(ctx, listener, serve.SSHConfig{HostKey: key, Admit: h.admit, Host: h.host, Log: h.log, Limits: limits}))
 }
 
 func listenForParticipants(address string) (net.Listener, error) {
@@ -99,19 +98,19 @@ type studyHost struct {
 func (h studyHost) admit(code string) string {
 	pseudonym, err := h.study.Identify(code)
 	if err != nil && !errors.Is(err, study.ErrBadCode) {
-		h.log.Printf("cannot check a code: %s", safetext.Line(err.Error()))
+		h.log.Printf("cannot check a code: %s", txt.Line(err.Error()))
 	}
 	return pseudonym
 }
 
-func (h studyHost) host(ctx context.Context, code string, t sshserver.Terminal) (farewell string, err error) {
+func (h studyHost) host(ctx context.Context, code string, t serve.Terminal) (farewell string, err error) {
 	seat, err := h.study.SignIn(code)
 	if err != nil {
 		// The server logs the cause.
-		return english.Sentence(study.Public(err, func(error) {}).Error()), err
+		return txt.Sentence(study.Public(err, func(error) {}).Error()), err
 	}
 	defer func() { err = errors.Join(err, seat.Close()) }()
 	return tui.Study(ctx, h.study.Settings.Title, seat, t, t, t.Type, t.Sizes, func(err error) {
-		h.log.Printf("%s: %s", seat.Pseudonym, safetext.Line(err.Error()))
+		h.log.Printf("%s: %s", seat.Pseudonym, txt.Line(err.Error()))
 	})
 }

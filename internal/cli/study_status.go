@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"userbench/internal/safetext"
+	"userbench/internal/txt"
 )
 
 func init() { registerStudy(studyStatusCommand) }
@@ -28,7 +28,7 @@ the exclusion rules. It can be run while people play.`,
 		case err != nil:
 			return err
 		case *format == "json":
-			return failed(safetext.WriteJSON(a.stdout, status))
+			return failed(txt.WriteJSON(a.stdout, status))
 		}
 		return failed(status.WriteTable(a.stdout))
 	}

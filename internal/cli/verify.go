@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"userbench/env"
-	"userbench/internal/desk"
-	"userbench/internal/english"
+	"userbench/internal/setup"
+	"userbench/internal/txt"
 	"userbench/transcripts"
 )
 
@@ -33,7 +33,7 @@ network is needed. --rejudge also asks the simulated user again, and lists the v
 			if !rejudge {
 				return a.verify(cmd.Context(), paths, nil)
 			}
-			d, err := a.desk()
+			d, err := a.setup()
 			if err != nil {
 				return err
 			}
@@ -85,15 +85,15 @@ func (a *app) verify(ctx context.Context, paths []string, user env.User) error {
 		}
 	}
 	if faults > 0 {
-		return failed(errors.Join(append(misnamed, fmt.Errorf("%d of %s did not verify", faults, english.Count(len(found), "transcript")))...))
+		return failed(errors.Join(append(misnamed, fmt.Errorf("%d of %s did not verify", faults, txt.Count(len(found), "transcript")))...))
 	}
 	if len(misnamed) == 0 {
-		a.say("%s verified.", english.Count(len(found), "transcript"))
+		a.say("%s verified.", txt.Count(len(found), "transcript"))
 	}
 	return errors.Join(misnamed...)
 }
 
-func (a *app) verifyFile(ctx context.Context, d *desk.Desk, path string, user env.User) (summary string, err error) {
+func (a *app) verifyFile(ctx context.Context, d *setup.Setup, path string, user env.User) (summary string, err error) {
 	t, err := transcripts.Read(path)
 	if err != nil {
 		return "", err
@@ -101,7 +101,7 @@ func (a *app) verifyFile(ctx context.Context, d *desk.Desk, path string, user en
 	judgements, err := t.Judgements()
 	if err != nil {
 		// The fault may say what the rules make of a pick or a question.
-		d.Spoil(t.Scenario)
+		d.MarkSeen(t.Scenario)
 		return "", fmt.Errorf("%s: %w", path, err)
 	}
 	if user != nil {
@@ -109,7 +109,7 @@ func (a *app) verifyFile(ctx context.Context, d *desk.Desk, path string, user en
 			return "", err
 		}
 	}
-	summary = fmt.Sprintf("%s, %s", english.Count(len(t.Turns), "turn"), t.Status())
+	summary = fmt.Sprintf("%s, %s", txt.Count(len(t.Turns), "turn"), t.Status())
 	if t.Status() == transcripts.Finished {
 		summary += fmt.Sprintf(", score %.3f", t.Score())
 	}
@@ -119,7 +119,7 @@ func (a *app) verifyFile(ctx context.Context, d *desk.Desk, path string, user en
 	return summary, nil
 }
 
-func (a *app) rejudge(ctx context.Context, d *desk.Desk, path string, t *transcripts.Transcript, judgements []transcripts.Judgement, user env.User) error {
+func (a *app) rejudge(ctx context.Context, d *setup.Setup, path string, t *transcripts.Transcript, judgements []transcripts.Judgement, user env.User) error {
 	spell := func(v env.Verdict) string { return fmt.Sprint(v.Outcome, " ", v.Aspect, " ", v.Preference) }
 	changes := 0
 	for _, j := range judgements {
@@ -129,12 +129,12 @@ func (a *app) rejudge(ctx context.Context, d *desk.Desk, path string, t *transcr
 		}
 		if changed {
 			changes++
-			d.Spoil(t.Scenario)
+			d.MarkSeen(t.Scenario)
 			a.say("      %s: turn %d was %s, and is now %s: %.200s", path, j.Turn, spell(j.Verdict), spell(verdict), t.Turns[j.Turn-1].Content)
 		}
 	}
 	if changes > 0 {
-		return fmt.Errorf("%s: %d of %s changed", path, changes, english.Count(len(judgements), "verdict"))
+		return fmt.Errorf("%s: %d of %s changed", path, changes, txt.Count(len(judgements), "verdict"))
 	}
 	return nil
 }

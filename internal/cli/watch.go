@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"userbench/internal/desk"
-	"userbench/internal/lineplay"
+	"userbench/internal/play"
 	"userbench/internal/runner"
+	"userbench/internal/setup"
 	"userbench/internal/view"
 	"userbench/tui"
 )
@@ -35,7 +35,7 @@ Without a terminal, watch tells one episode in prose, or prints a line as each o
   userbench watch transcripts/runs`,
 		Args: needs("at most one transcript or folder", 0, 1),
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			d, err := a.desk()
+			d, err := a.setup()
 			switch {
 			case err != nil:
 				return err
@@ -57,7 +57,7 @@ Without a terminal, watch tells one episode in prose, or prints a line as each o
 	return cmd
 }
 
-func (w *watch) agent(ctx context.Context, d *desk.Desk) error {
+func (w *watch) agent(ctx context.Context, d *setup.Setup) error {
 	agent, err := d.Agent()
 	if err != nil {
 		return err
@@ -70,11 +70,11 @@ func (w *watch) agent(ctx context.Context, d *desk.Desk) error {
 }
 
 // spectate shows an agent playing an episode, and closes it.
-func (a *app) spectate(ctx context.Context, d *desk.Desk, agent runner.Agent, episode *runner.Episode, plain bool) error {
+func (a *app) spectate(ctx context.Context, d *setup.Setup, agent runner.Agent, episode *runner.Episode, plain bool) error {
 	if a.hasScreen() && !plain {
 		return failed(tui.Watch(ctx, d, agent, episode))
 	}
-	narrator := lineplay.NewNarrator(a.stdout, episode.Path())
+	narrator := play.NewNarrator(a.stdout, episode.Path())
 	tell := func() error { return narrator.Tell(episode.Snapshot(view.Researcher)) }
 	err := tell()
 	if err == nil {

@@ -12,8 +12,6 @@ import (
 
 	openai "github.com/sashabaranov/go-openai"
 	"github.com/tidwall/gjson"
-
-	"userbench/internal/meter"
 )
 
 // trailerPatience is how long to wait for the usage and the end of a finished reply.
@@ -85,7 +83,7 @@ func (c *Client) attempt(ctx context.Context, request Request, active quirks) (R
 		}
 		slices.Sort(usage.Dropped)
 		usage.Dropped = slices.Compact(usage.Dropped)
-		meter.Add(ctx, usage)
+		addUsage(ctx, usage)
 	}
 	if f != nil {
 		return Reply{}, f

@@ -48,8 +48,8 @@ type options struct {
 // KeyEnv names the variable whose key goes to Open's baseURL. The default is USERBENCH_API_KEY.
 func KeyEnv(variable string) Option { return func(o *options) { o.keyEnv = variable } }
 
-// Seat names the section of the config that the client serves, by default agent, and gives that section's extra.
-func Seat(name string, extra map[string]any) Option {
+// Role names the section of the config that the client serves, by default agent, and gives that section's extra.
+func Role(name string, extra map[string]any) Option {
 	return func(o *options) { o.seat, o.extra = name, extra }
 }
 

@@ -16,10 +16,8 @@ import (
 
 	"github.com/BurntSushi/toml"
 
-	"userbench/internal/llm/llmtest"
-	"userbench/internal/meter"
 	"userbench/internal/testkit"
-	"userbench/internal/textfile"
+	"userbench/internal/txt"
 	"userbench/transcripts"
 )
 
@@ -35,7 +33,7 @@ func defaults(t testing.TB, overrides ...string) Settings {
 	_, err := toml.DecodeFile("../../config.toml", &settings)
 	testkit.Check(t, err)
 	for _, override := range overrides {
-		testkit.Check(t, textfile.MergeTOML(&settings, "test", "", []byte(override)))
+		testkit.Check(t, txt.MergeTOML(&settings, "test", "", []byte(override)))
 	}
 	return settings
 }
@@ -66,7 +64,7 @@ func open(t testing.TB, name, baseURL string, overrides ...string) *rig {
 }
 
 func (r *rig) metered(request Request) (Reply, *transcripts.Usage, error) {
-	ctx, m := meter.Start(context.Background())
+	ctx, m := StartMeter(context.Background())
 	reply, err := r.Complete(ctx, request)
 	return reply, m.Total(), err
 }
@@ -82,7 +80,7 @@ func toolRequest() Request {
 
 func TestACallStreamedOrWhole(t *testing.T) {
 	for _, whole := range []bool{false, true} {
-		server := llmtest.New(t, llmtest.Reply{Text: "Let me ask.", Reasoning: "A question is best.", Arguments: goodCall, Input: 100, Output: 20, Whole: whole})
+		server := testkit.NewModel(t, testkit.ModelReply{Text: "Let me ask.", Reasoning: "A question is best.", Arguments: goodCall, Input: 100, Output: 20, Whole: whole})
 		request := toolRequest()
 		var last Progress
 		request.OnProgress = func(p Progress) { last = p }
@@ -107,10 +105,10 @@ func TestACallStreamedOrWhole(t *testing.T) {
 	}
 }
 
-var fine = llmtest.Reply{Arguments: goodCall, Input: 100, Output: 20}
+var fine = testkit.ModelReply{Arguments: goodCall, Input: 100, Output: 20}
 
-func refusal(status int, body string, header ...string) llmtest.Reply {
-	reply := llmtest.Reply{Status: status, Body: body, Header: map[string]string{}}
+func refusal(status int, body string, header ...string) testkit.ModelReply {
+	reply := testkit.ModelReply{Status: status, Body: body, Header: map[string]string{}}
 	for pair := range slices.Chunk(header, 2) {
 		reply.Header[pair[0]] = pair[1]
 	}
@@ -120,7 +118,7 @@ func refusal(status int, body string, header ...string) llmtest.Reply {
 func TestWaitsAsTheServerAsks(t *testing.T) {
 	const quota = `[{"error":{"code":429,"message":"You exceeded your current quota, please check your plan and billing details.","details":[{"retryDelay": "34s"}]}}]`
 	for name, c := range map[string]struct {
-		reply llmtest.Reply
+		reply testkit.ModelReply
 		wait  float64
 	}{
 		"seconds":       {refusal(429, "", "Retry-After", "7"), 7},
@@ -134,7 +132,7 @@ func TestWaitsAsTheServerAsks(t *testing.T) {
 		"409":           {refusal(409, ""), 1},
 		"529":           {refusal(529, "<html>overloaded</html>"), 1},
 	} {
-		r := open(t, "m", llmtest.New(t, c.reply, fine).URL)
+		r := open(t, "m", testkit.NewModel(t, c.reply, fine).URL)
 		_, usage, err := r.metered(toolRequest())
 		if err != nil || len(r.waits) != 1 || math.Abs(r.waits[0].Seconds()/c.wait-1) > 0.26 || usage.Calls != 1 {
 			t.Errorf("%s: waits %v, usage %+v, %v", name, r.waits, usage, err)
@@ -143,14 +141,14 @@ func TestWaitsAsTheServerAsks(t *testing.T) {
 }
 
 func TestRetriesAreBounded(t *testing.T) {
-	server := llmtest.New(t, llmtest.Error(500, "oops"))
+	server := testkit.NewModel(t, testkit.ModelError(500, "oops"))
 	r := open(t, "m", server.URL)
 	_, usage, err := r.metered(toolRequest())
 	testkit.WantError(t, err, "HTTP 500", "oops", "attempt 7")
 	if Fatal(err) || usage != nil || len(server.Requests()) != 7 || !slices.IsSorted(r.waits) || len(r.warnings) != 1 {
 		t.Errorf("usage %v, waits %v, warnings %q", usage, r.waits, r.warnings)
 	}
-	r = open(t, "m", llmtest.New(t, refusal(429, "", "Retry-After", "3600")).URL)
+	r = open(t, "m", testkit.NewModel(t, refusal(429, "", "Retry-After", "3600")).URL)
 	_, _, err = r.metered(toolRequest())
 	testkit.WantError(t, err, "1h0m0s", "llm.max_wait_seconds")
 	if len(r.waits) > 0 || !Fatal(err) {
@@ -194,7 +192,7 @@ func TestErrorsOfEveryShape(t *testing.T) {
 		{400, `{"error":{"message":"Provider returned error","metadata":{"raw":"the real cause"}}}`, errRejected, "the real cause"},
 		{400, "\x1b[2J" + strings.Repeat("long ", 50000), errRejected, "long long"},
 	} {
-		server := llmtest.New(t, refusal(c.status, c.body))
+		server := testkit.NewModel(t, refusal(c.status, c.body))
 		_, _, err := open(t, "m", server.URL).metered(toolRequest())
 		testkit.WantError(t, err, c.wantInText)
 		fatal := !slices.Contains([]error{ErrContextOverflow, ErrFiltered, errRejected}, c.kind)
@@ -207,7 +205,7 @@ func TestErrorsOfEveryShape(t *testing.T) {
 func TestADeadServerIsFatalAtOnceUnlessItHasWorked(t *testing.T) {
 	var fresh, used *rig
 	t.Run("while it runs", func(t *testing.T) {
-		server := llmtest.New(t, fine)
+		server := testkit.NewModel(t, fine)
 		fresh, used = open(t, "m", server.URL), open(t, "m", server.URL)
 		_, _, err := used.metered(toolRequest())
 		testkit.Check(t, err)
@@ -223,7 +221,7 @@ func TestADeadServerIsFatalAtOnceUnlessItHasWorked(t *testing.T) {
 
 func TestAPageThatIsNoAPI(t *testing.T) {
 	for _, page := range []string{"<!doctype html><title>Sign in</title>", `{"status":"Sign in"}`} {
-		r := open(t, "m", llmtest.New(t, refusal(200, page)).URL)
+		r := open(t, "m", testkit.NewModel(t, refusal(200, page)).URL)
 		_, _, err := r.metered(toolRequest())
 		testkit.WantError(t, err, "Sign in", "base URL")
 		if !Fatal(err) || len(r.waits) != 1 {
@@ -233,23 +231,23 @@ func TestAPageThatIsNoAPI(t *testing.T) {
 }
 
 func TestSilenceEndsAnAttempt(t *testing.T) {
-	stalled := llmtest.Reply{Status: 200, Body: events(delta(`"content":"Hel"`)), Hang: true}
-	_, usage, err := open(t, "m", llmtest.New(t, stalled).URL, "llm = {idle_seconds = 0.2, retries = 1}").metered(toolRequest())
+	stalled := testkit.ModelReply{Status: 200, Body: events(delta(`"content":"Hel"`)), Hang: true}
+	_, usage, err := open(t, "m", testkit.NewModel(t, stalled).URL, "llm = {idle_seconds = 0.2, retries = 1}").metered(toolRequest())
 	testkit.WantError(t, err, "llm.idle_seconds")
 	if usage.Calls != 2 || usage.Unreported != 2 {
 		t.Errorf("usage %+v", usage)
 	}
-	_, _, err = open(t, "m", llmtest.New(t, stalled).URL, "llm = {call_seconds = 0.2, retries = 0}").metered(toolRequest())
+	_, _, err = open(t, "m", testkit.NewModel(t, stalled).URL, "llm = {call_seconds = 0.2, retries = 0}").metered(toolRequest())
 	testkit.WantError(t, err, "llm.call_seconds")
-	_, _, err = open(t, "m", llmtest.New(t, llmtest.Reply{Hang: true}).URL, "llm.idle_seconds = 0.05").metered(toolRequest())
+	_, _, err = open(t, "m", testkit.NewModel(t, testkit.ModelReply{Hang: true}).URL, "llm.idle_seconds = 0.05").metered(toolRequest())
 	if !Fatal(err) {
 		t.Errorf("a server that never answers gives %v", err)
 	}
 }
 
 func TestCancellingIsNotAFailureButIsCounted(t *testing.T) {
-	server := llmtest.New(t, llmtest.Reply{Status: 200, Body: events(delta(`"content":"Hel"`)), Hang: true})
-	ctx, m := meter.Start(t.Context())
+	server := testkit.NewModel(t, testkit.ModelReply{Status: 200, Body: events(delta(`"content":"Hel"`)), Hang: true})
+	ctx, m := StartMeter(t.Context())
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	request := toolRequest()
@@ -265,7 +263,7 @@ func TestBurstsReuseConnections(t *testing.T) {
 	for i := range arrived {
 		arrived[i].Add(width)
 	}
-	server := llmtest.Func(t, func(r llmtest.Request) llmtest.Reply {
+	server := testkit.NewModelFunc(t, func(r testkit.ModelRequest) testkit.ModelReply {
 		arrived[r.N/width].Done()
 		arrived[r.N/width].Wait()
 		return fine
@@ -289,7 +287,7 @@ func TestBurstsReuseConnections(t *testing.T) {
 
 // BenchmarkOverhead reports a call's time over that of posting the same bytes and discarding the answer.
 func BenchmarkOverhead(b *testing.B) {
-	server := llmtest.New(b, llmtest.Reply{Arguments: `{"thought":"` + strings.Repeat("word ", 160) + `"}`})
+	server := testkit.NewModel(b, testkit.ModelReply{Arguments: `{"thought":"` + strings.Repeat("word ", 160) + `"}`})
 	r, request := open(b, "m", server.URL), toolRequest()
 	for range 20 {
 		request.Messages = append(request.Messages, Message{Role: RoleUser, Content: strings.Repeat("option ", 150)})

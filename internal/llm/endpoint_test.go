@@ -4,7 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"userbench/internal/llm/llmtest"
 	"userbench/internal/testkit"
 )
 
@@ -69,7 +68,7 @@ func TestOpenNamesWhatIsMissing(t *testing.T) {
 func TestEachKeyGoesOnlyToItsOwnServer(t *testing.T) {
 	setKeys(t)
 	t.Setenv("AGENT_KEY", "agents")
-	sent := func(name, baseURL string, server *llmtest.Server, options ...Option) string {
+	sent := func(name, baseURL string, server *testkit.ModelServer, options ...Option) string {
 		client, err := Open(defaults(t), name, baseURL, options...)
 		testkit.Check(t, err)
 		_, err = client.Complete(t.Context(), toolRequest())
@@ -77,7 +76,7 @@ func TestEachKeyGoesOnlyToItsOwnServer(t *testing.T) {
 		last := server.Requests()[len(server.Requests())-1]
 		return strings.Join([]string{last.URL, last.Header.Get("Authorization"), last.Header.Get("OpenAI-Organization"), last.Get("max_completion_tokens").Raw}, "|")
 	}
-	home, other := llmtest.New(t, fine), llmtest.New(t, fine)
+	home, other := testkit.NewModel(t, fine), testkit.NewModel(t, fine)
 	t.Setenv("OPENAI_BASE_URL", home.URL)
 	for _, c := range [][2]string{
 		{sent("m", "", home), "/v1/chat/completions|Bearer key-of-OPENAI_API_KEY|my-org|500"},
@@ -93,8 +92,8 @@ func TestEachKeyGoesOnlyToItsOwnServer(t *testing.T) {
 
 func TestARedirectIsFollowedOnlyWithinOneServer(t *testing.T) {
 	t.Setenv(defaultKeyEnv, "secret")
-	other := llmtest.New(t, fine)
-	server := llmtest.New(t, refusal(307, "", "Location", "/v2/chat/completions"), fine, refusal(307, "", "Location", other.URL))
+	other := testkit.NewModel(t, fine)
+	server := testkit.NewModel(t, refusal(307, "", "Location", "/v2/chat/completions"), fine, refusal(307, "", "Location", other.URL))
 	r := open(t, "m", server.URL)
 	_, _, err := r.metered(toolRequest())
 	testkit.Check(t, err)
@@ -108,12 +107,12 @@ func TestARedirectIsFollowedOnlyWithinOneServer(t *testing.T) {
 func TestErrorsAndWarningsHoldNoKey(t *testing.T) {
 	const key = "sk-secret/+0123"
 	t.Setenv(defaultKeyEnv, key)
-	for _, reply := range []llmtest.Reply{
-		llmtest.Error(401, "Bad key "+key), llmtest.Error(401, "Bad key sk-secret*****0123"), llmtest.Error(500, strings.Repeat("x", 390)+key),
+	for _, reply := range []testkit.ModelReply{
+		testkit.ModelError(401, "Bad key "+key), testkit.ModelError(401, "Bad key sk-secret*****0123"), testkit.ModelError(500, strings.Repeat("x", 390)+key),
 		refusal(400, `{"echo":"sk-secret\/+0123"}`), refusal(400, "sk-secret%2F%2B0123 /v1?key=secret2"), refusal(200, events("{"+key)),
 		refusal(400, "sk-sec\x00ret/+0123"),
 	} {
-		r := open(t, "m", llmtest.New(t, reply).URL+"?key=secret2")
+		r := open(t, "m", testkit.NewModel(t, reply).URL+"?key=secret2")
 		_, _, err := r.metered(toolRequest())
 		testkit.WantError(t, err, "[hidden]")
 		testkit.WantNoText(t, err.Error()+strings.Join(r.warnings, ""), "secret")

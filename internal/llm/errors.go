@@ -16,7 +16,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"userbench/internal/safetext"
+	"userbench/internal/txt"
 )
 
 // These fail one conversation, and would fail it again. Test for them with errors.Is.
@@ -193,7 +193,7 @@ func (c *Client) cause(f *failure) string {
 	if strings.HasPrefix(strings.TrimSpace(detail), "<") {
 		detail = htmlMarkup.ReplaceAllString(detail, " ")
 	}
-	detail = strings.TrimSuffix(strings.Join(strings.Fields(safetext.Line(detail)), " "), ".")
+	detail = strings.TrimSuffix(strings.Join(strings.Fields(txt.Line(detail)), " "), ".")
 	if len(detail) > longest {
 		detail = strings.ToValidUTF8(detail[:longest], "") + "…"
 	}

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"userbench/internal/llm/llmtest"
 	"userbench/internal/testkit"
 )
 
@@ -39,9 +38,9 @@ func TestARefusedParameterIsChangedRememberedAndRecorded(t *testing.T) {
 		{400, "Function call is missing a thought_signature in functionCall parts.", "!messages.2.tool_calls.0.extra_content", ""},
 		{400, "property 'reasoning' is unsupported", "messages.4.reasoning", "reasoning_replay"},
 	} {
-		server := llmtest.Func(t, func(r llmtest.Request) llmtest.Reply {
+		server := testkit.NewModelFunc(t, func(r testkit.ModelRequest) testkit.ModelReply {
 			if path, absent := strings.CutPrefix(c.path, "!"); r.Get(path).Exists() != absent {
-				return llmtest.Error(c.status, c.message)
+				return testkit.ModelError(c.status, c.message)
 			}
 			return fine
 		})
@@ -60,8 +59,8 @@ func TestARefusedParameterIsChangedRememberedAndRecorded(t *testing.T) {
 }
 
 func TestAChangeThatDidNotHelpIsForgotten(t *testing.T) {
-	no := llmtest.Error(400, "Bad message in a request with temperature 0")
-	server := llmtest.New(t, no, no, fine)
+	no := testkit.ModelError(400, "Bad message in a request with temperature 0")
+	server := testkit.NewModel(t, no, no, fine)
 	r := open(t, "m", server.URL)
 	_, _, err := r.metered(toolRequest())
 	testkit.WantError(t, err, "Bad message")
@@ -72,14 +71,14 @@ func TestAChangeThatDidNotHelpIsForgotten(t *testing.T) {
 }
 
 func TestAModelThatCannotTurnOffReasoningIsFatal(t *testing.T) {
-	server := llmtest.New(t, llmtest.Error(400, "Function tools with reasoning_effort are not supported."), llmtest.Error(400, "'reasoning_effort' does not support 'none' with this model."))
+	server := testkit.NewModel(t, testkit.ModelError(400, "Function tools with reasoning_effort are not supported."), testkit.ModelError(400, "'reasoning_effort' does not support 'none' with this model."))
 	if _, _, err := open(t, "m", server.URL).metered(toolRequest()); !Fatal(err) || !errors.Is(err, errNoTools) {
 		t.Error(err)
 	}
 }
 
 func TestARefusedExtraIsTheUsersToFix(t *testing.T) {
-	server := llmtest.New(t, llmtest.Error(400, `Unknown name "seed"`))
+	server := testkit.NewModel(t, testkit.ModelError(400, `Unknown name "seed"`))
 	_, _, err := open(t, "mine:m", "", "[providers.mine]\nextra = {seed = 7}\nbase_url = '"+server.URL+"'").metered(toolRequest())
 	testkit.WantError(t, err, "providers.mine.extra.seed")
 	if !Fatal(err) || server.Requests()[0].Get("seed").Int() != 7 {

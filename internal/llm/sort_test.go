@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"userbench/internal/llm/llmtest"
 	"userbench/internal/testkit"
 )
 
@@ -28,8 +27,8 @@ var writtenCalls = []string{
 
 func TestAWrittenCallIsPlayedFromAnyFieldUnlessStrict(t *testing.T) {
 	for _, text := range writtenCalls {
-		for _, sent := range []llmtest.Reply{{Text: text}, {Reasoning: text}, {Text: "<think>" + text}} {
-			r, request := open(t, "m", llmtest.New(t, sent).URL), toolRequest()
+		for _, sent := range []testkit.ModelReply{{Text: text}, {Reasoning: text}, {Text: "<think>" + text}} {
+			r, request := open(t, "m", testkit.NewModel(t, sent).URL), toolRequest()
 			if got, _, err := r.metered(request); err != nil || !got.Salvaged || got.Call.Arguments != goodCall {
 				t.Errorf("%+v: got %+v, %v", sent, got, err)
 			}
@@ -62,19 +61,19 @@ func TestTheServersFaultsAreErrorsForEveryCaller(t *testing.T) {
 	strict, text := toolRequest(), toolRequest()
 	strict.Strict, text.Tool = true, nil
 	for _, c := range []struct {
-		sent llmtest.Reply
+		sent testkit.ModelReply
 		kind error
 	}{
-		{llmtest.Reply{}, errEmpty},
-		{llmtest.Reply{Text: " \n", Reasoning: "Hm."}, errEmpty},
-		{llmtest.Reply{Finish: "tool_calls"}, errEmpty},
-		{llmtest.Reply{Text: "So", Finish: "OTHER"}, errEmpty},
-		{llmtest.Reply{Text: "So", Finish: "sensitive"}, ErrFiltered},
-		{llmtest.Reply{Arguments: goodCall, Finish: "guardrail_intervened"}, ErrFiltered},
-		{llmtest.Reply{Text: "So", Finish: "model_context_window_exceeded"}, ErrContextOverflow},
+		{testkit.ModelReply{}, errEmpty},
+		{testkit.ModelReply{Text: " \n", Reasoning: "Hm."}, errEmpty},
+		{testkit.ModelReply{Finish: "tool_calls"}, errEmpty},
+		{testkit.ModelReply{Text: "So", Finish: "OTHER"}, errEmpty},
+		{testkit.ModelReply{Text: "So", Finish: "sensitive"}, ErrFiltered},
+		{testkit.ModelReply{Arguments: goodCall, Finish: "guardrail_intervened"}, ErrFiltered},
+		{testkit.ModelReply{Text: "So", Finish: "model_context_window_exceeded"}, ErrContextOverflow},
 	} {
 		for _, request := range []Request{toolRequest(), strict, text} {
-			if _, usage, err := open(t, "m", llmtest.New(t, c.sent).URL).metered(request); !errors.Is(err, c.kind) || Fatal(err) || usage == nil {
+			if _, usage, err := open(t, "m", testkit.NewModel(t, c.sent).URL).metered(request); !errors.Is(err, c.kind) || Fatal(err) || usage == nil {
 				t.Errorf("%+v gave %v", c.sent, err)
 			}
 		}
@@ -83,19 +82,19 @@ func TestTheServersFaultsAreErrorsForEveryCaller(t *testing.T) {
 
 func TestAnAnswerInTheReasoningIsRead(t *testing.T) {
 	request := Request{Schema: &Schema{JSON: []byte(toolSchema)}}
-	got, _, err := open(t, "m", llmtest.New(t, llmtest.Reply{Reasoning: "So: " + goodCall}).URL).metered(request)
+	got, _, err := open(t, "m", testkit.NewModel(t, testkit.ModelReply{Reasoning: "So: " + goodCall}).URL).metered(request)
 	if err != nil || got.Text != goodCall {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }
 
 func TestACutOffReplyIsAnErrorAndThenStopsTheRun(t *testing.T) {
-	for _, sent := range []llmtest.Reply{
+	for _, sent := range []testkit.ModelReply{
 		{Reasoning: "Perhaps " + goodCall, Finish: "length"},
 		{Arguments: head, Output: 500},
-		llmtest.Error(400, "Could not finish the message because max_tokens or model output limit was reached."),
+		testkit.ModelError(400, "Could not finish the message because max_tokens or model output limit was reached."),
 	} {
-		server := llmtest.New(t, sent)
+		server := testkit.NewModel(t, sent)
 		r, request := open(t, "m", server.URL), toolRequest()
 		for i, prompt := range []string{"a", "a", "a", "b", "c"} {
 			request.Messages[1].Content = prompt
@@ -126,9 +125,9 @@ func TestARefusedCapIsFittedAndRecorded(t *testing.T) {
 		{"'max_tokens' is too large: 16384. This model's maximum context length is 8192 tokens and your request has 192 input tokens", 8000, 8000, 4},
 		{"The prompt and max_tokens exceed the context window", 5000, 4096, 6},
 	} {
-		server := llmtest.Func(t, func(r llmtest.Request) llmtest.Reply {
+		server := testkit.NewModelFunc(t, func(r testkit.ModelRequest) testkit.ModelReply {
 			if int(r.Get("max_tokens").Int()) > c.room {
-				return llmtest.Error(400, c.message)
+				return testkit.ModelError(400, c.message)
 			}
 			return fine
 		})
@@ -147,7 +146,7 @@ func TestARefusedCapIsFittedAndRecorded(t *testing.T) {
 
 func TestTheServersModelIsRecordedAndOllamasTruncationIsAnError(t *testing.T) {
 	const chunk = `{"model":"/home/me/m-0806","system_fingerprint":"fp_ollama","usage":{"prompt_tokens":4000,"completion_tokens":5}}`
-	r, request := open(t, "m", llmtest.New(t, refusal(200, events(content("Hi"), stop, chunk))).URL), toolRequest()
+	r, request := open(t, "m", testkit.NewModel(t, refusal(200, events(content("Hi"), stop, chunk))).URL), toolRequest()
 	reply, usage, err := r.metered(request)
 	if err != nil || fmt.Sprint(usage.Models, usage.Fingerprints) != "[m-0806] [fp_ollama]" {
 		t.Errorf("%+v, %v", usage, err)
@@ -159,8 +158,8 @@ func TestTheServersModelIsRecordedAndOllamasTruncationIsAnError(t *testing.T) {
 }
 
 func TestSilenceIsToldEvenAfterTheServerHasAnswered(t *testing.T) {
-	for _, silent := range []llmtest.Reply{{Hang: true}, {Status: 200, Body: ": wait\n\n", Hang: true}} {
-		r := open(t, "m", llmtest.New(t, silent).URL)
+	for _, silent := range []testkit.ModelReply{{Hang: true}, {Status: 200, Body: ": wait\n\n", Hang: true}} {
+		r := open(t, "m", testkit.NewModel(t, silent).URL)
 		told := make(chan string, 1)
 		r.reached.Store(true)
 		r.noticeAfter, r.onWarning = time.Millisecond, func(text string) { told <- text }

@@ -12,7 +12,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"userbench/internal/llm/llmtest"
 	"userbench/internal/testkit"
 	"userbench/transcripts"
 )
@@ -30,7 +29,7 @@ func call(fields, name, arguments string) string {
 
 func replyTo(t *testing.T, body string) Reply {
 	t.Helper()
-	reply, _, err := open(t, "m", llmtest.New(t, refusal(200, body)).URL, "llm.retries = 0").metered(toolRequest())
+	reply, _, err := open(t, "m", testkit.NewModel(t, refusal(200, body)).URL, "llm.retries = 0").metered(toolRequest())
 	testkit.Check(t, err)
 	return reply
 }
@@ -93,7 +92,7 @@ func TestABrokenReplyIsDiscardedCountedAndRetried(t *testing.T) {
 		begun + events(finish("error"), "[DONE]"):                                      "gave up",
 		begun + events(finish("insufficient_system_resource"), "[DONE]"):               "insufficient",
 	} {
-		r := open(t, "m", llmtest.New(t, refusal(200, body), llmtest.Reply{Text: "Fine"}).URL, "prices.m = {input = 1, output = 1}")
+		r := open(t, "m", testkit.NewModel(t, refusal(200, body), testkit.ModelReply{Text: "Fine"}).URL, "prices.m = {input = 1, output = 1}")
 		request := toolRequest()
 		var shown []string
 		request.OnProgress = func(p Progress) { shown = append(shown, p.Text) }
@@ -107,12 +106,12 @@ func TestABrokenReplyIsDiscardedCountedAndRetried(t *testing.T) {
 }
 
 func TestACallThatTheServerCannotParseIsTheModelsFailure(t *testing.T) {
-	for _, answer := range []llmtest.Reply{
-		llmtest.Error(400, "1 validation error for list[FunctionDefinition]\n Invalid JSON: EOF while parsing a string"),
-		llmtest.Error(500, "error parsing tool call: raw='{'"),
+	for _, answer := range []testkit.ModelReply{
+		testkit.ModelError(400, "1 validation error for list[FunctionDefinition]\n Invalid JSON: EOF while parsing a string"),
+		testkit.ModelError(500, "error parsing tool call: raw='{'"),
 		refusal(200, events(content(goodCall), `{"error":{"code":500,"message":"Failed to parse input at pos 12"}}`)),
 	} {
-		r := open(t, "m", llmtest.New(t, answer).URL)
+		r := open(t, "m", testkit.NewModel(t, answer).URL)
 		if reply, usage, err := r.metered(toolRequest()); err != nil || reply.Fault.Cause != GarbledCall || usage.Unreported != 1 || r.waits != nil {
 			t.Errorf("reply %+v, usage %+v, %v", reply, usage, err)
 		}
@@ -120,7 +119,7 @@ func TestACallThatTheServerCannotParseIsTheModelsFailure(t *testing.T) {
 }
 
 func TestAFinishedReplyIsKeptIfTheStreamThenStalls(t *testing.T) {
-	server := llmtest.New(t, llmtest.Reply{Status: 200, Body: events(content("Hi"), stop), Hang: true})
+	server := testkit.NewModel(t, testkit.ModelReply{Status: 200, Body: events(content("Hi"), stop), Hang: true})
 	if reply, usage, err := open(t, "m", server.URL, "llm.idle_seconds = 0.3").metered(toolRequest()); err != nil || reply.Text != "Hi" || usage.Calls != 1 {
 		t.Errorf("reply %+v, usage %+v, %v", reply, usage, err)
 	}
@@ -161,7 +160,7 @@ func TestExtractJSON(t *testing.T) {
 func TestProgressHidesATagSplitOverChunks(t *testing.T) {
 	request := toolRequest()
 	request.OnProgress = func(p Progress) { testkit.WantNoText(t, p.Text+p.Reasoning, "<") }
-	server := llmtest.New(t, refusal(200, events(content("<th"), content("ink>hm<"), content("/think>Hi"), stop)))
+	server := testkit.NewModel(t, refusal(200, events(content("<th"), content("ink>hm<"), content("/think>Hi"), stop)))
 	_, _, err := open(t, "m", server.URL).metered(request)
 	testkit.Check(t, err)
 }
@@ -169,7 +168,7 @@ func TestProgressHidesATagSplitOverChunks(t *testing.T) {
 func TestAStoredMessageReplaysToItsOwnModelOnly(t *testing.T) {
 	const signature = `{"google":{"thought_signature":"c2ln"}}`
 	for _, field := range []string{"reasoning", "reasoning_content"} {
-		server := llmtest.New(t, refusal(200, events(
+		server := testkit.NewModel(t, refusal(200, events(
 			delta(`"`+field+`":"a","reasoning_details":[{"type":"reasoning.text","text":"a","index":0}]`),
 			delta(`"`+field+`":"b","reasoning_details":[{"type":"reasoning.text","text":"b","index":0,"signature":"s"},{"type":"reasoning.encrypted","data":"x"},{"type":"reasoning.encrypted","data":"y"}]`),
 			call(`"index":0,"id":"same",`, "act", goodCall), delta(`"tool_calls":[{"extra_content": `+signature+`}]`),
@@ -219,7 +218,7 @@ func TestUsageAndCost(t *testing.T) {
 		`"prompt_tokens":100`: {Input: 100, Unreported: 1},
 		`"prompt_tokens":100,"completion_tokens":10,"prompt_tokens_details":{"cached_tokens":40,"cache_write_tokens":10},"completion_tokens_details":{"reasoning_tokens":4}`: {Input: 100, Output: 10, Cached: 40, Reasoning: 4, Cost: new(270e-6)},
 	} {
-		server := llmtest.New(t, refusal(200, events(content("Hi"), `{"usage":{"prompt_tokens":100,"completion_tokens":1}}`, stop, `{"usage":{`+raw+`}}`, `{"usage":null}`)))
+		server := testkit.NewModel(t, refusal(200, events(content("Hi"), `{"usage":{"prompt_tokens":100,"completion_tokens":1}}`, stop, `{"usage":{`+raw+`}}`, `{"usage":null}`)))
 		_, got, err := open(t, "m", server.URL, "prices.m = {input = 2, output = 10, cached = 1, cache_write = 3}").metered(toolRequest())
 		testkit.Check(t, err)
 		if got.Cost != nil && want.Cost != nil && math.Abs(*got.Cost-*want.Cost) < 1e-12 {
@@ -232,7 +231,7 @@ func TestUsageAndCost(t *testing.T) {
 }
 
 func TestWarnsOnceWhenThePromptStopsGrowing(t *testing.T) {
-	r := open(t, "m", llmtest.New(t, llmtest.Reply{Text: "a", Input: 3000}, llmtest.Reply{Text: "b", Input: 4000}, llmtest.Reply{Text: "c", Input: 3900}).URL)
+	r := open(t, "m", testkit.NewModel(t, testkit.ModelReply{Text: "a", Input: 3000}, testkit.ModelReply{Text: "b", Input: 4000}, testkit.ModelReply{Text: "c", Input: 3900}).URL)
 	request := toolRequest()
 	for _, want := range []int{0, 0, 1, 1} {
 		reply, _, err := r.metered(request)

@@ -7,7 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"userbench/internal/safetext"
+	"userbench/internal/txt"
 	"userbench/transcripts"
 )
 
@@ -31,7 +31,7 @@ func (c *Client) labels(name string) []string {
 	if name == "" {
 		return nil
 	}
-	return []string{fmt.Sprintf("%.200s", safetext.Line(c.scrub(name)))}
+	return []string{fmt.Sprintf("%.200s", txt.Line(c.scrub(name)))}
 }
 
 // usageOf reads the usage object of one attempt.

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"userbench/internal/safetext"
+	"userbench/internal/txt"
 	"userbench/scenarios"
 )
 
@@ -34,7 +34,7 @@ func (r *csvRow) add(name, cell string) {
 	r.head, r.cells = append(r.head, name), append(r.cells, cell)
 }
 
-func (r *csvRow) text(name, text string) { r.add(name, safetext.Cell(text)) }
+func (r *csvRow) text(name, text string) { r.add(name, txt.Cell(text)) }
 
 // number takes an integer, a float or a pointer to one. A nil pointer leaves the cell empty.
 func (r *csvRow) number(name string, number any) {

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"userbench/env"
-	"userbench/internal/pairwise"
+	"userbench/internal/judge"
 	"userbench/scenarios"
 	"userbench/transcripts"
 )
@@ -48,7 +48,7 @@ type Episode struct {
 	felt    *felt
 
 	// verdicts are the stored comparisons that name the episode.
-	verdicts []*pairwise.Record
+	verdicts []*judge.Record
 	// firstScore is set if the episode takes the place of a forfeit. It is what the first play scored.
 	firstScore *float64
 	// untouched is set if it was opened and left with no turn or note.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"userbench/internal/persona"
+	"userbench/internal/modes"
 	"userbench/transcripts"
 )
 
@@ -174,9 +174,9 @@ func (r *Report) experienceColumns() func(*csvRow, *Experience) {
 
 // facetColumns is the same for an episode's persona.
 func (r *Report) facetColumns() func(*csvRow, *Episode) {
-	var facets []persona.Facet
+	var facets []modes.Facet
 	if slices.ContainsFunc(r.Records, func(e *Episode) bool { return e.Persona != nil }) {
-		facets = persona.Facets
+		facets = modes.Facets
 	}
 	return func(row *csvRow, e *Episode) {
 		for _, facet := range facets {
@@ -185,16 +185,16 @@ func (r *Report) facetColumns() func(*csvRow, *Episode) {
 	}
 }
 
-func facetNamed(name string) (persona.Facet, bool) {
-	for _, facet := range persona.Facets {
+func facetNamed(name string) (modes.Facet, bool) {
+	for _, facet := range modes.Facets {
 		if facet.Name == name {
 			return facet, true
 		}
 	}
-	return persona.Facet{}, false
+	return modes.Facet{}, false
 }
 
-func (e *Episode) valueOf(facet persona.Facet) string {
+func (e *Episode) valueOf(facet modes.Facet) string {
 	if e.Persona == nil {
 		return noPersona
 	}
@@ -202,7 +202,7 @@ func (e *Episode) valueOf(facet persona.Facet) string {
 }
 
 // inListOrder sorts a facet's values as its list does, and any from another release first.
-func inListOrder(facet persona.Facet) func(a, b string) int {
-	values := append(facet.Values(), persona.Unknown, noPersona)
+func inListOrder(facet modes.Facet) func(a, b string) int {
+	values := append(facet.Values(), modes.UnknownFacet, noPersona)
 	return func(a, b string) int { return cmp.Or(slices.Index(values, a)-slices.Index(values, b), naturally(a, b)) }
 }

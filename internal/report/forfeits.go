@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"userbench/internal/english"
+	"userbench/internal/txt"
 	"userbench/transcripts"
 )
 
@@ -123,8 +123,8 @@ func (g *Group) noteForfeits(note noter) {
 	note(2*forfeits > len(scored), "%s forfeited %d of %s, so its score mostly measures whether it could call the tool. "+
 		"Causes: %s. To fix it, %s. A changed setting starts a new run; after a fix to the server, "+
 		"add --replay-forfeits to the same eval to play those episodes again.",
-		g.Label, forfeits, english.Count(len(scored), "episode"), firstFew(f.causeCounts()), f.advice())
+		g.Label, forfeits, txt.Count(len(scored), "episode"), firstFew(f.causeCounts()), f.advice())
 	note(f.Replayed > 0, "%s had another try at %s that it had forfeited, and its score counts the replays. "+
 		"With the forfeits as first played, it is %s. Quote both.",
-		g.Label, english.Count(f.Replayed, "episode"), decimal(f.ScoreBeforeReplays))
+		g.Label, txt.Count(f.Replayed, "episode"), decimal(f.ScoreBeforeReplays))
 }

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"userbench/internal/safetext"
+	"userbench/internal/txt"
 )
 
 // markdownSpecials also holds what GitHub turns into links, mentions, emoji and mathematics.
@@ -14,7 +14,7 @@ var markdownSpecials = regexp.MustCompile("[\\\\`*_\\[\\]<>|~&#!$@]|:[/\\w]|^[-+
 
 // Markdown makes outside text one line that renders as itself.
 func Markdown(text string) string {
-	return markdownSpecials.ReplaceAllStringFunc(safetext.Line(text), func(special string) string {
+	return markdownSpecials.ReplaceAllStringFunc(txt.Line(text), func(special string) string {
 		if special[0] == ':' {
 			return `\` + strings.Replace(special, "_", `\_`, 1)
 		}
@@ -74,7 +74,7 @@ var latexSpecials = strings.NewReplacer(
 	`[`, `{[}`, `]`, `{]}`, `*`, `{*}`, "`", `\textasciigrave{}`, `"`, `{''}`, `--`, `-{}-{}`,
 )
 
-func latex(text string) string { return latexSpecials.Replace(safetext.Line(text)) }
+func latex(text string) string { return latexSpecials.Replace(txt.Line(text)) }
 
 var minusSign = regexp.MustCompile(`-(\d)`)
 

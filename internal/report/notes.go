@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"userbench/internal/english"
+	"userbench/internal/txt"
 	"userbench/transcripts"
 )
 
@@ -65,9 +65,9 @@ func (r *Report) notes(wholes []*Group, contested int) []string {
 	for _, e := range r.Records {
 		people += oneIf(e.Standing == Scored && e.Player.Kind == transcripts.Human)
 	}
-	note(people > 0, "%d of %s came in through play --json or a pipe, which a program can drive.", r.Totals.ViaJSON, english.Count(people, "scored human episode"))
-	note(r.Totals.UserChanged > 0, "The traveller changed version during %s, grouped apart.", english.Count(r.Totals.UserChanged, "scored episode"))
-	note(contested > 0, "The data differs: %s came with more than one content. These are told apart by revision, and never pooled or paired.", english.Count(contested, "scenario id"))
+	note(people > 0, "%d of %s came in through play --json or a pipe, which a program can drive.", r.Totals.ViaJSON, txt.Count(people, "scored human episode"))
+	note(r.Totals.UserChanged > 0, "The traveller changed version during %s, grouped apart.", txt.Count(r.Totals.UserChanged, "scored episode"))
+	note(contested > 0, "The data differs: %s came with more than one content. These are told apart by revision, and never pooled or paired.", txt.Count(contested, "scenario id"))
 	return notes
 }
 

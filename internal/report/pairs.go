@@ -4,22 +4,22 @@ import (
 	"cmp"
 	"slices"
 
-	"userbench/internal/pairwise"
+	"userbench/internal/judge"
 )
 
 // opposed reports whether two episodes may be weighed against each other: as in a comparison of
 // their groups, and with the same persona, since drawn ones vary within a group.
 func opposed(a, b *Episode) bool {
 	return a.Standing == Scored && b.Standing == Scored && a.Content == b.Content && groupKey(a, true) != groupKey(b, true) &&
-		len(a.Conditions.differences(b.Conditions, fixed, rule)) == 0 && pairwise.SamePersona(a.Persona, b.Persona)
+		len(a.Conditions.differences(b.Conditions, fixed, rule)) == 0 && judge.SamePersona(a.Persona, b.Persona)
 }
 
 // Pairs lists the episodes that a judge may compare, each try against every other. The order goes round
 // the scenarios, so any first part is a fair sample, and it depends on no score and no order of files.
-func Pairs(episodes []Episode) []pairwise.Pair {
+func Pairs(episodes []Episode) []judge.Pair {
 	records := standings(episodes)
 	type ranked struct {
-		pairwise.Pair
+		judge.Pair
 		round int
 		draw  string
 	}
@@ -33,14 +33,14 @@ func Pairs(episodes []Episode) []pairwise.Pair {
 				}
 				one, other := groupKey(a, true), groupKey(b, true)
 				players := [2]string{min(one, other), max(one, other)}
-				pair := pairwise.Pair{A: pairwise.Episode{ID: a.ID, Path: a.Path}, B: pairwise.Episode{ID: b.ID, Path: b.Path}, Scenario: a.Scenario, Persona: a.Persona}
+				pair := judge.Pair{A: judge.Episode{ID: a.ID, Path: a.Path}, B: judge.Episode{ID: b.ID, Path: b.Path}, Scenario: a.Scenario, Persona: a.Persona}
 				all = append(all, ranked{pair, rounds[players], draw})
 				rounds[players]++
 			}
 		}
 	}
 	slices.SortStableFunc(all, func(a, b ranked) int { return cmp.Or(a.round-b.round, cmp.Compare(a.draw, b.draw)) })
-	pairs := make([]pairwise.Pair, len(all))
+	pairs := make([]judge.Pair, len(all))
 	for i, each := range all {
 		pairs[i] = each.Pair
 	}
@@ -53,8 +53,8 @@ func attachVerdicts(episodes []Episode) []Damaged {
 	for i := range episodes {
 		paths[i] = episodes[i].Path
 	}
-	records, faults := pairwise.Load(paths)
-	naming := map[string][]*pairwise.Record{}
+	records, faults := judge.LoadRecords(paths)
+	naming := map[string][]*judge.Record{}
 	for _, record := range records {
 		naming[record.A], naming[record.B] = append(naming[record.A], record), append(naming[record.B], record)
 	}

@@ -149,7 +149,7 @@ func standings(episodes []Episode) (records []*Episode) {
 	learnSplits(records)
 	uniteStudies(records)
 	markReplays(records)
-	judge(records)
+	assignStandings(records)
 	return records
 }
 

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"userbench/internal/persona"
+	"userbench/internal/modes"
 	"userbench/scenarios"
 	"userbench/transcripts"
 )
@@ -20,7 +20,7 @@ func ByKeys() []string {
 			keys = append(keys, c.name)
 		}
 	}
-	return append(keys, persona.Names()...)
+	return append(keys, modes.FacetNames()...)
 }
 
 // cutsEpisodes reports whether a key's slices hold parts of episodes.
@@ -28,7 +28,7 @@ func cutsEpisodes(by string) bool { return by == "aspect" || by == "preference" 
 
 // splitsGroups reports whether a key makes several slices of a group. The others only name the group's value.
 func splitsGroups(by string) bool {
-	return by == "tier" || by == "env" || by == split || cutsEpisodes(by) || slices.Contains(persona.Names(), by)
+	return by == "tier" || by == "env" || by == split || cutsEpisodes(by) || slices.Contains(modes.FacetNames(), by)
 }
 
 func slice(whole *Group, by string) []*Group {

@@ -88,8 +88,8 @@ func ownStanding(e *Episode) Standing {
 	return Scored
 }
 
-// judge gives every episode its standing. No choice in it favours a higher score, or looks at the order of the files.
-func judge(episodes []*Episode) {
+// assignStandings gives every episode its standing. No choice in it favours a higher score, or looks at the order of the files.
+func assignStandings(episodes []*Episode) {
 	for _, e := range episodes {
 		e.Standing = ownStanding(e)
 	}

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"userbench/internal/english"
+	"userbench/internal/txt"
 	"userbench/transcripts"
 )
 
@@ -118,7 +118,7 @@ func (r *Report) groupTable(title string, columns ...column) Table {
 	t := Table{Title: title, Head: []string{"Player"}}
 	// A rule that varies is in the labels already, and one that does not is in the preamble.
 	if splitsGroups(r.By) {
-		t.Head = append(t.Head, english.Capital(r.By))
+		t.Head = append(t.Head, txt.Capital(r.By))
 	}
 	t.TextColumns = len(t.Head)
 	columns = slices.DeleteFunc(columns, func(c column) bool {
@@ -196,7 +196,7 @@ func (r *Report) comparisonTables() []Table {
 				b += mark(fmt.Sprintf("Not the same %s: A had %s, and B had %s.", name, cmp.Or(c.Differs[name][0], "none"), cmp.Or(c.Differs[name][1], "none")))
 			}
 			if c.Failed > 0 {
-				b += mark(fmt.Sprintf("Leaves out %s that one side began but did not finish.", english.Count(c.Failed, "scenario")))
+				b += mark(fmt.Sprintf("Leaves out %s that one side began but did not finish.", txt.Count(c.Failed, "scenario")))
 			}
 			t.Rows = append(t.Rows, []string{a, b, strconv.Itoa(c.Scenarios), fmt.Sprintf("%+.3f", c.Difference), span(c.DifferenceCI, "%+.3f")})
 		}
@@ -225,7 +225,7 @@ func (r *Report) Preamble() []string {
 	c := r.Totals
 	scored, excluded := fmt.Sprintf("%d scored", c.Episodes), fmt.Sprintf("%d excluded", c.Excluded)
 	if c.Forfeits > 0 {
-		scored += " (" + english.Count(c.Forfeits, "forfeit") + ")"
+		scored += " (" + txt.Count(c.Forfeits, "forfeit") + ")"
 	}
 	var reasons []string
 	for _, reason := range sortedKeys(c.ExcludedBy) {
@@ -235,7 +235,7 @@ func (r *Report) Preamble() []string {
 		excluded += " (" + strings.Join(reasons, ", ") + ")"
 	}
 	lines := []string{fmt.Sprintf("%s: %s, %d errored, %d unfinished, %d mixed, %s, %d duplicate, %d repeated, %d damaged.",
-		english.Count(len(r.Records)+len(r.Damaged), "file"), scored, c.Errors, c.Unfinished, c.Mixed, excluded, c.Duplicates, c.Repeats, len(r.Damaged))}
+		txt.Count(len(r.Records)+len(r.Damaged), "file"), scored, c.Errors, c.Unfinished, c.Mixed, excluded, c.Duplicates, c.Repeats, len(r.Damaged))}
 	if shared := withoutDefaults(r.Shared); shared != "" {
 		lines = append(lines, "Conditions: "+shared+".")
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/rivo/uniseg"
 
-	"userbench/internal/safetext"
+	"userbench/internal/txt"
 )
 
 const (
@@ -16,7 +16,7 @@ const (
 )
 
 // WriteJSON writes the whole report on one line.
-func WriteJSON(w io.Writer, r *Report) error { return safetext.WriteJSON(w, r) }
+func WriteJSON(w io.Writer, r *Report) error { return txt.WriteJSON(w, r) }
 
 // WriteTable writes the report as plain text that fits 80 columns.
 func WriteTable(w io.Writer, r *Report) error {
@@ -49,7 +49,7 @@ func (t Table) Lines(width int) []string {
 	widths := make([]int, len(t.Head))
 	for _, row := range rows {
 		for i, cell := range row {
-			widths[i] = max(widths[i], min(uniseg.StringWidth(safetext.Line(cell)), width))
+			widths[i] = max(widths[i], min(uniseg.StringWidth(txt.Line(cell)), width))
 		}
 	}
 	excess := gutter*(len(widths)-1) - width
@@ -108,7 +108,7 @@ func hang(text string, width int) []string {
 	const indent = " "
 	var lines []string
 	line := ""
-	for _, word := range strings.Fields(safetext.Line(text)) {
+	for _, word := range strings.Fields(txt.Line(text)) {
 		if line != "" {
 			if uniseg.StringWidth(line)+1+uniseg.StringWidth(word) <= width {
 				line += " " + word

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"userbench/env"
-	"userbench/internal/english"
+	"userbench/internal/txt"
 	"userbench/transcripts"
 )
 
@@ -157,7 +157,7 @@ func (r *Report) TryNotes() []string {
 		}
 		note := func(count int, noun, format string) {
 			if count > 0 {
-				notes = append(notes, fmt.Sprintf(format, g.Name(), english.Count(count, noun)))
+				notes = append(notes, fmt.Sprintf(format, g.Name(), txt.Count(count, noun)))
 			}
 		}
 		followed := collect(g.scored, func(e *Episode) string {

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strconv"
 
-	"userbench/internal/english"
-	"userbench/internal/pairwise"
-	"userbench/internal/persona"
+	"userbench/internal/judge"
+	"userbench/internal/modes"
+	"userbench/internal/txt"
 	"userbench/transcripts"
 )
 
@@ -52,12 +52,12 @@ type contest struct {
 // bout is one judged pair, turned to face as its contest does.
 type bout struct {
 	a, b    *Episode
-	outcome pairwise.Choice
+	outcome judge.Choice
 }
 
 // addWins leaves a report with no stored comparison as it is.
 func (r *Report) addWins(options Options) {
-	stored := map[*pairwise.Record]bool{}
+	stored := map[*judge.Record]bool{}
 	for _, e := range r.Records {
 		for _, record := range e.verdicts {
 			stored[record] = true
@@ -81,7 +81,7 @@ func (r *Report) addWins(options Options) {
 	})
 	note := func(count int, format string) {
 		if count > 0 {
-			r.Notes = append(r.Notes, fmt.Sprintf(format, english.Count(count, "comparison")))
+			r.Notes = append(r.Notes, fmt.Sprintf(format, txt.Count(count, "comparison")))
 		}
 	}
 	note(halfJudged, "Win rates leave out %s judged in one order only. Run the same compare again to finish.")
@@ -132,7 +132,7 @@ func personaName(p *transcripts.Persona) string {
 	case p.Drawn:
 		return "random"
 	}
-	return persona.Summary(p)
+	return modes.PersonaSummary(p)
 }
 
 func (r *Report) tally(c contest, bouts []bout, options Options) Wins {
@@ -149,8 +149,8 @@ func (r *Report) tally(c contest, bouts []bout, options Options) Wins {
 	for _, each := range bouts {
 		onScenario[each.a.Content]++
 	}
-	counts := map[pairwise.Choice]*int{
-		pairwise.A: &w.WinsA, pairwise.B: &w.WinsB, pairwise.Tie: &w.Ties, pairwise.Neither: &w.Ties, pairwise.Split: &w.Splits, pairwise.Unreadable: &w.Unreadable,
+	counts := map[judge.Choice]*int{
+		judge.A: &w.WinsA, judge.B: &w.WinsB, judge.Tie: &w.Ties, judge.Neither: &w.Ties, judge.Split: &w.Splits, judge.Unreadable: &w.Unreadable,
 	}
 	ofA, ofB, margins := newSample(0), newSample(0), newSample(-1)
 	for _, each := range bouts {
@@ -158,7 +158,7 @@ func (r *Report) tally(c contest, bouts []bout, options Options) Wins {
 		add := func(s *sample, value int) {
 			s.add(each.a.Content, each.a.person(), each.b.person(), float64(value), 1/onScenario[each.a.Content])
 		}
-		wonA, wonB := oneIf(each.outcome == pairwise.A), oneIf(each.outcome == pairwise.B)
+		wonA, wonB := oneIf(each.outcome == judge.A), oneIf(each.outcome == judge.B)
 		add(ofA, wonA)
 		add(ofB, wonB)
 		add(margins, wonA-wonB)

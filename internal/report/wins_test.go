@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"userbench/internal/pairwise"
+	"userbench/internal/judge"
 	"userbench/internal/testkit"
 	"userbench/transcripts"
 )
@@ -58,16 +58,16 @@ func TestTheFirstPairsCoverEveryScenario(t *testing.T) {
 }
 
 // judged stores a verdict on the episodes at two places.
-func (tb *table) judged(a, b int, orders ...pairwise.Choice) {
-	record := &pairwise.Record{A: tb.episodes[a].ID, B: tb.episodes[b].ID, Judge: model("judge")}
+func (tb *table) judged(a, b int, orders ...judge.Choice) {
+	record := &judge.Record{A: tb.episodes[a].ID, B: tb.episodes[b].ID, Judge: model("judge")}
 	for _, choice := range orders {
-		record.Orders = append(record.Orders, pairwise.Verdict{Choice: choice})
+		record.Orders = append(record.Orders, judge.Verdict{Choice: choice})
 	}
 	tb.episodes[a].verdicts, tb.episodes[b].verdicts = append(tb.episodes[a].verdicts, record), append(tb.episodes[b].verdicts, record)
 }
 
 func TestWinRatesWeighScenariosEquallyAndHideNothing(t *testing.T) {
-	const A, B = pairwise.A, pairwise.B
+	const A, B = judge.A, judge.B
 	tb := newTable(t)
 	for i := range 5 {
 		tb.play(model("a"), i, full)
@@ -78,9 +78,9 @@ func TestWinRatesWeighScenariosEquallyAndHideNothing(t *testing.T) {
 	tb.judged(0, 1, A, A)
 	tb.judged(1, 10, A, A)
 	tb.judged(3, 2, B, B)
-	tb.judged(4, 5, pairwise.Tie, pairwise.Tie)
+	tb.judged(4, 5, judge.Tie, judge.Tie)
 	tb.judged(6, 7, A, B)
-	tb.judged(8, 9, A, pairwise.Unreadable)
+	tb.judged(8, 9, A, judge.Unreadable)
 	tb.judged(0, 11, A, A)
 	r := tb.report("")
 	w := r.Wins[0]
@@ -100,8 +100,8 @@ func TestTwoPeopleMeetOnlyByPlayer(t *testing.T) {
 	tb.play(person("p"), 1, full)
 	tb.play(person("q"), 1, full)
 	tb.play(model("m"), 1, full)
-	tb.judged(0, 1, pairwise.B, pairwise.B)
-	tb.judged(0, 2, pairwise.A, pairwise.A)
+	tb.judged(0, 1, judge.B, judge.B)
+	tb.judged(0, 2, judge.A, judge.A)
 	names := func(by string) (all []string) {
 		for _, w := range tb.report(by).Wins {
 			all = append(all, fmt.Sprint(w.A, " ", w.WinsA, ":", w.WinsB, " ", w.B))

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"userbench/env"
-	"userbench/internal/meter"
-	"userbench/internal/spec"
+	"userbench/internal/llm"
+	"userbench/internal/modes"
 	"userbench/internal/view"
 	"userbench/scenarios"
 	"userbench/transcripts"
@@ -33,7 +33,7 @@ type Prompt struct {
 	// Draft hears the move so far, each time that it grows or starts again. It is never nil.
 	Draft func(Move)
 	// Subjects is what a specification may name. It is set only when one is due.
-	Subjects []spec.Subject
+	Subjects []modes.Subject
 }
 
 // Forfeit is an agent's own failure to make a move. It ends the episode, which is scored as it stands.
@@ -59,7 +59,7 @@ func (e *Episode) Advance(ctx context.Context, agent Agent, draft func(Move)) er
 	}
 	e.Prompted()
 
-	metered, tokens := meter.Start(ctx)
+	metered, tokens := llm.StartMeter(ctx)
 	move, err := agent.Next(metered, prompt)
 	if err == nil {
 		move.By, move.usage = agent.Actor(), tokens.Total()

@@ -15,8 +15,7 @@ import (
 	"time"
 
 	"userbench/env"
-	"userbench/internal/meter"
-	"userbench/internal/version"
+	"userbench/internal/llm"
 	"userbench/internal/view"
 	"userbench/scenarios"
 	"userbench/transcripts"
@@ -70,7 +69,7 @@ func Start(path string, header transcripts.Header, user User) (*Episode, error) 
 	}
 	header.View = cmp.Or(header.View, transcripts.Blind)
 	header.Instructions = env.Instructions(header.Scenario, header.Settings)
-	header.Program, header.Started, header.User, header.Opening = version.String(), now(), user.Actor, game.Reset(header.Seed)
+	header.Program, header.Started, header.User, header.Opening = ProgramVersion(), now(), user.Actor, game.Reset(header.Seed)
 	e := &Episode{path: path, user: user, game: game, log: transcripts.Transcript{Header: header}, prompted: time.Now()}
 	if path != "" {
 		if e.recorder, err = transcripts.Create(path, header); err != nil {
@@ -109,7 +108,7 @@ func (e *Episode) resume(users func(transcripts.Header) (User, error)) (err erro
 	if finished {
 		return e.endIfOver()
 	}
-	return e.record(transcripts.Resume{After: len(e.log.Turns), At: now(), Program: version.String(), User: e.user.Actor})
+	return e.record(transcripts.Resume{After: len(e.log.Turns), At: now(), Program: ProgramVersion(), User: e.user.Actor})
 }
 
 // Move is a player's step, with what the transcript keeps about how it was made.
@@ -136,7 +135,7 @@ func (e *Episode) Step(ctx context.Context, move Move) error {
 		return env.ErrDone
 	}
 	submitted := time.Now()
-	metered, tokens := meter.Start(ctx)
+	metered, tokens := llm.StartMeter(ctx)
 	event, experience, err := e.play(metered, move.Action)
 
 	e.mu.Lock()
@@ -251,8 +250,10 @@ func (e *Episode) Latest(audience view.Audience) *view.Snapshot {
 	return view.Latest(&e.log, audience)
 }
 
-// Seat is the audience of the episode's own player, who is debriefed at the end.
-func (e *Episode) Seat() view.Audience { return view.Audience{View: e.log.View, Debrief: true} }
+// PlayerAudience is the audience of the episode's own player, who is debriefed at the end.
+func (e *Episode) PlayerAudience() view.Audience {
+	return view.Audience{View: e.log.View, Debrief: true}
+}
 
 // Transcript returns the records so far, hidden state included. It is not for players.
 func (e *Episode) Transcript() *transcripts.Transcript {

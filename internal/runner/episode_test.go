@@ -93,17 +93,17 @@ func TestResumeKeepsThePlayersWork(t *testing.T) {
 	e := start(t, literal)
 	testkit.Check(t, errors.Join(e.Step(t.Context(), move(env.Search, "hotel")), e.Note("hotel", "gym"),
 		e.ToggleMark("H1", "cross"), e.ToggleMark("H1", "star"), e.ToggleMark("H2", "star"), e.Close()))
-	before := e.Snapshot(e.Seat())
+	before := e.Snapshot(e.PlayerAudience())
 	testkit.WantError(t, e.Step(t.Context(), move(env.Finish, "")), "closed")
 
 	upgraded := literal
 	upgraded.Actor.Version = "2"
 	e = resume(t, e.Path(), upgraded)
-	if after := e.Snapshot(e.Seat()); !reflect.DeepEqual(before, after) || len(after.Notes) != 1 {
+	if after := e.Snapshot(e.PlayerAudience()); !reflect.DeepEqual(before, after) || len(after.Notes) != 1 {
 		t.Errorf("resumed to %+v\nwant %+v", after, before)
 	}
 	testkit.Check(t, e.ToggleMark("H2", "star"))
-	for _, option := range e.Snapshot(e.Seat()).Part("hotel").Options {
+	for _, option := range e.Snapshot(e.PlayerAudience()).Part("hotel").Options {
 		if want := map[string]string{"H1": "star"}[option.ID]; option.Mark != want {
 			t.Errorf("%s is marked %q, want %q", option.ID, option.Mark, want)
 		}
@@ -147,7 +147,7 @@ func TestConcurrentUse(t *testing.T) {
 	const workers = 8
 	var e *runner.Episode
 	// This would deadlock if a step in progress held up a snapshot.
-	e = start(t, runner.User{User: slowUser{wait: func() { e.Snapshot(e.Seat()) }}})
+	e = start(t, runner.User{User: slowUser{wait: func() { e.Snapshot(e.PlayerAudience()) }}})
 	var group sync.WaitGroup
 	for range workers {
 		group.Go(func() {
@@ -155,7 +155,7 @@ func TestConcurrentUse(t *testing.T) {
 				t.Error(err)
 			}
 		})
-		group.Go(func() { e.Snapshot(e.Seat()); e.Transcript().Score() })
+		group.Go(func() { e.Snapshot(e.PlayerAudience()); e.Transcript().Score() })
 	}
 	group.Wait()
 	if log := onDisk(t, e, workers, transcripts.Unfinished); len(log.Notes) != workers || log.Marks[workers-1].Mark != "" {

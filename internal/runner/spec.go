@@ -5,9 +5,9 @@ import (
 	"context"
 	"errors"
 
-	"userbench/internal/catalog"
-	"userbench/internal/meter"
-	"userbench/internal/spec"
+	"userbench/internal/domain"
+	"userbench/internal/llm"
+	"userbench/internal/modes"
 	"userbench/transcripts"
 )
 
@@ -22,27 +22,27 @@ type Specifier interface {
 var ErrNoSpecDue = errors.New("no specification is due")
 
 // Subjects lists what a specification may name. It tells nothing about this traveller.
-func (e *Episode) Subjects() ([]spec.Subject, error) {
+func (e *Episode) Subjects() ([]modes.Subject, error) {
 	c, err := e.catalog()
 	if err != nil {
 		return nil, err
 	}
-	return spec.Subjects(c, e.log.Scenario), nil
+	return modes.Subjects(c, e.log.Scenario), nil
 }
 
 // Form is Subjects, with help for a person who is writing a specification.
-func (e *Episode) Form() (*spec.Form, error) {
+func (e *Episode) Form() (*modes.WishForm, error) {
 	c, err := e.catalog()
 	if err != nil {
 		return nil, err
 	}
-	return spec.NewForm(c, e.log.Scenario), nil
+	return modes.NewWishForm(c, e.log.Scenario), nil
 }
 
 // HandIn marks and records a specification, which ends the episode. A zero by means the episode's own player.
 func (e *Episode) HandIn(wishes []transcripts.Wish, by transcripts.Actor) error {
-	if len(wishes) > spec.MaxWishes {
-		return spec.ErrTooLong
+	if len(wishes) > modes.MaxWishes {
+		return modes.ErrTooManyWishes
 	}
 	return e.handIn(transcripts.Spec{Wishes: wishes, By: by})
 }
@@ -53,7 +53,7 @@ func (e *Episode) handIn(handed transcripts.Spec) error {
 		return err
 	}
 	by := cmp.Or(handed.By, e.log.Player)
-	handed.By, handed.Wishes = transcripts.Actor{Kind: by.Kind, Name: by.Name}, spec.Match(c, e.log.Scenario, handed.Wishes)
+	handed.By, handed.Wishes = transcripts.Actor{Kind: by.Kind, Name: by.Name}, modes.MatchWishes(c, e.log.Scenario, handed.Wishes)
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if !e.log.AwaitsSpec() {
@@ -73,7 +73,7 @@ func (e *Episode) specify(ctx context.Context, agent Agent, prompt Prompt) (err 
 		if prompt.Subjects, err = e.Subjects(); err != nil {
 			return err
 		}
-		metered, tokens := meter.Start(ctx)
+		metered, tokens := llm.StartMeter(ctx)
 		handed.Wishes, err = specifier.Specify(metered, prompt)
 		handed.AgentUsage, handed.Missing = tokens.Total(), errors.As(err, new(Forfeit))
 	}
@@ -82,10 +82,10 @@ func (e *Episode) specify(ctx context.Context, agent Agent, prompt Prompt) (err 
 		defer e.mu.Unlock()
 		return e.fail(ctx, err, handed.AgentUsage, nil)
 	}
-	handed.Wishes = handed.Wishes[:min(len(handed.Wishes), spec.MaxWishes)]
+	handed.Wishes = handed.Wishes[:min(len(handed.Wishes), modes.MaxWishes)]
 	return e.handIn(handed)
 }
 
-func (e *Episode) catalog() (*catalog.Catalog, error) {
-	return catalog.Load(e.user.Catalog...)
+func (e *Episode) catalog() (*domain.Catalog, error) {
+	return domain.Load(e.user.Catalog...)
 }

@@ -12,7 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"userbench/internal/textfile"
+	"userbench/internal/txt"
 )
 
 // firstReadme is the SHA-256 of the README.md in exports that list no files.
@@ -26,7 +26,7 @@ func (x *export) adopt(ctx context.Context, s *Study, l *ledger) error {
 	}
 	info, err := os.Stat(x.path(markerFile))
 	if err != nil {
-		return textfile.Explain(x.path(markerFile), err)
+		return txt.Explain(x.path(markerFile), err)
 	}
 	held, err := s.snapshot(l, info.ModTime().Add(clockSlack))
 	if err == nil && !x.fits(held, l) {
@@ -46,7 +46,7 @@ func (x *export) adopt(ctx context.Context, s *Study, l *ledger) error {
 		if err != nil {
 			return err
 		}
-		found, _ := textfile.ReadRaw(x.path(name), storedLimit)
+		found, _ := txt.ReadRaw(x.path(name), storedLimit)
 		if isEarlierForm(name, found, drafted) {
 			drafted = found
 		}

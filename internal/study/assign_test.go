@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"userbench/env"
-	"userbench/internal/config"
 	"userbench/internal/seeded"
+	"userbench/internal/setup"
 	"userbench/scenarios"
 )
 
@@ -85,7 +85,7 @@ func TestManyPeopleAtOnce(t *testing.T) {
 	dir := newStudy(t, quick+"episodes = 2\n[scenarios]\ncount = 12\nenvs = ['travel22']").Dir
 	var processes []*Study
 	for range 3 {
-		processes = append(processes, must(Open(dir, &config.Config{})))
+		processes = append(processes, must(Open(dir, &setup.Config{})))
 	}
 	var group sync.WaitGroup
 	for i, code := range must(processes[0].Invite(people)) {
@@ -127,7 +127,7 @@ func TestOneOfAHundredSignInsGetsTheSeat(t *testing.T) {
 	var refused atomic.Int32
 	for range 100 {
 		group.Go(func() {
-			if seat, err := s.SignIn(code); errors.Is(err, ErrSeatTaken) {
+			if seat, err := s.SignIn(code); errors.Is(err, ErrSignedInElsewhere) {
 				refused.Add(1)
 			} else {
 				t.Cleanup(func() { check(seat.Close()) })

@@ -26,7 +26,7 @@ func (s *Study) Conditions() (*Conditions, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.Desk.PinUser(s.Settings.User.Name, user)
+	s.Setup.PinUser(s.Settings.User.Name, user)
 	if p.Frozen.IsZero() {
 		// Saving the ledger fixes its salt.
 		if err := s.update(func(l *ledger) error { p.name(l.Salt); return nil }); err != nil {

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"userbench/internal/batch"
-	"userbench/internal/config"
 	"userbench/internal/report"
+	"userbench/internal/setup"
 	"userbench/internal/testkit"
 	"userbench/transcripts"
 )
@@ -16,8 +16,8 @@ import (
 func TestAnAgentRunBeforeTheFreezeIsPairedWithThePeople(t *testing.T) {
 	s := newStudy(t, "seed = 5\n"+quick+"episodes = 2\n[scenarios]\ncount = 2\nenvs = ['travel22']")
 	c, runs := must(s.Conditions()), t.TempDir()
-	s.Desk.Config.Out, s.Desk.Config.Agent = runs, config.Agent{Name: "oracle"}
-	plan := batch.Plan{Points: []batch.Point{{Desk: s.Desk}}, Suite: c, Scenarios: c.Entries, Study: c.ID, Attempts: 2, Concurrency: 1, Warn: func(string) {}}
+	s.Setup.Config.Out, s.Setup.Config.Agent = runs, setup.AgentConfig{Name: "oracle"}
+	plan := batch.Plan{Points: []batch.Point{{Setup: s.Setup}}, Suite: c, Scenarios: c.Entries, Study: c.ID, Attempts: 2, Concurrency: 1, Warn: func(string) {}}
 	check(must(batch.New(plan)).Play(t.Context()))
 	seat, _ := enrol(s)
 	finish(t, seat, true, true)
@@ -43,7 +43,7 @@ func TestAFrozenStudyNeedsNoData(t *testing.T) {
 	seat, code := enrol(s)
 	check(seat.Close())
 	check(os.Remove(data))
-	seat = must(must(Open(s.Dir, &config.Config{})).SignIn(code))
+	seat = must(must(Open(s.Dir, &setup.Config{})).SignIn(code))
 	defer func() { check(seat.Close()) }()
 	if got := open(seat).Transcript().Scenario; !reflect.DeepEqual(got, drawn) {
 		t.Errorf("got %+v; want %+v", got, drawn)

@@ -9,7 +9,7 @@ import (
 
 	"userbench/env"
 	"userbench/internal/report"
-	"userbench/internal/safetext"
+	"userbench/internal/txt"
 	"userbench/scenarios"
 	"userbench/transcripts"
 )
@@ -18,7 +18,7 @@ func encodeCSV(rows [][]string) []byte {
 	// No figure here is negative, so every cell can be treated as text.
 	for _, row := range rows {
 		for i := range row {
-			row[i] = safetext.Cell(row[i])
+			row[i] = txt.Cell(row[i])
 		}
 	}
 	var out bytes.Buffer

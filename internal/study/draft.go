@@ -12,8 +12,7 @@ import (
 	"time"
 
 	"userbench/internal/report"
-	"userbench/internal/safetext"
-	"userbench/internal/textfile"
+	"userbench/internal/txt"
 	"userbench/transcripts"
 )
 
@@ -57,7 +56,7 @@ func (s *Study) draft(ctx context.Context, l *ledger, of snapshot, identifying b
 
 func (d *draft) path(name string) string { return filepath.Join(d.folder, filepath.FromSlash(name)) }
 
-func (d *draft) read(name string) ([]byte, error) { return textfile.ReadRaw(d.path(name), storedLimit) }
+func (d *draft) read(name string) ([]byte, error) { return txt.ReadRaw(d.path(name), storedLimit) }
 
 func (d *draft) write(name string, content []byte) error {
 	if err := makePrivate(filepath.Dir(d.path(name))); err != nil {
@@ -79,7 +78,7 @@ func (d *draft) copyTranscripts(s *Study, l *ledger, of snapshot) ([]string, err
 			if isUnbegun(source) {
 				continue
 			}
-			content, err := textfile.ReadRaw(source, storedLimit)
+			content, err := txt.ReadRaw(source, storedLimit)
 			if err != nil {
 				return nil, err
 			}
@@ -113,7 +112,7 @@ func (d *draft) addTranscript(e *report.Episode, rule string, identifying bool) 
 	if err := errors.Join(err, recorder.Close()); err != nil || identifying {
 		return err
 	}
-	text, err := textfile.Read(d.path(name), storedLimit)
+	text, err := txt.ReadFile(d.path(name), storedLimit)
 	if err != nil {
 		return err
 	}
@@ -128,7 +127,7 @@ func (d *draft) addTables(r *results, programs []string, identifying bool) error
 		st.Frozen = st.Frozen.Truncate(24 * time.Hour)
 	}
 	var summary bytes.Buffer
-	if err := safetext.WriteJSON(&summary, st); err != nil {
+	if err := txt.WriteJSON(&summary, st); err != nil {
 		return err
 	}
 	for name, content := range map[string][]byte{

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"unicode/utf16"
 
-	"userbench/internal/config"
+	"userbench/internal/setup"
 	"userbench/transcripts"
 )
 
@@ -189,13 +189,13 @@ func TestAMovedTravellerNeedsConfirming(t *testing.T) {
 			p.Traveller.Endpoint = ""
 			check(writeJSON(s.path(frozenFile), p))
 		}
-		check(must(Open(s.Dir, &config.Config{})).Check())
+		check(must(Open(s.Dir, &setup.Config{})).Check())
 		moved := must(rewrite(s, at("2")))
 		wantError(t, moved.Check(), "study moved")
 		check(moved.ConfirmMove())
 		must(moved.Conditions())
 		seat = must(moved.SignIn(code))
-		if person, agent := open(seat).Transcript().User, must(moved.Desk.User("m")).Actor; person != p.Traveller || agent != p.Traveller {
+		if person, agent := open(seat).Transcript().User, must(moved.Setup.User("m")).Actor; person != p.Traveller || agent != p.Traveller {
 			t.Errorf("got %v and %v; want %v", person, agent, p.Traveller)
 		}
 		check(seat.Close())

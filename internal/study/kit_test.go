@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"userbench/env"
-	"userbench/internal/config"
 	"userbench/internal/runner"
+	"userbench/internal/setup"
 )
 
 func must[T any](value T, err error) T {
@@ -28,11 +28,11 @@ func newStudy(t testing.TB, settings string) *Study {
 	t.Helper()
 	dir := filepath.Join(t.TempDir(), "study")
 	check(os.WriteFile(must(Init(dir)), []byte(settings), privateFile))
-	return must(Open(dir, &config.Config{}))
+	return must(Open(dir, &setup.Config{}))
 }
 
 // enrol takes a new participant past the instructions.
-func enrol(s *Study) (seat *Seat, code string) {
+func enrol(s *Study) (seat *Session, code string) {
 	code = must(s.Invite(1))[0]
 	seat = must(s.SignIn(code))
 	check(seat.Consent(true))
@@ -40,7 +40,7 @@ func enrol(s *Study) (seat *Seat, code string) {
 	return seat, code
 }
 
-func open(seat *Seat) *runner.Episode {
+func open(seat *Session) *runner.Episode {
 	episode, _, err := seat.Play("json", false)
 	check(err)
 	return episode
@@ -51,7 +51,7 @@ func step(t testing.TB, episode *runner.Episode, choice env.Choice, content stri
 }
 
 // finish plays the episode that is due: a search, and then the best option or nothing for every part.
-func finish(t testing.TB, seat *Seat, search, well bool) {
+func finish(t testing.TB, seat *Session, search, well bool) {
 	episode := open(seat)
 	if search {
 		step(t, episode, env.Search, "a hotel")
@@ -68,7 +68,7 @@ func finish(t testing.TB, seat *Seat, search, well bool) {
 
 func rewrite(s *Study, settings string) (*Study, error) {
 	check(os.WriteFile(s.path(settingsFile), []byte(settings), privateFile))
-	return Open(s.Dir, &config.Config{})
+	return Open(s.Dir, &setup.Config{})
 }
 
 // contents gives every file below a folder.

@@ -15,8 +15,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"userbench/internal/atomicfile"
-	"userbench/internal/textfile"
+	"userbench/internal/txt"
 )
 
 // docs/studies.md states these limits. frozen.json has the larger one, since it holds every scenario.
@@ -124,7 +123,7 @@ func (s *Study) locked(do func(*ledger) error) error {
 	lock := s.lockFile("books")
 	defer lock.Close()
 	if err := lock.Lock(); err != nil {
-		return notWritten(textfile.Explain(lock.Path(), err))
+		return notWritten(txt.Explain(lock.Path(), err))
 	}
 	l, err := s.loadLedger()
 	if err != nil {
@@ -156,7 +155,7 @@ func (s *Study) lockFile(name string) fileLock {
 
 func makePrivate(folder string) error {
 	if err := os.MkdirAll(folder, privateFolder); err != nil {
-		return notWritten(textfile.Explain(folder, err))
+		return notWritten(txt.Explain(folder, err))
 	}
 	return nil
 }
@@ -165,7 +164,7 @@ func writePrivate(path string, content []byte) error {
 	if err := makePrivate(filepath.Dir(path)); err != nil {
 		return err
 	}
-	return notWritten(atomicfile.Write(path, content, privateFile))
+	return notWritten(txt.ReplaceFile(path, content, privateFile))
 }
 
 func readJSON(path string, into interface{ stamped() stamp }) error {
@@ -173,7 +172,7 @@ func readJSON(path string, into interface{ stamped() stamp }) error {
 	if filepath.Base(path) == frozenFile {
 		size, objects = frozenLimit, 5*objectLimit
 	}
-	text, err := textfile.Read(path, size)
+	text, err := txt.ReadFile(path, size)
 	if err != nil {
 		return err
 	}
@@ -197,7 +196,7 @@ func damaged(path string, cause error) error {
 }
 
 func writeJSON(path string, value any) error {
-	return notWritten(atomicfile.Stream(path, privateFile, func(w io.Writer) error {
+	return notWritten(txt.StreamToFile(path, privateFile, func(w io.Writer) error {
 		// Escaping or indenting would alter an option's fields, which players see as they are.
 		encoder := json.NewEncoder(w)
 		encoder.SetEscapeHTML(false)

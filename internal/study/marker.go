@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"userbench/internal/textfile"
+	"userbench/internal/txt"
 )
 
 // exportMarker is export.json. It tells report and withdraw that a folder is an export, and what was written there.
@@ -75,7 +75,7 @@ func (x *export) digestOnDisk(name string) string {
 	if err != nil || !info.Mode().IsRegular() {
 		return foreign
 	}
-	content, err := textfile.ReadRaw(x.path(name), storedLimit)
+	content, err := txt.ReadRaw(x.path(name), storedLimit)
 	if err != nil {
 		return foreign
 	}

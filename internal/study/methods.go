@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"userbench/internal/english"
 	"userbench/internal/report"
+	"userbench/internal/txt"
 	"userbench/transcripts"
 )
 
@@ -47,12 +47,12 @@ func (r *results) methods(st *Status, programs []string) string {
 		selected += size
 	}
 	say("The sample is %s out of %d in %s, drawn with seed %d and stratified by tier in proportion to that selection (%s).",
-		english.Count(len(r.plan.Scenarios), "scenario"), selected, r.plan.Scenarios[0].Suite, settings.Seed, listed(r.plan.Selection))
+		txt.Count(len(r.plan.Scenarios), "scenario"), selected, r.plan.Scenarios[0].Suite, settings.Seed, listed(r.plan.Selection))
 	say("Each person was to play %s, never the same scenario twice. Each was assigned when it began, from the least covered scenarios, with ties broken by tier balance and then by lot. "+
 		"Before those came %s outside the sample. Everyone had the same option order. Practice is in no result, and the answers to counted episodes were shown only after the last.",
-		english.Count(people.Episodes, "episode"), english.Count(people.Practice, "practice episode"))
+		txt.Count(people.Episodes, "episode"), txt.Count(people.Practice, "practice episode"))
 	say("The simulated traveller was %s. People had the %s view, which shows %s. They had up to %s an episode.",
-		describeActor(r.plan.Traveller), settings.View, viewMeanings[settings.View], english.Count(settings.Rules.MaxSteps, "turn"))
+		describeActor(r.plan.Traveller), settings.View, viewMeanings[settings.View], txt.Count(settings.Rules.MaxSteps, "turn"))
 
 	heading("Participation")
 	if st.People.Withdrawn > 0 {
@@ -113,9 +113,9 @@ func (x Exclusions) describe() string {
 		}
 	}
 	add(x.DidNotFinish, "every episode of a person who did not finish them all (did_not_finish)")
-	add(x.MinSeconds > 0, "an episode shorter than "+english.Count(x.MinSeconds, "second")+" (min_seconds)")
-	add(x.MinSearches > 0, "an episode with fewer than "+english.Count(x.MinSearches, "search turn")+" (min_searches)")
-	add(x.MinQuestions > 0, "an episode with fewer than "+english.Count(x.MinQuestions, "message")+" to the traveller (min_questions)")
+	add(x.MinSeconds > 0, "an episode shorter than "+txt.Count(x.MinSeconds, "second")+" (min_seconds)")
+	add(x.MinSearches > 0, "an episode with fewer than "+txt.Count(x.MinSearches, "search turn")+" (min_searches)")
+	add(x.MinQuestions > 0, "an episode with fewer than "+txt.Count(x.MinQuestions, "message")+" to the traveller (min_questions)")
 	if len(rules) == 0 {
 		return "No exclusion rule was declared."
 	}

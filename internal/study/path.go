@@ -83,7 +83,7 @@ func isUnbegun(path string) bool {
 // Play starts or resumes the Practice or Episode that is due, and gives the audience to show it in.
 // via is "screen", "ssh", "plain", "pipe" or "json". script records the player as a program, which keeps it
 // out of the human score. The seat closes the episode at the next Play, and at Close.
-func (s *Seat) Play(via string, script bool) (episode *runner.Episode, audience view.Audience, err error) {
+func (s *Session) Play(via string, script bool) (episode *runner.Episode, audience view.Audience, err error) {
 	study := s.study
 	player := transcripts.Actor{Kind: transcripts.Human, Name: s.Pseudonym}
 	if script {
@@ -106,7 +106,7 @@ func (s *Seat) Play(via string, script bool) (episode *runner.Episode, audience 
 			return err
 		}
 		if slices.Contains(atThisComputer, via) {
-			study.Desk.Spoil(header.Scenario)
+			study.Setup.MarkSeen(header.Scenario)
 		}
 		if stage.Begun {
 			episode, err = resume(path, player, user)
@@ -155,7 +155,7 @@ func resume(path string, player transcripts.Actor, user runner.User) (*runner.Ep
 }
 
 // Debriefs shows the counted episodes with their answers, in the order played. It works only at Finished.
-func (s *Seat) Debriefs() (snapshots []*view.Snapshot, err error) {
+func (s *Session) Debriefs() (snapshots []*view.Snapshot, err error) {
 	err = s.at([]Step{Finished}, func(_ *ledger, who *person, _ Stage) error {
 		for i := range who.Assigned {
 			t, err := transcripts.Read(s.study.episodePath(s.Pseudonym, i+1))

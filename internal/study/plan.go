@@ -10,7 +10,6 @@ import (
 
 	"userbench/env"
 	"userbench/internal/runner"
-	"userbench/internal/version"
 	"userbench/scenarios"
 	"userbench/transcripts"
 )
@@ -57,7 +56,7 @@ func (s *Study) plan() (*plan, error) {
 		return p, err
 	}
 	p := &plan{stamp: currentStamp, Design: s.Settings.design()}
-	suite, err := s.Desk.Suite()
+	suite, err := s.Setup.Suite()
 	if err == nil {
 		err = p.draw(suite, s.Settings)
 	}
@@ -131,7 +130,7 @@ func (s *Study) freeze(l *ledger) error {
 		return err
 	}
 	p.name(l.Salt)
-	p.Frozen, p.Program, p.Traveller = s.time(), version.String(), user.Actor
+	p.Frozen, p.Program, p.Traveller = s.time(), runner.ProgramVersion(), user.Actor
 	return writeJSON(s.path(frozenFile), p)
 }
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"userbench/env"
-	"userbench/internal/config"
+	"userbench/internal/setup"
 	"userbench/scenarios"
 )
 
@@ -40,7 +40,7 @@ func TestTheSampleIsStratifiedAndApartFromPractice(t *testing.T) {
 }
 
 func TestTheLocalConfigDecidesNothing(t *testing.T) {
-	local := &config.Config{Seed: 9, User: config.User{Name: "openai:x"}, Modes: config.Modes{Spec: true}, Scenarios: config.Scenarios{Data: "nowhere"}}
+	local := &setup.Config{Seed: 9, User: setup.UserConfig{Name: "openai:x"}, Modes: setup.ModesConfig{Spec: true}, Scenarios: setup.ScenarioConfig{Data: "nowhere"}}
 	seat, _ := enrol(must(Open(newStudy(t, "").Dir, local)))
 	defer func() { check(seat.Close()) }()
 	if h := open(seat).Transcript().Header; h.Seed != 0 || h.Settings != env.DefaultSettings() || h.User.Name != "offline" || h.Modes.Spec || h.View != "blind" {

@@ -12,10 +12,10 @@ import (
 	"testing"
 
 	"userbench/env"
-	"userbench/internal/config"
+	"userbench/internal/judge"
 	"userbench/internal/report"
-	"userbench/internal/review"
 	"userbench/internal/runner"
+	"userbench/internal/setup"
 )
 
 // worked is a study of three people, whose scores are:
@@ -25,7 +25,7 @@ import (
 //	leaver    0, and an episode still open
 type worked struct {
 	*Study
-	keen, careless, leaver *Seat
+	keen, careless, leaver *Session
 	codes                  []string
 }
 
@@ -36,14 +36,14 @@ const openFilesStay = runtime.GOOS == "windows"
 
 func work(t *testing.T) *worked {
 	w := &worked{Study: newStudy(t, "people.episodes = 2\nexclude.did_not_finish = true\nexclude.min_searches = 1\n[scenarios]\ncount = 6\nenvs = ['travel22']")}
-	for _, seat := range []**Seat{&w.keen, &w.careless, &w.leaver} {
+	for _, seat := range []**Session{&w.keen, &w.careless, &w.leaver} {
 		var code string
 		*seat, code = enrol(w.Study)
 		w.codes = append(w.codes, code)
 		t.Cleanup(func() { check((*seat).Close()) })
 		finish(t, *seat, true, false)
 	}
-	play := func(seat *Seat, search, well bool, reason string) {
+	play := func(seat *Session, search, well bool, reason string) {
 		finish(t, seat, search, well)
 		check(seat.SaveReason(reason))
 		must(seat.Stage())
@@ -172,7 +172,7 @@ func TestWithdrawErasesSomeoneMidEpisode(t *testing.T) {
 	export, name, episode := w.export(t, w.path("deep", "er")), w.leaver.Pseudonym, open(w.leaver)
 	copied, own := w.path("copy.jsonl"), w.path("paid.txt")
 	for path, text := range map[string]string{
-		copied: string(must(os.ReadFile(episode.Path()))), review.Path(copied): "Robin", review.Path(episode.Path()): "Robin",
+		copied: string(must(os.ReadFile(episode.Path()))), judge.ReviewPath(copied): "Robin", judge.ReviewPath(episode.Path()): "Robin",
 		w.path(".tmp-1"): string(must(os.ReadFile(w.path(ledgerFile)))), own: name, w.path(settingsFile): "not toml",
 	} {
 		check(os.WriteFile(path, []byte(text), privateFile))
@@ -219,7 +219,7 @@ func TestALostTranscriptIsNamed(t *testing.T) {
 func TestTheStoredFormat(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "study")
 	check(os.CopyFS(dir, os.DirFS(filepath.Join("testdata", "demonstration"))))
-	s := must(Open(dir, &config.Config{}))
+	s := must(Open(dir, &setup.Config{}))
 	st := must(s.Status(t.Context()))
 	if st.People != (PeopleCounts{Invited: 3, Declined: 1, Consented: 2, Finished: 1, Withdrawn: 1}) || st.Episodes.ByScript != 1 || st.Without != nil || len(st.Damaged) > 0 {
 		t.Errorf("got %+v", st)
@@ -233,6 +233,6 @@ func TestTheStoredFormat(t *testing.T) {
 		wantError(t, err, ledgerFile, want)
 	}
 	check(os.Remove(s.path(frozenFile)))
-	_, err := Open(dir, &config.Config{})
+	_, err := Open(dir, &setup.Config{})
 	wantError(t, err, "frozen.json is missing")
 }

@@ -6,8 +6,8 @@ import (
 	"maps"
 	"slices"
 
-	"userbench/internal/english"
 	"userbench/internal/seeded"
+	"userbench/internal/txt"
 	"userbench/scenarios"
 )
 
@@ -21,7 +21,7 @@ func (p *plan) draw(suite *scenarios.Suite, settings Settings) error {
 	count := cmp.Or(sample.Count, len(selection))
 	if count > len(selection) || settings.People.Episodes > count {
 		return fmt.Errorf("scenarios.count is %d and people.episodes is %d, but the selection has only %s; lower them, or widen scenarios.envs or scenarios.split",
-			sample.Count, settings.People.Episodes, english.Count(len(selection), "scenario"))
+			sample.Count, settings.People.Episodes, txt.Count(len(selection), "scenario"))
 	}
 	p.Selection = map[string]int{}
 	for _, entry := range selection {
@@ -48,7 +48,7 @@ func (p *plan) draw(suite *scenarios.Suite, settings Settings) error {
 
 func (p *plan) drawPractice(suite *scenarios.Suite, spare []scenarios.Entry, count int) error {
 	if len(spare) < count {
-		return fmt.Errorf("people.practice is %d, but the sample leaves %s to practise on; lower it or scenarios.count", count, english.Count(len(spare), "scenario"))
+		return fmt.Errorf("people.practice is %d, but the sample leaves %s to practise on; lower it or scenarios.count", count, txt.Count(len(spare), "scenario"))
 	}
 	// Env names are a digit for each aspect's preferences, so this puts the shortest trips first.
 	slices.SortStableFunc(spare, func(a, b scenarios.Entry) int {

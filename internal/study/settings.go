@@ -11,9 +11,8 @@ import (
 	"strings"
 
 	"userbench/env"
-	"userbench/internal/config"
-	"userbench/internal/dotted"
-	"userbench/internal/textfile"
+	"userbench/internal/setup"
+	"userbench/internal/txt"
 	"userbench/transcripts"
 )
 
@@ -78,7 +77,7 @@ type Traveller struct {
 	MaxTokens   int            `toml:"max_tokens" json:"max_tokens" range:"1 1000000"`
 	Reasks      int            `toml:"reasks" json:"reasks" range:"0 10"`
 	Protocol    string         `toml:"protocol" json:"protocol" oneof:"lenient paper"`
-	Prompts     config.Prompts `toml:"prompts" json:"-"`
+	Prompts     setup.Prompts  `toml:"prompts" json:"-"`
 	Extra       map[string]any `toml:"extra" json:"-"`
 }
 
@@ -89,7 +88,7 @@ type Server struct {
 }
 
 func defaults() (s Settings) {
-	if err := textfile.MergeTOML(&s, settingsFile, "", template); err != nil {
+	if err := txt.MergeTOML(&s, settingsFile, "", template); err != nil {
 		panic(err)
 	}
 	return s
@@ -97,13 +96,13 @@ func defaults() (s Settings) {
 
 func readSettings(dir string) (Settings, error) {
 	path := filepath.Join(dir, settingsFile)
-	text, err := textfile.Read(path, settingsLimit)
+	text, err := txt.ReadFile(path, settingsLimit)
 	if err != nil {
 		return Settings{}, err
 	}
 	s := defaults()
 	s.User.MaxTokens = 0
-	if err := textfile.MergeTOML(&s, path, dir, text); err != nil {
+	if err := txt.MergeTOML(&s, path, dir, text); err != nil {
 		return s, err
 	}
 	if s.User.MaxTokens == 0 {
@@ -142,13 +141,13 @@ func (s Settings) validate() error {
 	case s.Exclude.MinSearches+s.Exclude.MinQuestions > s.Rules.MaxSteps && s.Rules.MaxSteps > 0:
 		return errors.New("exclude.min_searches and exclude.min_questions add up to more than rules.max_steps, so no episode could count; lower them")
 	}
-	return s.over(config.Config{}).ValidateGame()
+	return s.over(setup.Config{}).ValidateGame()
 }
 
 // over returns the local config with all that shapes an episode replaced by the study's.
-func (s Settings) over(local config.Config) *config.Config {
-	local.Seed, local.Rules, local.User, local.Modes, local.Play.View = s.Seed, s.Rules, config.User(s.User), config.Modes{}, s.View
-	local.Scenarios = config.Scenarios{Data: s.Scenarios.Data, Envs: s.Scenarios.Envs, Split: s.Scenarios.Split, Catalog: s.Scenarios.Catalog}
+func (s Settings) over(local setup.Config) *setup.Config {
+	local.Seed, local.Rules, local.User, local.Modes, local.Play.View = s.Seed, s.Rules, setup.UserConfig(s.User), setup.ModesConfig{}, s.View
+	local.Scenarios = setup.ScenarioConfig{Data: s.Scenarios.Data, Envs: s.Scenarios.Envs, Split: s.Scenarios.Split, Catalog: s.Scenarios.Catalog}
 	return &local
 }
 
@@ -163,7 +162,7 @@ func (s Settings) design() map[string]json.RawMessage {
 		catalog = append(catalog, filepath.Base(path))
 	}
 	s.Scenarios.Catalog, s.Scenarios.Envs = catalog, append([]string{}, s.Scenarios.Envs...)
-	return dotted.Keys(s)
+	return txt.DottedKeys(s)
 }
 
 // changes lists the frozen keys that now have another value, each as the line that would restore it.

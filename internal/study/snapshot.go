@@ -8,7 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"userbench/internal/textfile"
+	"userbench/internal/txt"
 	"userbench/transcripts"
 )
 
@@ -30,7 +30,7 @@ func (s *Study) snapshot(l *ledger, at time.Time) (snapshot, error) {
 			if isUnbegun(path) {
 				continue
 			}
-			content, err := textfile.ReadRaw(path, storedLimit)
+			content, err := txt.ReadRaw(path, storedLimit)
 			if err != nil {
 				return nil, err
 			}
@@ -78,7 +78,7 @@ func (s *Study) rewind(l *ledger, to snapshot) *ledger {
 }
 
 func (s *Study) wasUnfinished(name string, at snapshot) bool {
-	content, _ := textfile.ReadRaw(s.path(episodesFolder, name), storedLimit) // results names one that cannot be read
+	content, _ := txt.ReadRaw(s.path(episodesFolder, name), storedLimit) // results names one that cannot be read
 	t, err := transcripts.Parse(name, at.cut(name, content))
 	return err == nil && t.Status() != transcripts.Finished
 }

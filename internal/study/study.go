@@ -11,10 +11,9 @@ import (
 	"sync"
 	"time"
 
-	"userbench/internal/config"
-	"userbench/internal/desk"
 	"userbench/internal/runner"
-	"userbench/internal/textfile"
+	"userbench/internal/setup"
+	"userbench/internal/txt"
 )
 
 const (
@@ -35,8 +34,8 @@ type Study struct {
 	Dir string
 	// Settings are study.toml as it was when the study was opened.
 	Settings Settings
-	// Desk has the study's conditions, and of the local config only what says how to reach a model.
-	Desk *desk.Desk
+	// Setup has the study's conditions, and of the local config only what says how to reach a model.
+	Setup *setup.Setup
 
 	// books queues this process's goroutines, which would each hold a thread while waiting for the file lock.
 	books sync.RWMutex
@@ -64,7 +63,7 @@ func Init(dir string) (string, error) {
 		return "", err
 	}
 	if err := os.Chmod(dir, privateFolder); err != nil {
-		return "", notWritten(textfile.Explain(dir, err))
+		return "", notWritten(txt.Explain(dir, err))
 	}
 	return path, writePrivate(path, template)
 }
@@ -84,7 +83,7 @@ func exists(path string) bool {
 }
 
 // Open reads a study, and refuses one whose frozen settings were changed. It calls no model and needs no key.
-func Open(dir string, local *config.Config) (*Study, error) {
+func Open(dir string, local *setup.Config) (*Study, error) {
 	s, err := at(dir)
 	if err != nil {
 		return nil, err
@@ -92,8 +91,8 @@ func Open(dir string, local *config.Config) (*Study, error) {
 	if s.Settings, err = readSettings(s.Dir); err != nil {
 		return nil, err
 	}
-	s.Desk = desk.New(s.Settings.over(*local))
-	s.user = sync.OnceValues(func() (runner.User, error) { return s.Desk.User(s.Settings.User.Name) })
+	s.Setup = setup.New(s.Settings.over(*local))
+	s.user = sync.OnceValues(func() (runner.User, error) { return s.Setup.User(s.Settings.User.Name) })
 	if _, err := s.readFrozen(); err != nil {
 		return nil, err
 	}
@@ -109,7 +108,7 @@ func at(dir string) (*Study, error) {
 		dir = filepath.Dir(dir)
 	}
 	if _, err := os.Stat(filepath.Join(dir, settingsFile)); errors.Is(err, fs.ErrPermission) {
-		return nil, textfile.Explain(dir, err)
+		return nil, txt.Explain(dir, err)
 	}
 	if !isStudy(dir) {
 		return nil, fmt.Errorf("%s has no %s; name a study's folder, or make one with userbench study init", dir, settingsFile)

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"userbench/internal/english"
 	"userbench/internal/report"
+	"userbench/internal/txt"
 )
 
 // WriteTable writes the status as text that fits 80 columns.
@@ -110,11 +110,11 @@ func (st *Status) scoreTable() report.Table {
 	}
 	t.Rows = [][]string{row("applied", st.With), row("not applied", st.Without)}
 	for _, rule := range slices.Sorted(maps.Keys(st.Episodes.Excluded)) {
-		t.Notes = append(t.Notes, fmt.Sprintf("The rule %s leaves out %s.", rule, english.Count(st.Episodes.Excluded[rule], "episode")))
+		t.Notes = append(t.Notes, fmt.Sprintf("The rule %s leaves out %s.", rule, txt.Count(st.Episodes.Excluded[rule], "episode")))
 	}
 	if g := st.Without; g.Errors+g.Unfinished > 0 {
 		t.Notes = append(t.Notes, fmt.Sprintf("With %s counted as zero and no rule applied, the score is %.3f.",
-			english.Count(g.Errors+g.Unfinished, "unfinished episode"), *g.ScoreWithFailures))
+			txt.Count(g.Errors+g.Unfinished, "unfinished episode"), *g.ScoreWithFailures))
 	}
 	t.Notes = append(t.Notes, st.Notes...)
 	return t

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"userbench/internal/review"
-	"userbench/internal/textfile"
+	"userbench/internal/judge"
+	"userbench/internal/txt"
 	"userbench/transcripts"
 )
 
@@ -129,7 +129,7 @@ func (s *Study) walk(visit func(string, fs.DirEntry) error) error {
 		case os.IsNotExist(err):
 			return nil
 		case err != nil:
-			return textfile.Explain(path, err)
+			return txt.Explain(path, err)
 		}
 		return visit(path, entry)
 	})
@@ -137,7 +137,7 @@ func (s *Study) walk(visit func(string, fs.DirEntry) error) error {
 
 func (w *Withdrawal) sweepFile(path string) error {
 	const searchLimit = 256 << 20
-	raw, _ := textfile.ReadRaw(path, searchLimit)
+	raw, _ := txt.ReadRaw(path, searchLimit)
 	if text, _, _ := narrowed(raw); !bytes.Contains(bytes.ToLower(text), []byte(w.Pseudonym)) {
 		return nil
 	}
@@ -150,7 +150,7 @@ func (w *Withdrawal) sweepFile(path string) error {
 		w.Mentions = append(w.Mentions, path)
 		return nil
 	}
-	if err := erase(review.Path(path)); err != nil {
+	if err := erase(judge.ReviewPath(path)); err != nil {
 		return err
 	}
 	return erase(path)

@@ -8,8 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"userbench/internal/atomicfile"
-	"userbench/internal/textfile"
+	"userbench/internal/txt"
 	"userbench/transcripts"
 )
 
@@ -65,9 +64,9 @@ func (x *export) removeRows(name string, isChosen func(cell string) bool) (found
 	path := resolved(x.path(name))
 	info, err := os.Stat(path)
 	if err != nil {
-		return false, textfile.Explain(path, err)
+		return false, txt.Explain(path, err)
 	}
-	table, err := textfile.ReadRaw(path, storedLimit)
+	table, err := txt.ReadRaw(path, storedLimit)
 	if err != nil {
 		return false, err
 	}
@@ -75,7 +74,7 @@ func (x *export) removeRows(name string, isChosen func(cell string) bool) (found
 	if len(rest) == len(table) {
 		return false, nil
 	}
-	return true, notWritten(atomicfile.Write(path, rest, info.Mode().Perm()))
+	return true, notWritten(txt.ReplaceFile(path, rest, info.Mode().Perm()))
 }
 
 // leave takes someone out of an export, and erases the unedited totals that count them. recount writes those again.

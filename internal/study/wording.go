@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"userbench/env"
-	"userbench/internal/english"
+	"userbench/internal/txt"
 )
 
 // What participants are told, in the same words on the screen and in the line modes.
@@ -29,10 +29,10 @@ func (s Stage) Label() string {
 }
 
 // Farewell is what to leave with someone who is going: their completion code, or how to come back.
-func (s *Seat) Farewell() string {
+func (s *Session) Farewell() string {
 	switch stage, err := s.Stage(); {
 	case errors.Is(err, ErrWithdrawn):
-		return english.Sentence(ErrWithdrawn.Error())
+		return txt.Sentence(ErrWithdrawn.Error())
 	case err == nil && stage.Step == Finished:
 		return "You have finished the study. Thank you.\nCompletion code: " + stage.CompletionCode
 	case err == nil && stage.Step == Consent:
@@ -46,7 +46,7 @@ var errPrivate = errors.New("something went wrong on the study's side; if it hap
 // Public returns an error that a participant may read. Any other could name a path or quote a
 // model that knows the hidden preferences, so it goes to log.
 func Public(err error, log func(error)) error {
-	for _, known := range []error{ErrBadCode, ErrSeatTaken, ErrWithdrawn} {
+	for _, known := range []error{ErrBadCode, ErrSignedInElsewhere, ErrWithdrawn} {
 		if errors.Is(err, known) {
 			return known
 		}

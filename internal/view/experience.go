@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"userbench/internal/persona"
+	"userbench/internal/modes"
 	"userbench/transcripts"
 )
 
@@ -19,7 +19,7 @@ func (s *Snapshot) Left() bool { return len(s.Turns) > 0 && s.Turns[len(s.Turns)
 func (b *builder) addPersonaAndExperience() {
 	s := b.s
 	if p := b.t.Modes.Persona; p != nil && (s.Audience == Researcher || s.Done && s.Debrief) {
-		s.Persona = persona.Summary(p)
+		s.Persona = modes.PersonaSummary(p)
 	}
 	if !b.t.Modes.Experience {
 		return

@@ -1,0 +1,278 @@
+package offline
+
+import (
+	"slices"
+	"sync"
+
+	"userbench/env"
+	"userbench/env/offline/internal/words"
+	"userbench/scenarios"
+)
+
+// A message with this many subjects, and few words to each, is a dump of keywords.
+// It takes more of them if they come inside a real question.
+const (
+	bareDumpSubjects    = 8
+	dumpSubjects        = 12
+	dumpWordsPerSubject = 3
+)
+
+// judgeMessage returns a Hit, Miss, Vague or Chat. The caller settles the request's Focus.
+func judgeMessage(request env.MessageRequest) env.Verdict {
+	l := loadLexicon()
+	trip := request.Aspects
+	if len(trip) == 0 {
+		trip = scenarios.Aspects()
+	}
+	open := slices.DeleteFunc(slices.Clone(trip), func(a scenarios.Aspect) bool { return slices.Contains(request.Answered, a) })
+	r := l.read(request.Text, trip, open, request.Focus)
+	if !slices.ContainsFunc(r.sentences, (*sentence).isQuestion) {
+		return env.Verdict{Outcome: env.Chat, Aspect: r.namedAspect()}
+	}
+	if r.isDump() {
+		return env.Verdict{Outcome: env.Vague, Aspect: r.namedAspect()}
+	}
+	asked := r.subjects(l)
+	if len(asked) == 0 && r.isFollowUp() {
+		asked = r.repeated(l, request.History)
+	}
+	if hit, ok := r.hit(l, asked, request); ok {
+		return env.Verdict{Outcome: env.Hit, Aspect: hit.Aspect, Preference: hit.ID}
+	}
+	if len(asked) == 0 {
+		return env.Verdict{Outcome: r.withoutSubject(), Aspect: r.namedAspect()}
+	}
+	if aspects := asked[0].aspects; len(aspects) == 1 && slices.Contains(trip, aspects[0]) {
+		return env.Verdict{Outcome: env.Miss, Aspect: aspects[0]}
+	}
+	return env.Verdict{Outcome: env.Miss, Aspect: r.namedAspect()}
+}
+
+// smallTalkIn lists the kinds of small talk in a message, by their names in grammar.toml.
+func smallTalkIn(text string) []string {
+	l := loadLexicon()
+	var kinds []string
+	for _, s := range l.sentences(text) {
+		for _, m := range l.smallTalk.Find(s.words) {
+			kinds = append(kinds, m.Meaning)
+		}
+		if s.end == "?" {
+			kinds = append(kinds, "question")
+		}
+		if s.has(month) || s.asks(check) {
+			kinds = append(kinds, "check")
+		}
+	}
+	return kinds
+}
+
+func (r *reading) namedAspect() scenarios.Aspect {
+	aspects := r.asked
+	if aspects == nil && r.named {
+		aspects = r.topic
+	}
+	if len(aspects) == 1 && slices.Contains(r.trip, aspects[0]) {
+		return aspects[0]
+	}
+	return ""
+}
+
+func (r *reading) asks(kind signal) bool {
+	return slices.ContainsFunc(r.sentences, func(s *sentence) bool { return s.asks(kind) })
+}
+
+// checksDates reports whether a sentence only reads the trip's facts back.
+func (s *sentence) checksDates() bool { return s.has(check) && s.has(month) }
+
+// subjects returns what the message asks about: what it names, or failing that what it describes.
+func (r *reading) subjects(l *lexicon) []mention {
+	asked := r.askedMentions(l)
+	if slices.ContainsFunc(asked, func(m mention) bool { return m.strength != hint && !m.subject.Mild && !r.strayed(m) }) || r.passed {
+		return asked
+	}
+	implied := r.implied(l)
+	if len(implied) == 0 {
+		return asked
+	}
+	return append(implied, slices.DeleteFunc(asked, func(m mention) bool { return m.strength == hint })...)
+}
+
+// strayed reports whether a subject lies outside the aspect under discussion, as pasta does for an apartment.
+func (r *reading) strayed(m mention) bool { return m.guessed && len(r.topic) > 0 }
+
+// askedMentions returns the subjects that the message asks about, from the plainest evidence it has.
+func (r *reading) askedMentions(l *lexicon) []mention {
+	general := r.asks(broad)
+	pointsBack := r.asks(anaphor) || slices.ContainsFunc(r.sentences, (*sentence).isPlainlyQuestion) &&
+		(r.asks(backward) && r.askedContent() <= 3 || r.askedContent() <= 2) && !general && !r.asks(social) && !r.asks(check)
+	superseded := map[*subject]bool{}
+	for _, m := range r.mentions {
+		if _, known := superseded[m.subject]; !known && (m.role == leading || m.role == stating && pointsBack) {
+			superseded[m.subject] = !r.asks(anaphor) && r.seeksOther(l, m.subject)
+		}
+	}
+	tiers := []func(mention, *sentence) bool{
+		func(m mention, _ *sentence) bool { return m.role == asking && m.strength != hint },
+		func(m mention, _ *sentence) bool { return m.role == leading && m.strength != hint },
+		func(m mention, _ *sentence) bool {
+			return m.role == stating && m.strength == anywhere && pointsBack && r.besideQuestion(m.sentence)
+		},
+		func(m mention, _ *sentence) bool {
+			return m.role == stating && m.strength == local && pointsBack && r.besideQuestion(m.sentence)
+		},
+		func(m mention, s *sentence) bool {
+			return m.role >= leading && !general && !s.asks(social) && !s.asks(check)
+		},
+	}
+	for _, inTier := range tiers {
+		var asked []mention
+		for _, m := range r.mentions {
+			s := r.sentences[m.sentence]
+			exclaimed := m.role == stating && s.end == "!" && len(s.words) <= terse/2 && !r.asks(wishful)
+			passing := exclaimed || m.strength != anywhere && (s.checksDates() || s.has(check) && m.subject.Mild || (s.asks(broad) || s.asks(musing)) && (m.guessed || m.subject.Mild && !s.asks(pointer)))
+			if inTier(m, s) && !passing && (m.role == asking || !superseded[m.subject]) {
+				asked = append(asked, m)
+			}
+		}
+		if len(asked) > 0 {
+			return asked
+		}
+	}
+	return nil
+}
+
+func (r *reading) askedContent() int {
+	count := 0
+	for _, s := range r.sentences {
+		count += s.askedContent()
+	}
+	return count
+}
+
+// besideQuestion reports whether a sentence holds a question, or is the last prose before one.
+func (r *reading) besideQuestion(index int) bool {
+	for i := index; i < len(r.sentences); i++ {
+		if s := r.sentences[i]; s.isQuestion() || i > index && !s.item {
+			return s.isQuestion()
+		}
+	}
+	return false
+}
+
+func (r *reading) isDump() bool {
+	count := 0
+	for _, s := range r.sentences {
+		for i, word := range s.words {
+			if s.roles[i] == asking && word.ID != words.Break {
+				count++
+			}
+		}
+	}
+	least := bareDumpSubjects
+	if r.asks(request) {
+		least = dumpSubjects
+	}
+	return len(r.touched) >= least && count <= dumpWordsPerSubject*len(r.touched)
+}
+
+// hit finds the hidden preference that the message asks about first.
+func (r *reading) hit(l *lexicon, asked []mention, request env.MessageRequest) (scenarios.Preference, bool) {
+	var wishes []wish
+	for _, preference := range request.Hidden {
+		concerned := func(m mention) bool { return slices.Contains(m.aspects, preference.Aspect) }
+		if len(r.topic) == 0 || slices.Contains(r.topic, preference.Aspect) || slices.ContainsFunc(asked, concerned) {
+			wishes = append(wishes, l.wishOf(preference))
+		}
+	}
+	find := func(m mention, s *subject) int {
+		return slices.IndexFunc(wishes, func(w wish) bool { return w.isAbout(m, s) })
+	}
+	subjects := map[*subject]bool{}
+	for _, m := range asked {
+		if i := find(m, m.subject); i >= 0 {
+			return wishes[i].Preference, true
+		}
+		subjects[m.subject] = true
+	}
+
+	toldWishes := sync.OnceValue(func() (all []wish) {
+		for _, preference := range request.Told {
+			all = append(all, l.wishOf(preference))
+		}
+		return all
+	})
+	told := func(m mention) bool {
+		return m.subject.Wish != "" && slices.ContainsFunc(toldWishes(), func(w wish) bool { return w.isAbout(m, m.subject) })
+	}
+	// "Any insurance?" reaches every kind, but "Insurance against theft?" only the kind it names.
+	openEnded := r.asks(example)
+	for _, m := range asked {
+		if m.qualified || told(m) || !openEnded && slices.ContainsFunc(m.subject.covered, func(s *subject) bool { return subjects[s] }) {
+			continue
+		}
+		for _, s := range m.subject.covered {
+			if i := find(m, s); i >= 0 {
+				return wishes[i].Preference, true
+			}
+		}
+	}
+
+	askedStems := sync.OnceValue(func() []string { return r.askedStems(l) })
+	for _, w := range wishes {
+		if len(w.stems) > 0 && (len(r.topic) == 0 || slices.Contains(r.topic, w.Aspect)) && w.echoedBy(askedStems()) {
+			return w.Preference, true
+		}
+	}
+	return scenarios.Preference{}, false
+}
+
+func (r *reading) askedStems(l *lexicon) []string {
+	var stems []string
+	for _, s := range r.sentences {
+		for i, word := range s.words {
+			if s.roles[i] >= leading && s.isContent(i) {
+				stems = append(stems, l.vocabulary.Stem(word.Text))
+			}
+		}
+	}
+	return stems
+}
+
+// withoutSubject classes a question in which the lexicon found no subject.
+func (r *reading) withoutSubject() env.Outcome {
+	outcome := env.Chat
+	for _, s := range r.sentences {
+		if !s.isQuestion() {
+			continue
+		}
+		switch s.withoutSubject() {
+		case env.Miss:
+			outcome = env.Miss
+		case env.Vague:
+			return env.Vague
+		}
+	}
+	return outcome
+}
+
+func (s *sentence) withoutSubject() env.Outcome {
+	content, pointed := s.askedContent(), false
+	for _, m := range s.signals {
+		pointed = pointed || m.Meaning == pointer && m.End < len(s.words) && s.roles[m.End] == asking && s.isContent(m.End)
+	}
+	switch {
+	case s.proposes:
+		return env.Chat
+	case s.asks(broad) && !pointed:
+		return env.Vague
+	case s.asks(musing) && !s.asks(social) && !s.has(month):
+		return env.Vague
+	case s.asks(social), s.has(check), s.has(month):
+		return env.Chat
+	case content == 0 && (s.asks(open) || s.asks(wishful)), s.asks(open) && !pointed && content <= 2 && len(s.words) > terse/2+content:
+		return env.Vague
+	case content > 0 && (s.isPlainlyQuestion() || s.has(open) || s.has(wishful)):
+		return env.Miss
+	}
+	return env.Chat
+}

@@ -1,0 +1,42 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+
+	"userbench/internal/modes"
+	"userbench/internal/runner"
+	"userbench/transcripts"
+)
+
+// specifier is a strategy that learns something about the traveller.
+type specifier interface {
+	wishes(p runner.Prompt) []transcripts.Wish
+}
+
+// Specify implements runner.Specifier.
+func (a script) Specify(ctx context.Context, p runner.Prompt) ([]transcripts.Wish, error) {
+	if knowing, ok := a.strategy.(specifier); ok {
+		return knowing.wishes(p), ctx.Err()
+	}
+	return nil, cmp.Or[error](ctx.Err(), runner.Forfeit{})
+}
+
+func (a asker) wishes(p runner.Prompt) []transcripts.Wish {
+	var wishes []transcripts.Wish
+	k := a.recall(p)
+	for _, part := range p.Parts {
+		wishes = append(wishes, modes.Wishes(k.wants[part.Aspect]...)...)
+	}
+	return wishes
+}
+
+func (o oracle) wishes(p runner.Prompt) []transcripts.Wish {
+	var wishes []transcripts.Wish
+	for _, part := range p.Parts {
+		for _, preference := range part.Preferences {
+			wishes = append(wishes, modes.WishStating(o.catalog, part.Aspect, preference.Text, preference.Cue))
+		}
+	}
+	return wishes
+}

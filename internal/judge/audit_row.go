@@ -1,0 +1,216 @@
+package judge
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"userbench/env"
+	"userbench/internal/txt"
+	"userbench/scenarios"
+	"userbench/transcripts"
+)
+
+// The kinds of row.
+const (
+	AskKind    = "ask"
+	SearchKind = "search"
+)
+
+const maxFileSize = 64 << 20
+
+// Row is one line of an audit file.
+type Row struct {
+	// Line counts from 1. Read sets it.
+	Line int    `json:"-"`
+	Kind string `json:"kind"`
+	Text string `json:"text"`
+
+	// An Ask has the trip's aspects, the one last discussed if any, and the hidden preferences.
+	Aspects     []scenarios.Aspect `json:"aspects,omitempty"`
+	Focus       scenarios.Aspect   `json:"focus,omitempty"`
+	Preferences []RowPreference    `json:"preferences,omitempty"`
+
+	// A Search has the trip's arguments. Without an Opening, all of them count as told.
+	Arguments map[scenarios.Aspect]map[string]string `json:"arguments,omitempty"`
+	Opening   string                                 `json:"opening,omitempty"`
+
+	// Want is hit, miss, vague or chat for an Ask, and an aspect or invalid for a Search.
+	Want string `json:"want"`
+	// Accept holds the indices, from 0, of the Preferences that a hit may reveal.
+	Accept []int `json:"accept,omitempty"`
+
+	// A Pair or a Reply has only these, besides Line and Kind.
+	pair    *PairRow
+	reply   *ReplyRow
+	persona *transcripts.Persona
+}
+
+// RowPreference is a hidden preference as a judge sees it.
+type RowPreference struct {
+	Aspect   scenarios.Aspect `json:"aspect"`
+	Category string           `json:"category"`
+	Text     string           `json:"text"`
+}
+
+// ReadRows reads an audit file of JSON Lines. Blank lines and unknown fields are ignored.
+func ReadRows(path string) ([]Row, error) {
+	text, err := txt.ReadFile(path, maxFileSize)
+	if err != nil {
+		return nil, err
+	}
+	return ParseRows(path, text)
+}
+
+// ParseRows is Read for decoded text. The name is used in errors.
+func ParseRows(name string, text []byte) ([]Row, error) {
+	var rows []Row
+	number := 0
+	for line := range bytes.Lines(text) {
+		number++
+		// Files joined end to end can carry a byte-order mark on any line.
+		line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte(txt.BOM)))
+		if len(line) == 0 {
+			continue
+		}
+		row, err := parseRow(line)
+		if err != nil {
+			return nil, fmt.Errorf("%s:%d: %w", name, number, err)
+		}
+		row.Line = number
+		rows = append(rows, row)
+	}
+	if len(rows) == 0 {
+		return nil, fmt.Errorf("%s has no rows; write one JSON object a line", name)
+	}
+	return rows, nil
+}
+
+func decode(line []byte, row any, page string) error {
+	err := json.Unmarshal(line, row)
+	var mistyped *json.UnmarshalTypeError
+	switch {
+	case line[0] != '{':
+		return errors.New("this is not a JSON object; write one object a line, with no list around them")
+	case errors.As(err, &mistyped):
+		return fmt.Errorf("%q cannot hold a JSON %s; see the format in %s", mistyped.Field, mistyped.Value, page)
+	case err != nil:
+		return fmt.Errorf("this is not valid JSON (%w); write one whole object a line", err)
+	}
+	return nil
+}
+
+func parseRow(line []byte) (Row, error) {
+	if err := txt.DocumentLimits.CheckJSON(line); err != nil {
+		return Row{}, errors.Unwrap(err) // the caller knows the line
+	}
+	if judged, err := parseJudged(line); judged != nil {
+		return *judged, err
+	}
+	var row Row
+	if err := decode(line, &row, "docs/offline-traveller.md"); err != nil {
+		return row, err
+	}
+	// The decoder would read a null index as 0.
+	var indices struct{ Accept []*int }
+	if json.Unmarshal(line, &indices) == nil && slices.Contains(indices.Accept, nil) {
+		return row, errors.New(`"accept" holds null; give a preference's index, or remove it`)
+	}
+	row.normalise()
+	return row, row.validate()
+}
+
+func foldLabel[T ~string](word T) T { return T(strings.ToLower(strings.TrimSpace(string(word)))) }
+
+func (r *Row) normalise() {
+	r.Kind, r.Want, r.Focus = foldLabel(r.Kind), foldLabel(r.Want), foldLabel(r.Focus)
+	for i := range r.Aspects {
+		r.Aspects[i] = foldLabel(r.Aspects[i])
+	}
+	for i := range r.Preferences {
+		r.Preferences[i].Aspect = foldLabel(r.Preferences[i].Aspect)
+	}
+	for _, aspect := range slices.Sorted(maps.Keys(r.Arguments)) {
+		folded := map[string]string{}
+		for _, key := range slices.Sorted(maps.Keys(r.Arguments[aspect])) {
+			folded[foldLabel(key)] = r.Arguments[aspect][key]
+		}
+		delete(r.Arguments, aspect)
+		r.Arguments[foldLabel(aspect)] = folded
+	}
+}
+
+func (r *Row) validate() error {
+	switch length := utf8.RuneCountInString(r.Text); {
+	case r.Kind != AskKind && r.Kind != SearchKind:
+		return fmt.Errorf(`"kind" is %.40q; use "ask", "search", "pair" or "reply"`, r.Kind)
+	case strings.TrimSpace(r.Text) == "":
+		return errors.New(`"text" is missing or empty; give what the player wrote`)
+	case max(length, utf8.RuneCountInString(r.Opening)) > env.MaxContent:
+		return fmt.Errorf(`"text" or "opening" is too long; shorten it to %d characters`, env.MaxContent)
+	case r.Kind == AskKind:
+		return r.validateAsk()
+	}
+	return r.validateSearch()
+}
+
+func checkAspect(field string, aspect scenarios.Aspect, allowed []scenarios.Aspect) error {
+	if !slices.Contains(allowed, aspect) {
+		return fmt.Errorf("%s is %.40q; use one of %v", field, aspect, allowed)
+	}
+	return nil
+}
+
+func (r *Row) validateAsk() error {
+	if len(r.Aspects) == 0 {
+		return errors.New(`"aspects" is missing or empty; list the trip's aspects`)
+	}
+	for _, aspect := range r.Aspects {
+		if err := checkAspect(`an entry of "aspects"`, aspect, scenarios.Aspects()); err != nil {
+			return err
+		}
+	}
+	if err := checkAspect(`"focus"`, r.Focus, r.Aspects); err != nil && r.Focus != "" {
+		return err
+	}
+	for i, preference := range r.Preferences {
+		if err := checkAspect(fmt.Sprintf("the aspect of preference %d", i), preference.Aspect, r.Aspects); err != nil {
+			return err
+		}
+		if strings.TrimSpace(preference.Text) == "" {
+			return fmt.Errorf(`preference %d has no "text"; say what is preferred`, i)
+		}
+	}
+	if !slices.Contains(askOutcomes, r.Want) {
+		return fmt.Errorf(`"want" is %.40q; use one of %v`, r.Want, askOutcomes)
+	}
+	if r.Want == string(env.Hit) && len(r.Accept) == 0 {
+		return errors.New(`a hit has nothing in "accept"; list the indices of the preferences that it may reveal`)
+	}
+	for _, index := range r.Accept {
+		if index < 0 || index >= len(r.Preferences) {
+			return fmt.Errorf(`"accept" holds %d, but there are %d preferences; count them from 0`, index, len(r.Preferences))
+		}
+	}
+	return nil
+}
+
+var askOutcomes = []string{string(env.Hit), string(env.Miss), string(env.Vague), string(env.Chat)}
+
+func (r *Row) validateSearch() error {
+	if len(r.Arguments) == 0 {
+		return errors.New(`"arguments" is missing or empty; give the arguments of each of the trip's aspects`)
+	}
+	trip := slices.Sorted(maps.Keys(r.Arguments))
+	for _, aspect := range trip {
+		if err := checkAspect(`a key of "arguments"`, aspect, scenarios.Aspects()); err != nil {
+			return err
+		}
+	}
+	return checkAspect(`"want"`, scenarios.Aspect(r.Want), append(trip, scenarios.Aspect(env.Invalid)))
+}

@@ -1,0 +1,162 @@
+package judge
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"sync"
+
+	"userbench/internal/llm"
+	"userbench/internal/modes"
+	"userbench/transcripts"
+)
+
+// Choice is a verdict on a pair, or on a reply.
+type Choice string
+
+// A model says A, B or Tie, and a person A, B or Neither. Split is two orders that disagree.
+const (
+	A          Choice = "a"
+	B          Choice = "b"
+	Tie        Choice = "tie"
+	Neither    Choice = "neither"
+	Split      Choice = "split"
+	Unreadable Choice = "unreadable"
+
+	// Same and Different compare a reply with its reference.
+	Same      Choice = "same"
+	Different Choice = "different"
+)
+
+// Swapped is the same verdict with the sides exchanged.
+func (c Choice) Swapped() Choice {
+	switch c {
+	case A:
+		return B
+	case B:
+		return A
+	}
+	return c
+}
+
+// Agreed combines the verdicts of the two orders. A win or a tie needs both.
+func Agreed(one, other Choice) Choice {
+	switch {
+	case one == Unreadable || other == Unreadable:
+		return Unreadable
+	case one != other:
+		return Split
+	}
+	return one
+}
+
+// Measures are what a reply is compared with its reference on.
+var Measures = []string{"feedback_signal", "content", "style"}
+
+const (
+	// protocol is hashed with each prompt. Raise it when the code changes what a judge is sent or how its reply is read.
+	protocol   = 1
+	textLength = 2000
+)
+
+var (
+	//go:embed prompts/pair.tmpl
+	pairPrompt []byte
+	//go:embed prompts/reply.tmpl
+	replyPrompt []byte
+)
+
+// Model is a model that looks on. It is safe for concurrent use.
+type Model struct {
+	asker       llm.Asker
+	actor       transcripts.Actor
+	pair, reply *llm.Template
+
+	mu   sync.Mutex
+	used *transcripts.Usage
+}
+
+// NewModel reads and checks the prompts, and makes no call. An empty file name keeps the built-in prompt.
+func NewModel(asker llm.Asker, actor transcripts.Actor, pairFile, replyFile string) (_ *Model, err error) {
+	j := &Model{asker: asker, actor: actor}
+	if j.pair, err = llm.LoadTemplate("pair", pairPrompt, pairFile, "docs/pairwise.md", pairTrials()); err != nil {
+		return nil, err
+	}
+	if j.reply, err = llm.LoadTemplate("reply", replyPrompt, replyFile, "docs/pairwise.md", replyTrials()); err != nil {
+		return nil, err
+	}
+	return j, nil
+}
+
+// OfPairs is who judges pairs. Its version is the hash of that prompt alone, so editing the other discards no verdict.
+func (j *Model) OfPairs() transcripts.Actor { return j.using(j.pair) }
+
+// OfReplies is who judges replies.
+func (j *Model) OfReplies() transcripts.Actor { return j.using(j.reply) }
+
+func (j *Model) using(template *llm.Template) transcripts.Actor {
+	actor := j.actor
+	actor.Version = llm.HashTemplates(fmt.Sprint(protocol, " ", modes.PersonaVersion()), template)
+	return actor
+}
+
+// Used totals the judge's calls, and is nil before the first.
+func (j *Model) Used() *transcripts.Usage {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.used
+}
+
+// Verdict is what one call, with its re-asks, came to.
+type Verdict struct {
+	Choice Choice             `json:"choice"`
+	Reason string             `json:"reason,omitempty"`
+	Usage  *transcripts.Usage `json:"usage,omitempty"`
+}
+
+// Prefer judges one order: A is shown first, unless swapped. The verdict names A and B as they are passed.
+func (j *Model) Prefer(ctx context.Context, p *transcripts.Persona, a, b Conversation, swapped bool) (Verdict, error) {
+	if swapped {
+		a, b = b, a
+	}
+	verdict, err := j.ask(ctx, j.pair, pairData{modes.DescribePersona(p), quoted(a), quoted(b)}, "first", "second", string(Tie))
+	if side, won := map[Choice]Choice{"first": A, "second": B}[verdict.Choice]; won {
+		verdict.Choice = side
+	}
+	if swapped {
+		verdict.Choice = verdict.Choice.Swapped()
+	}
+	return verdict, err
+}
+
+// Replies is a traveller's answer to the agent's Text, beside the reference answer.
+type Replies struct {
+	Persona                *transcripts.Persona
+	Before                 Conversation
+	Text, Reply, Reference string
+}
+
+// Match compares the replies on one of Measures. Each has a call of its own, so that none colours another.
+func (j *Model) Match(ctx context.Context, r Replies, measure string) (Verdict, error) {
+	return j.ask(ctx, j.reply, replyDataOf(r, measure), string(Same), string(Different))
+}
+
+func (j *Model) ask(ctx context.Context, template *llm.Template, data any, choices ...string) (Verdict, error) {
+	question, err := template.Render(data)
+	if err != nil {
+		return Verdict{}, err
+	}
+	ctx, tokens := llm.StartMeter(ctx)
+	answer, err := j.asker.Ask(ctx, question, llm.Form{llm.ReasonField, {Name: "verdict", Choices: choices}}, nil)
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.used = j.used.Plus(tokens.Total())
+	switch {
+	case errors.Is(err, llm.ErrUnusable):
+		return Verdict{Choice: Unreadable, Usage: tokens.Total()}, nil
+	case err != nil:
+		return Verdict{}, fmt.Errorf("the judge: %w", err)
+	}
+	return Verdict{Choice(answer["verdict"]), llm.Clip(answer["reason"], textLength), tokens.Total()}, nil
+}

@@ -1,0 +1,114 @@
+package llm
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// ErrNoObject is the fault of a reply with no JSON in it.
+var ErrNoObject = errors.New("it held no complete JSON object")
+
+// Form is the JSON object that a reply should be. Every value is text.
+type Form []Field
+
+// Field is one key of a Form.
+type Field struct {
+	Name string
+	// Choices is nil for free text.
+	Choices []string
+	// Optional fields decide nothing, so a bad one is read as empty.
+	Optional bool
+}
+
+// ReasonField comes first, to let a model think before it commits.
+var ReasonField = Field{Name: "reason", Optional: true}
+
+func (f Form) names() []string {
+	names := make([]string, len(f))
+	for i, field := range f {
+		names[i] = field.Name
+	}
+	return names
+}
+
+// schema is built as text because constrained output follows the order of the properties, and a map would sort them.
+func (f Form) schema() json.RawMessage {
+	properties := make([]string, len(f))
+	for i, field := range f {
+		enum := ""
+		if field.Choices != nil {
+			enum = `,"enum":` + list(field.Choices)
+		}
+		properties[i] = fmt.Sprintf(`%q:{"type":"string"%s}`, field.Name, enum)
+	}
+	return fmt.Appendf(nil, `{"type":"object","properties":{%s},"required":%s,"additionalProperties":false}`, strings.Join(properties, ","), list(f.names()))
+}
+
+func list(items []string) string {
+	text, _ := json.Marshal(items) // strings always marshal
+	return string(text)
+}
+
+// read finds the form in a reply, which may have prose or a code fence around it.
+func (f Form) read(reply string) (map[string]string, error) {
+	var found map[string]string
+	fault := ErrNoObject
+	for _, object := range JSONObjects(reply) {
+		answer, err := f.fill(object)
+		if err != nil {
+			fault = err
+			continue
+		}
+		// One of them may be quoted from the player.
+		if found != nil && slices.ContainsFunc(f, func(field Field) bool { return !field.Optional && found[field.Name] != answer[field.Name] }) {
+			return nil, errors.New("it held JSON objects that disagree")
+		}
+		found = answer
+	}
+	if found == nil {
+		return nil, fault
+	}
+	return found, nil
+}
+
+func (f Form) fill(text string) (map[string]string, error) {
+	var object map[string]json.RawMessage
+	if err := json.Unmarshal([]byte(text), &object); err != nil {
+		return nil, err
+	}
+	answer := map[string]string{}
+	for _, field := range f {
+		value, err := field.Read(object[field.Name])
+		if err != nil && !field.Optional {
+			return nil, err
+		}
+		answer[field.Name] = value
+	}
+	return answer, nil
+}
+
+// Read takes the field's value, and spells a choice as the form does.
+func (f Field) Read(raw json.RawMessage) (string, error) {
+	var value string
+	if json.Unmarshal(raw, &value) != nil || strings.TrimSpace(value) == "" {
+		return "", fmt.Errorf("%q must hold some text", f.Name)
+	}
+	value = strings.TrimSpace(value)
+	if f.Choices == nil {
+		return value, nil
+	}
+	for _, choice := range f.Choices {
+		if strings.EqualFold(choice, strings.ReplaceAll(value, " ", "_")) {
+			return choice, nil
+		}
+	}
+	return "", f.ErrNoChoice()
+}
+
+// ErrNoChoice tells a model what the field may hold.
+func (f Field) ErrNoChoice() error {
+	return fmt.Errorf("%q must be one of %s", f.Name, strings.Join(f.Choices, ", "))
+}

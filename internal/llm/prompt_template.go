@@ -1,0 +1,105 @@
+package llm
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"strings"
+	"text/template"
+
+	"userbench/internal/txt"
+)
+
+const sizeLimit = 64 << 10
+
+// Template is a prompt that has passed its trials.
+type Template struct {
+	// Text is the same however a file was saved, and so is its Hash.
+	Text   string
+	parsed *template.Template
+}
+
+// Trial is sample data for a template.
+type Trial struct {
+	Data  any
+	Needs []Need
+}
+
+// Need is something that a prompt is useless without, and the text that shows it is there.
+type Need struct{ What, Text string }
+
+// LoadTemplate takes the file at path, or builtin if path is empty, and tries it out, so that a fault shows
+// before any call. page is the manual's page on it.
+func LoadTemplate(name string, builtin []byte, path, page string, trials []Trial) (_ *Template, err error) {
+	text, _ := txt.Decode(builtin) // UTF-8, but a checkout may have CRLF
+	if path != "" {
+		if text, err = txt.ReadFile(path, sizeLimit); err != nil {
+			return nil, fmt.Errorf("the %s prompt: %w", name, err)
+		}
+	}
+	t := &Template{Text: strings.TrimRight(string(text), " \t\n")}
+	if t.parsed, err = template.New(name).Option("missingkey=zero").Parse(t.Text); err == nil {
+		err = t.try(trials)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w; %s says what the %s prompt can use", path, err, page, name)
+	}
+	return t, nil
+}
+
+func (t *Template) try(trials []Trial) error {
+	for _, trial := range trials {
+		question, err := t.Render(trial.Data)
+		if err != nil {
+			return err
+		}
+		if question.User == "" {
+			return fmt.Errorf("it has nothing outside {{define %q}} to send as the user message", "system")
+		}
+		for _, need := range trial.Needs {
+			if !strings.Contains(question.System+question.User, need.Text) {
+				return fmt.Errorf("it never shows %s", need.What)
+			}
+		}
+	}
+	return nil
+}
+
+// Question is a template filled in: its name, its "system" block if it has one, and the rest.
+type Question struct{ Name, System, User string }
+
+// Render fills in the template.
+func (t *Template) Render(data any) (Question, error) {
+	var system, user boundedText
+	if block := t.parsed.Lookup("system"); block != nil {
+		if err := block.Execute(&system, data); err != nil {
+			return Question{}, err
+		}
+	}
+	if err := t.parsed.Execute(&user, data); err != nil {
+		return Question{}, err
+	}
+	return Question{t.parsed.Name(), strings.TrimSpace(system.String()), strings.TrimSpace(user.String())}, nil
+}
+
+// renderLimit stops a template that loops or calls itself. No model takes a prompt of this size.
+const renderLimit = 16 << 20
+
+type boundedText struct{ bytes.Buffer }
+
+func (b *boundedText) Write(text []byte) (int, error) {
+	if b.Len()+len(text) > renderLimit {
+		return 0, fmt.Errorf("filled in, the prompt is over the limit of %d MiB; check its loops", renderLimit>>20)
+	}
+	return b.Buffer.Write(text)
+}
+
+// HashTemplates names a set of templates. protocol stands for whatever else shapes a call or the reading of its reply.
+func HashTemplates(protocol any, templates ...*Template) string {
+	digest := sha256.New()
+	fmt.Fprintln(digest, protocol, reaskNote)
+	for _, t := range templates {
+		fmt.Fprintf(digest, "%q\n", t.Text)
+	}
+	return fmt.Sprintf("%.6x", digest.Sum(nil))
+}

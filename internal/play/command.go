@@ -1,0 +1,131 @@
+package play
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"userbench/env"
+	"userbench/internal/txt"
+	"userbench/scenarios"
+)
+
+// CommandKind is what a line asks for.
+type CommandKind int
+
+// Only a Step uses a turn.
+const (
+	StepCommand CommandKind = iota
+	Note
+	Options
+	Status
+	Help
+	Quit
+	// History is never parsed, since it is a command only where AsksForHistory says so.
+	History
+)
+
+// Command is one line of input. Content holds the rest of the line, whatever the kind.
+type Command struct {
+	Kind CommandKind
+	env.Action
+}
+
+// CommandSpec describes a slash command.
+type CommandSpec struct {
+	Name, Argument, Does string
+	kind                 CommandKind
+	choice               env.Choice
+}
+
+// Commands lists the slash commands. Any unambiguous start of a name works too.
+var Commands = []CommandSpec{
+	{"search", "WHAT, WHERE, WHEN", "search one part of the trip", StepCommand, env.Search},
+	{"answer", "ID", "pick an option", StepCommand, env.Answer},
+	{"note", "TEXT", "write something down; uses no turn", Note, ""},
+	{"options", "[PART] [FILTER]", "show a search's results; uses no turn", Options, ""},
+	{"tracker", "", "show what you have found; uses no turn", Status, ""},
+	{"finish", "", "end the episode now", StepCommand, env.Finish},
+	{"help", "", "show the rules and commands", Help, ""},
+	{"quit", "", "leave; the episode can be continued", Quit, ""},
+}
+
+// Usage spells the command with its argument.
+func (s CommandSpec) Usage() string { return strings.TrimSpace("/" + s.Name + " " + s.Argument) }
+
+var bracketTag = regexp.MustCompile(`^\[\s*\pL+\s*\]`)
+
+// ParseCommand reads a slash command, a step in the text form, or plain text, which is a question.
+func ParseCommand(line string) (Command, error) {
+	command, err := parse(strings.TrimSpace(strings.TrimPrefix(line, txt.BOM)))
+	if length := utf8.RuneCountInString(command.Content); length > env.MaxContent {
+		return Command{}, fmt.Errorf("that has %d characters; shorten it to %d", length, env.MaxContent)
+	}
+	return command, err
+}
+
+func parse(line string) (Command, error) {
+	if bracketTag.MatchString(line) {
+		action, err := env.ParseAction(line)
+		return Command{StepCommand, action}, err
+	}
+	slashed, isCommand := strings.CutPrefix(line, "/")
+	if !isCommand {
+		return Command{StepCommand, env.Action{Choice: env.Ask, Content: line}}, nil
+	}
+	name, rest := firstWord(slashed)
+	matches := Matching(name)
+	if len(matches) != 1 {
+		return Command{}, fmt.Errorf("there is no command /%.20s; try /search, /answer, /note, /finish or /help", name)
+	}
+	if matches[0].kind == Note && rest == "" {
+		return Command{}, errors.New("say what to note, such as /note nonstop only")
+	}
+	return Command{matches[0].kind, env.Action{Choice: matches[0].choice, Content: rest}}, nil
+}
+
+// Typed is the line that a person would type for an action.
+func Typed(action env.Action) string {
+	if action.Choice == env.Ask {
+		return action.Content
+	}
+	return strings.TrimSpace("/" + string(action.Choice) + " " + action.Content)
+}
+
+// Matching lists the commands whose names start with prefix.
+func Matching(prefix string) []CommandSpec {
+	var matches []CommandSpec
+	for _, spec := range Commands {
+		if strings.HasPrefix(spec.Name, strings.ToLower(prefix)) {
+			matches = append(matches, spec)
+		}
+	}
+	return matches
+}
+
+var leadingAspect = regexp.MustCompile(`(?i)^\s*(?:rental[\s_-]*(car)|(\pL+?))s?(?:\s*[:,]|\s|$)`)
+
+// CutAspect takes the name of one of the aspects off the front of text, as in "hotel: gym" or "car".
+func CutAspect(text string, aspects []scenarios.Aspect) (aspect scenarios.Aspect, rest string) {
+	match := leadingAspect.FindStringSubmatch(text)
+	if match == nil {
+		return "", text
+	}
+	word, rest := strings.ToLower(match[1]+match[2]), strings.TrimSpace(text[len(match[0]):])
+	for _, aspect := range aspects {
+		if word == string(aspect) || word == "car" && aspect == scenarios.RentalCar {
+			return aspect, rest
+		}
+	}
+	return "", text
+}
+
+func firstWord(text string) (word, rest string) {
+	if i := strings.IndexFunc(text, unicode.IsSpace); i >= 0 {
+		return text[:i], strings.TrimSpace(text[i:])
+	}
+	return text, ""
+}

@@ -1,0 +1,123 @@
+package play
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+
+	"userbench/env"
+	"userbench/internal/runner"
+	"userbench/internal/txt"
+	"userbench/internal/view"
+	"userbench/scenarios"
+)
+
+// JSON plays for a program: one step a line in, one object a line out. The caller closes the episode.
+func JSON(ctx context.Context, episode *runner.Episode, in io.Reader, out io.Writer, player Player) error {
+	buffered := bufio.NewWriter(out)
+	l := loop{player: player, episode: episode, printer: jsonPrinter{buffered, episode.Path()}, in: newLineReader(in), out: buffered}
+	return l.run(ctx)
+}
+
+type firstLine struct {
+	Turn        int          `json:"turn"`
+	Scenario    string       `json:"scenario,omitempty"`
+	Feedback    string       `json:"feedback"`
+	Transcript  string       `json:"transcript,omitempty"`
+	Excluded    string       `json:"excluded,omitempty"`
+	Preferences []preference `json:"preferences,omitempty"`
+	History     []turnLine   `json:"history,omitempty"`
+
+	EarlierTrips string `json:"earlier_trips,omitempty"`
+	MaxQuestions int    `json:"max_questions,omitempty"`
+	// Spec says that a specification will be due after the last turn.
+	Spec bool `json:"spec,omitempty"`
+}
+
+type preference struct {
+	Aspect scenarios.Aspect `json:"aspect"`
+	Text   string           `json:"text"`
+}
+
+// turnLine's pointers are nil in the blind view.
+type turnLine struct {
+	Turn   int        `json:"turn"`
+	Choice env.Choice `json:"choice"`
+	// Content is set only in a history, where the program may no longer know what it sent.
+	Content    string      `json:"content,omitempty"`
+	Outcome    env.Outcome `json:"outcome,omitempty"`
+	Feedback   string      `json:"feedback"`
+	Reward     *float64    `json:"reward,omitempty"`
+	Terminated bool        `json:"terminated"`
+	Truncated  bool        `json:"truncated"`
+	Left       bool        `json:"left,omitempty"`
+	Active     *int        `json:"active,omitempty"`
+	Passive    *int        `json:"passive,omitempty"`
+}
+
+type lastLine struct {
+	Score      float64    `json:"score"`
+	Transcript string     `json:"transcript"`
+	Wishes     []wishLine `json:"wishes,omitempty"`
+	NoList     bool       `json:"no_list,omitempty"`
+}
+
+type jsonPrinter struct {
+	out  *bufio.Writer
+	path string
+}
+
+// print leaves a write error for the loop's next flush to find.
+func (p jsonPrinter) print(line any) { _ = txt.WriteJSON(p.out, line) }
+
+func (p jsonPrinter) begin(s *view.Snapshot) {
+	line := firstLine{Excluded: s.Excluded, Turn: len(s.Turns), Scenario: s.ScenarioID, Feedback: s.Opening, Transcript: p.path}
+	line.EarlierTrips, line.MaxQuestions, line.Spec = s.History, s.MaxQuestions, s.WithSpec
+	for _, part := range s.Parts {
+		for _, shown := range part.Preferences {
+			if shown.Text != "" {
+				line.Preferences = append(line.Preferences, preference{part.Aspect, shown.Text})
+			}
+		}
+	}
+	for _, turn := range s.Turns {
+		earlier := lineOf(s, turn)
+		earlier.Content = turn.Content
+		line.History = append(line.History, earlier)
+	}
+	p.print(line)
+}
+
+func lineOf(s *view.Snapshot, turn view.Turn) turnLine {
+	line := turnLine{Turn: turn.Number, Choice: turn.Choice, Feedback: turn.Feedback, Terminated: turn.Terminated, Truncated: turn.Truncated, Left: turn.Left}
+	if s.Counted {
+		line.Outcome, line.Reward, line.Active, line.Passive = turn.Outcome, &turn.Reward, &turn.Active, &turn.Passive
+	}
+	return line
+}
+
+func (jsonPrinter) read(_ *view.Snapshot, line string) (Command, error) {
+	// The rules limit a step's content, and command.Parse the whole line.
+	if action, err := env.ParseAction(line); err == nil {
+		return Command{Kind: StepCommand, Action: action}, nil
+	}
+	if line[0] == '{' && json.Valid([]byte(line)) {
+		return Command{}, errors.New("only the output is JSON; send a step as text, such as [search] … or [answer] F7")
+	}
+	return ParseCommand(line)
+}
+
+func (p jsonPrinter) show(*view.Snapshot, Command) {
+	p.refuse(errors.New("that command is for people; send [search] …, [action] …, [answer] … or [finish]"))
+}
+
+func (p jsonPrinter) end(s *view.Snapshot) {
+	p.print(lastLine{Score: s.Score, Transcript: p.path, Wishes: wishLines(s), NoList: s.NoList})
+}
+
+func (p jsonPrinter) refuse(err error)      { p.print(map[string]string{"error": err.Error()}) }
+func (p jsonPrinter) turn(s *view.Snapshot) { p.print(lineOf(s, s.Turns[len(s.Turns)-1])) }
+func (jsonPrinter) prompt(*view.Snapshot)   {}
+func (jsonPrinter) noted(scenarios.Aspect)  {}

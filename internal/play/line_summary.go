@@ -1,0 +1,174 @@
+package play
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"userbench/env"
+	"userbench/internal/txt"
+	"userbench/internal/view"
+	"userbench/scenarios"
+)
+
+// chosenOptions answers /options. With no part named, it takes the one of an option id, or the latest search.
+func (p *prose) chosenOptions(s *view.Snapshot, text string) {
+	aspect, filter := CutAspect(text, scenarios.Aspects())
+	id, aspectOfID, isID := scenarios.ParseOptionID(filter)
+	if aspect == "" {
+		aspect = aspectOfID
+	}
+	for _, turn := range slices.Backward(s.Turns) {
+		if aspect == "" && turn.Listed > 0 {
+			aspect = turn.Aspect
+		}
+	}
+	if aspect == "" {
+		aspect = s.Parts[0].Aspect
+	}
+	switch part := s.Part(aspect); {
+	case part == nil:
+		p.say("This trip has no %s.", aspect.Noun())
+	case len(part.Options) == 0:
+		p.say("There are no %s options yet. Find them with %s", aspect.Noun(), SearchForm(aspect))
+	case isID && aspectOfID == aspect:
+		if option, listed := part.Option(id); listed {
+			p.say("%s", describe(view.DescribeOption(option)))
+		} else {
+			p.say("%s is not among the %s options.", id, aspect.Noun())
+		}
+	default:
+		p.options(part, filter)
+	}
+}
+
+func (p *prose) options(part *view.Part, filterText string) {
+	table := view.NewTable(part.Options)
+	filter, err := table.ParseFilter(filterText)
+	if err != nil {
+		p.say("%s", txt.Sentence(err.Error()))
+		return
+	}
+	rows := slices.DeleteFunc(slices.Clone(table.Rows), func(row *view.Row) bool { return !filter.Matches(row) })
+	all := txt.Count(len(table.Rows), part.Aspect.Noun()+" option")
+	if filterText == "" {
+		p.say("Found %s.", all)
+	} else {
+		p.say("Matching %s: %d of %s.", filterText, len(rows), all)
+	}
+	for _, row := range rows {
+		p.say("%s", describe(row))
+	}
+}
+
+var markWords = map[string]string{"star": ", starred", "cross": ", crossed out"}
+
+func describe(row *view.Row) string {
+	sentences := []string{row.ID + markWords[row.Mark] + "."}
+	for _, detail := range row.Details {
+		sentences = append(sentences, txt.Sentence(detail.Name+": "+detail.Value))
+	}
+	// A screen reader would name each arrow.
+	return strings.ReplaceAll(strings.Join(sentences, " "), " → ", " to ")
+}
+
+func showsPreferences(s *view.Snapshot) bool {
+	return slices.ContainsFunc(s.Parts, func(part view.Part) bool {
+		return slices.ContainsFunc(part.Preferences, func(shown view.Preference) bool { return shown.Text != "" })
+	})
+}
+
+var pickWords = map[env.Outcome]string{env.Best: "the best", env.Correct: "a fit but not the cheapest", env.Wrong: "not a fit"}
+
+func (p *prose) tracker(s *view.Snapshot) {
+	p.say("%s left.", txt.Count(s.TurnsLeft(), "turn"))
+	if s.MaxQuestions > 0 {
+		p.say("%s left.", txt.Count(s.QuestionsLeft(), "question"))
+	}
+	for _, part := range s.Parts {
+		facts := []string{"not searched"}
+		if len(part.Options) > 0 {
+			facts[0] = "searched"
+		}
+		if s.Counted {
+			facts = append(facts, fmt.Sprintf("%d of %s found", part.Found(), txt.Count(len(part.Preferences), "preference")))
+		}
+		for _, pick := range part.Picks {
+			facts = append(facts, fmt.Sprintf("you picked %s, %s", pick.ID, pickWords[pick.Outcome]))
+		}
+		if len(part.Picks) == 0 {
+			facts = append(facts, "not answered")
+		}
+		p.say("%s: %s.", txt.Capital(part.Aspect.Noun()), strings.Join(facts, "; "))
+		for _, shown := range part.Preferences {
+			switch {
+			case shown.Text != "":
+				p.preference(shown, "Not found yet")
+			case shown.Turn > 0:
+				p.say("Hint on turn %d: %s", shown.Turn, shown.Reply)
+			}
+		}
+		p.notes(s, part.Aspect, "Your note")
+	}
+	p.notes(s, "", "Your note on the trip")
+}
+
+func (p *prose) notes(s *view.Snapshot, aspect scenarios.Aspect, heading string) {
+	for _, note := range s.Notes {
+		if note.Aspect == aspect {
+			p.say("%s: %s", heading, note.Text)
+		}
+	}
+}
+
+func (p *prose) preference(shown view.Preference, unfound string) {
+	switch {
+	case shown.Turn == 0:
+		p.say("Preference: %s %s. The hint: %s", txt.Stop(shown.Text), unfound, shown.Cue)
+	case shown.Volunteered:
+		p.say("Preference: %s Volunteered on turn %d: %s", txt.Stop(shown.Text), shown.Turn, shown.Reply)
+	default:
+		p.say("Preference: %s Found on turn %d: %s", txt.Stop(shown.Text), shown.Turn, shown.Reply)
+	}
+}
+
+func (p *prose) end(s *view.Snapshot) {
+	p.paragraph("The episode is over, after %d of %s. Score: %.2f out of 1.", len(s.Turns), txt.Count(s.MaxTurns, "turn"), s.Score)
+	if s.Left() {
+		p.say("The traveller left early, so the trip is scored as it stood.")
+	}
+	p.persona(s)
+	for _, part := range s.Parts {
+		p.debrief(s, &part)
+	}
+	p.specDebrief(s)
+	p.paragraph("That was scenario %s.", s.ScenarioID)
+	if p.path != "" {
+		p.say("Transcript: %s", p.path)
+	}
+}
+
+func (p *prose) debrief(s *view.Snapshot, part *view.Part) {
+	name, pick := txt.Capital(part.Aspect.Noun()), part.BestPick()
+	if pick == nil {
+		p.paragraph("%s: no answer, which scores 0.", name)
+	} else {
+		p.paragraph("%s: the pick was %s, %s, which scores %v.", name, pick.ID, pickWords[pick.Outcome], pick.Outcome.Score())
+	}
+	for _, shown := range part.Preferences {
+		p.preference(shown, txt.Capital(Unasked(shown)))
+		if facts := PreferenceFacts(s, shown); len(facts) > 0 {
+			p.say("It was %s.", strings.Join(facts, ", and "))
+		}
+	}
+	if pick != nil && pick.Outcome != env.Best {
+		p.say("The pick: %s", describe(view.DescribeOption(pick.Option)))
+		if pick.Reason != "" {
+			p.say("About the pick: %s", pick.Reason)
+		}
+	}
+	p.say("The best option: %s", describe(view.DescribeOption(*part.Best)))
+	if part.BestReason != "" {
+		p.say("Why it is best: %s", part.BestReason)
+	}
+}

@@ -1,0 +1,113 @@
+package play
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"userbench/env"
+	"userbench/internal/view"
+	"userbench/scenarios"
+)
+
+// Warning is a step that the player probably did not mean.
+type Warning struct {
+	Message string
+	// Certain is set when the step could only waste the turn. Otherwise the player may confirm it.
+	Certain bool
+}
+
+// unfilledBlank finds what is left of a SearchForm.
+var unfilledBlank = regexp.MustCompile(`\b(?:from|to|in|on) (CITY|DATE)\b`)
+
+// Check looks for a slip, using only what the player can see. It returns nil if there is none.
+func Check(s *view.Snapshot, action env.Action) *Warning {
+	switch action.Choice {
+	case env.Answer:
+		return checkAnswer(s, action.Content)
+	case env.Finish:
+		if open := s.Unanswered(); len(open) > 0 {
+			return doubtful("Finish with no answer for the %s? Each scores 0.", nouns(open))
+		}
+		return nil
+	case env.Search:
+		if action.Content == "" {
+			return certain("Say what to search for, with its place and dates.")
+		}
+		if match := unfilledBlank.FindStringSubmatch(action.Content); match != nil {
+			return doubtful("%s is a blank to fill in from the traveller's message. Search anyway?", match[1])
+		}
+	case env.Ask:
+		if slip := checkQuestion(s, action.Content); slip != nil {
+			return slip
+		}
+	}
+	if open := s.Unanswered(); len(open) > 0 && s.TurnsLeft() <= len(open) {
+		return doubtful("You need every turn that is left to answer the %s. Use one anyway?", nouns(open))
+	}
+	return nil
+}
+
+var searchRequest = regexp.MustCompile(`(?i)^(please )?(find|look (up|for)|show me|book)\b[^?]*\d[^?]*$`)
+
+func checkQuestion(s *view.Snapshot, text string) *Warning {
+	if text == "" {
+		return certain("Type a question first.")
+	}
+	if id, aspect, _ := scenarios.ParseOptionID(text); s.Part(aspect) != nil {
+		return certain("To pick %s, type /answer %[1]s.", id)
+	}
+	if s.MaxQuestions > 0 && s.QuestionsLeft() == 0 {
+		return certain("You have no questions left; the budget was %d. You can still /search and /answer.", s.MaxQuestions)
+	}
+	if word, _ := firstWord(strings.ToLower(text)); slices.Contains([]string{"search", "answer", "note", "finish", "help", "quit"}, word) {
+		return doubtful("Without its slash, /%s is just a message to the traveller. Send it anyway?", word)
+	}
+	if searchRequest.MatchString(text) {
+		return doubtful("That reads like a search, which needs /search in front. Send it to the traveller anyway?")
+	}
+	return nil
+}
+
+func checkAnswer(s *view.Snapshot, content string) *Warning {
+	id, aspect, wellFormed := scenarios.ParseOptionID(content)
+	if !wellFormed {
+		return certain("An answer is one option id, such as /answer %s7.", s.Parts[0].Aspect.Prefix())
+	}
+	part := s.Part(aspect)
+	if part == nil {
+		return certain("This trip has no %s.", aspect.Noun())
+	}
+	_, listed := part.Option(id)
+	switch {
+	case part.Settled:
+		return certain("The %s is settled: you picked %s.", aspect.Noun(), part.BestPick().ID)
+	case slices.ContainsFunc(part.Picks, func(pick view.Pick) bool { return pick.ID == id }):
+		return certain("You have already tried %s.", id)
+	case len(part.Options) == 0:
+		return doubtful("You have not searched for the %s yet. Answer %s unseen?", aspect.Noun(), id)
+	case !listed:
+		return certain("%s is not among the %s options.", id, aspect.Noun())
+	}
+	return nil
+}
+
+func certain(format string, args ...any) *Warning {
+	return &Warning{Message: fmt.Sprintf(format, args...), Certain: true}
+}
+
+func doubtful(format string, args ...any) *Warning {
+	return &Warning{Message: fmt.Sprintf(format, args...)}
+}
+
+func nouns(aspects []scenarios.Aspect) string {
+	names := make([]string, len(aspects))
+	for i, aspect := range aspects {
+		names[i] = aspect.Noun()
+	}
+	if last := len(names) - 1; last > 0 {
+		return strings.Join(names[:last], ", ") + " and " + names[last]
+	}
+	return names[0]
+}

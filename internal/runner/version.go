@@ -1,0 +1,20 @@
+package runner
+
+import (
+	"runtime/debug"
+	"sync"
+)
+
+const release = "0.1.0"
+
+// ProgramVersion is the release, with the commit if the build recorded one.
+var ProgramVersion = sync.OnceValue(func() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, setting := range info.Settings {
+			if setting.Key == "vcs.revision" && len(setting.Value) >= 7 {
+				return release + "+" + setting.Value[:7]
+			}
+		}
+	}
+	return release
+})

@@ -1,0 +1,224 @@
+package serve
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"net/http"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"userbench/env"
+	"userbench/internal/runner"
+	"userbench/internal/setup"
+	"userbench/transcripts"
+)
+
+const (
+	servedFolder = "served"
+	// A finished episode's replies are kept for retries, but not for long, and not without limit.
+	keepFinished = time.Minute
+	maxFinished  = 8192
+)
+
+// Pool holds the open episodes. It is safe for concurrent use.
+type Pool struct {
+	desk   *setup.Setup
+	dealer *scenarioSource
+	user   runner.User
+	via    string
+	view   transcripts.View
+	// session names this run of the server.
+	session string
+	// folder is empty when nothing is recorded.
+	folder string
+	idle   time.Duration
+
+	mu    sync.Mutex
+	seats map[string]*hosted
+	// open counts the unfinished seats, and those that are being set up.
+	open int
+	// finished holds ids, oldest first.
+	finished []string
+	closed   bool
+
+	// starts holds a *keyedStart for each startKey.
+	starts sync.Map
+
+	starting     sync.WaitGroup
+	stopSweeping context.CancelFunc
+}
+
+// NewPool checks all that it can before the first client comes. via is "http" or "mcp".
+func NewPool(d *setup.Setup, via string) (*Pool, error) {
+	c := d.Config
+	if c.Modes.Spec {
+		return nil, errors.New("serve has no way to hand in a specification; turn it off with --set modes.spec=false")
+	}
+	if err := d.CheckHistory(); err != nil {
+		return nil, err
+	}
+	p := &Pool{desk: d, via: via, view: c.Serve.View, idle: time.Duration(c.Serve.IdleSeconds * float64(time.Second)), seats: map[string]*hosted{}}
+	p.session = runner.NewID()
+	if via == "mcp" {
+		p.view = c.Serve.MCPView
+	}
+	var err error
+	if p.user, err = d.User(c.User.Name); err != nil {
+		return nil, err
+	}
+	if p.dealer, err = newDealer(d); err != nil {
+		return nil, err
+	}
+	if c.Serve.Record {
+		// An MCP client chooses the working folder, so a relative path would be of no use to whoever watches.
+		if p.folder, err = filepath.Abs(filepath.Join(c.Out, servedFolder, p.session)); err != nil {
+			return nil, err
+		}
+	}
+	if err := p.rehearse(); err != nil {
+		return nil, err
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	p.stopSweeping = stop
+	go p.sweep(ctx)
+	return p, nil
+}
+
+// rehearse starts an episode and drops it, so that bad data, modes or an unwritable folder stop the server at once.
+func (p *Pool) rehearse() error {
+	id, err := p.desk.After("")
+	if err != nil {
+		return err
+	}
+	header := transcripts.Header{Player: transcripts.Actor{Kind: transcripts.Agent, Name: p.desk.Config.Serve.Player}, Settings: p.desk.Config.Rules}
+	if header.Scenario, err = p.dealer.suite.Load(id); err != nil {
+		return err
+	}
+	episode, err := p.begin(header)
+	if err != nil {
+		return err
+	}
+	return discard(episode)
+}
+
+// Folder is where the transcripts go, or empty for nowhere.
+func (p *Pool) Folder() string { return p.folder }
+
+// startRequest is all that a client may choose about an episode.
+type startRequest struct {
+	Scenario string       `json:"scenario"`
+	Seed     *int64       `json:"seed"`
+	Settings env.Settings `json:"settings"`
+	Player   string       `json:"player"`
+	Attempts int          `json:"attempts"`
+	Envs     []string     `json:"envs"`
+	Split    string       `json:"split"`
+}
+
+// newStartRequest has the server's own rules, for a client's to be read over.
+func (p *Pool) newStartRequest() startRequest {
+	return startRequest{Settings: p.desk.Config.Rules, Attempts: 1}
+}
+
+func (p *Pool) start(request startRequest, client string, key startKey) (*hosted, error) {
+	player, err := p.player(request, client)
+	if err != nil {
+		return nil, err
+	}
+	if err := request.Settings.Validate(); err != nil {
+		return nil, badRequest("settings.%v", err)
+	}
+	if err := p.reserve(); err != nil {
+		return nil, err
+	}
+	defer p.starting.Done()
+	var s *hosted
+	defer func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		if s == nil {
+			p.open--
+			return
+		}
+		p.seats[s.id] = s
+	}()
+
+	scenario, err := p.dealer.deal(request)
+	if err != nil {
+		return nil, err
+	}
+	episode, err := p.begin(transcripts.Header{
+		Player:   player,
+		Scenario: scenario,
+		Settings: request.Settings,
+		Seed:     *cmp.Or(request.Seed, &p.desk.Config.Seed),
+	})
+	if err != nil {
+		return nil, err
+	}
+	if p.view == transcripts.Open {
+		p.desk.MarkSeen(scenario)
+	}
+	if p.folder != "" {
+		// Transcripts keep time in milliseconds, and a report must see that whatever the client does next came later.
+		time.Sleep(min(time.Until(episode.Transcript().Started.Add(time.Millisecond)), time.Millisecond))
+	}
+	s = newSeat(rand.Text(), key, episode)
+	return s, nil
+}
+
+func (p *Pool) reserve() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.closed {
+		return refuse(http.StatusServiceUnavailable, "shutting_down", "the server is shutting down; use another, or start it again")
+	}
+	if p.open >= p.desk.Config.Serve.MaxOpen {
+		return refuse(http.StatusTooManyRequests, "too_many_episodes", "%d episodes are open, which is the limit; finish or delete one, or raise serve.max_open", p.open)
+	}
+	p.open++
+	p.starting.Add(1)
+	return nil
+}
+
+func (p *Pool) begin(header transcripts.Header) (_ *runner.Episode, err error) {
+	header.ID, header.Via, header.View = runner.NewID(), p.via, p.view
+	if header.Modes, err = p.desk.Modes(header.Scenario, header.Seed); err != nil {
+		return nil, err
+	}
+	path := ""
+	if p.folder != "" {
+		path = filepath.Join(p.folder, header.ID+".jsonl")
+	}
+	episode, err := runner.Start(path, header, p.user)
+	if err == nil {
+		episode.SkipSync()
+	}
+	return episode, err
+}
+
+func (p *Pool) find(id string) (*hosted, error) {
+	p.mu.Lock()
+	s := p.seats[id]
+	p.mu.Unlock()
+	if s == nil {
+		return nil, errNoEpisode
+	}
+	s.touch()
+	return s, nil
+}
+
+func (p *Pool) openCount() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.open
+}
+
+func (p *Pool) warn(text string) {
+	if p.desk.Warn != nil {
+		p.desk.Warn(text)
+	}
+}

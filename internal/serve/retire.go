@@ -1,0 +1,140 @@
+package serve
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"slices"
+	"time"
+
+	"userbench/internal/runner"
+	"userbench/transcripts"
+)
+
+// end removes an episode, once any step that is under way has finished.
+func (p *Pool) end(ctx context.Context, id string) error {
+	s, err := p.find(id)
+	if err != nil {
+		return err
+	}
+	if err := s.lock(ctx); err != nil {
+		return err
+	}
+	defer s.unlock()
+	if s.removed {
+		return errNoEpisode
+	}
+	p.remove(s)
+	return nil
+}
+
+// remove needs the seat's lock.
+func (p *Pool) remove(s *hosted) {
+	p.vacate(s)
+	s.removed = true
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.forget(s.id)
+}
+
+// forget needs the pool's lock.
+func (p *Pool) forget(id string) {
+	if s := p.seats[id]; s != nil {
+		p.starts.Delete(s.key)
+		delete(p.seats, id)
+	}
+}
+
+// finish keeps only the replies of an episode that is over. It needs the seat's lock.
+func (p *Pool) finish(s *hosted) {
+	p.vacate(s)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.finished = append(p.finished, s.id); len(p.finished) > maxFinished {
+		p.forget(p.finished[0])
+		p.finished = p.finished[1:]
+	}
+}
+
+func (p *Pool) vacate(s *hosted) {
+	if s.episode == nil {
+		return
+	}
+	if err := release(s.episode); err != nil {
+		p.warn(err.Error())
+	}
+	s.episode = nil
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.open--
+}
+
+// release closes a transcript. One that showed its player nothing but the opening was no try, so it is deleted.
+func release(episode *runner.Episode) error {
+	t := episode.Transcript()
+	if len(t.Turns) == 0 && t.View != transcripts.Open && t.Modes.History == nil {
+		return discard(episode)
+	}
+	return episode.Close()
+}
+
+func discard(episode *runner.Episode) error {
+	err := episode.Close()
+	if episode.Path() != "" {
+		err = errors.Join(err, os.Remove(episode.Path()))
+	}
+	return err
+}
+
+func (p *Pool) sweep(ctx context.Context) {
+	ticker := time.NewTicker(min(p.idle, keepFinished) / 4)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+			p.expire()
+		}
+	}
+}
+
+func (p *Pool) expire() {
+	for _, s := range p.allSeats() {
+		limit := p.idle
+		if s.latest.Load().Observation.EpisodeComplete {
+			limit = keepFinished
+		}
+		// A seat that is locked is waiting for the traveller, which is not idling.
+		if s.idleFor() >= limit && s.tryLock() {
+			if s.idleFor() >= limit {
+				p.remove(s)
+			}
+			s.unlock()
+		}
+	}
+}
+
+func (p *Pool) allSeats() []*hosted {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Collect(maps.Values(p.seats))
+}
+
+// Close waits for the steps that are under way, and releases every transcript.
+func (p *Pool) Close() {
+	p.stopSweeping()
+	p.mu.Lock()
+	p.closed = true
+	p.mu.Unlock()
+	p.starting.Wait()
+	for _, s := range p.allSeats() {
+		_ = s.lock(context.Background()) // only a cancelled context fails it
+		p.remove(s)
+		s.unlock()
+	}
+	if p.folder != "" {
+		_ = os.Remove(p.folder) // it goes only if it is empty
+	}
+}

@@ -1,0 +1,162 @@
+package setup
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+
+	"github.com/BurntSushi/toml"
+
+	"userbench/internal/txt"
+)
+
+const (
+	fileName  = "config.toml"
+	sizeLimit = 1 << 20
+)
+
+// Sources are the layers of a Config, from the weakest to the strongest.
+type Sources struct {
+	Defaults []byte
+	// UserDir and WorkDir may each hold a config.toml. Either can be empty.
+	UserDir, WorkDir string
+	File             string
+	// Paper is the text of docs/paper.toml, and UsePaper lays it over the files.
+	Paper     []byte
+	UsePaper  bool
+	Overrides []Override
+	// Warn hears about a file that was passed over but looks meant for us.
+	Warn func(string)
+}
+
+// Override is one value from the command line.
+type Override struct {
+	// Flag names it in errors.
+	Flag string
+	// Key is a dotted key, or the bare name of a rule.
+	Key, Value string
+}
+
+// UserDir is the folder for the user's own config and state, or empty if the system has none.
+func UserDir() string {
+	dir, err := os.UserConfigDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(dir, "userbench")
+}
+
+// LoadConfig merges the sources. It checks each as it goes, so that an error names the one at fault.
+func LoadConfig(sources Sources) (*Config, error) {
+	c := &Config{}
+	if err := c.addTOML("the built-in "+fileName, "", sources.Defaults); err != nil {
+		return nil, err
+	}
+	c.defaultUserCap = c.User.MaxTokens
+	if path, found := fileIn(sources.UserDir); found {
+		if err := c.addFile(path); err != nil {
+			return nil, err
+		}
+	}
+	if path, found := fileIn(sources.WorkDir); found && sources.wants(path) {
+		if err := c.addFoundFile(path, sources.File); err != nil {
+			return nil, err
+		}
+	}
+	if sources.File != "" {
+		if err := c.addNamedFile(sources.File, sources.Paper); err != nil {
+			return nil, err
+		}
+	}
+	if sources.UsePaper {
+		if err := c.addPreset(sources.Paper); err != nil {
+			return nil, err
+		}
+	}
+	for _, override := range sources.Overrides {
+		if err := c.Set(override.Key, override.Value); err != nil {
+			return nil, fmt.Errorf("%s: %w", override.Flag, err)
+		}
+	}
+	return c, nil
+}
+
+func fileIn(dir string) (path string, found bool) {
+	path = filepath.Join(dir, fileName)
+	_, err := os.Stat(path)
+	return path, dir != "" && err == nil
+}
+
+var (
+	marker       = regexp.MustCompile(`(?im)^\s*["']?app["']?\s*=\s*["']userbench["']`)
+	tableHeader  = regexp.MustCompile(`(?m)^\s*\[.*\]\s*(#.*)?$`)
+	ruleMentions = regexp.MustCompile(`\b(max_steps|one_choice_per_aspect|elicitation_interval|search_failure_interval)\b`)
+)
+
+// wants decides about ./config.toml, a name that many other programs use too.
+func (s Sources) wants(path string) bool {
+	text, err := txt.ReadFile(path, sizeLimit)
+	if errors.Is(err, txt.ErrEncoding) {
+		// If it is ours, loading it says what is wrong. Passing it over would play by other rules.
+		raw, _ := txt.ReadRaw(path, sizeLimit)
+		text, err = bytes.ReplaceAll(bytes.TrimPrefix(raw, []byte(txt.BOM)), []byte{0}, nil), nil
+	}
+	defaults, _ := txt.Decode(s.Defaults) // built in, and UTF-8
+	// In a clone it is the defaults again, which must not undo the user's own file.
+	if err != nil || bytes.Equal(text, defaults) {
+		return false
+	}
+	// Inside a table, the same line may be another program's setting.
+	ours := marker.MatchString(tableHeader.Split(string(text), 2)[0])
+	if !ours && s.Warn != nil && (ruleMentions.Match(text) || marker.Match(text)) {
+		s.Warn(path + ` is not used; if it is meant for userbench, start it with app = "userbench"`)
+	}
+	return ours
+}
+
+func (c *Config) addFile(path string) error {
+	text, err := txt.ReadFile(path, sizeLimit)
+	if err != nil {
+		return err
+	}
+	return c.addTOML(path, filepath.Dir(path), text)
+}
+
+func (c *Config) addTOML(name, dir string, text []byte) error {
+	if err := txt.MergeTOML(c, name, dir, text); err != nil {
+		return err
+	}
+	if err := c.validate(); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return nil
+}
+
+// Set changes one value, given as it would be typed on the command line. After an error, c is as it was.
+func (c *Config) Set(key, value string) error {
+	line := key + " = 0"
+	if err := txt.SettingsLimits.CheckTOML([]byte(line)); err != nil {
+		return err
+	}
+	var probe map[string]any
+	meta, err := toml.Decode(line, &probe)
+	if err != nil || len(meta.Keys()) == 0 {
+		return fmt.Errorf("%q is not a key; write KEY=VALUE, such as max_steps=30", key)
+	}
+	path := meta.Keys()[len(meta.Keys())-1]
+	if txt.HasKey(c.Rules, path[0]) {
+		path = append(toml.Key{"rules"}, path...)
+	}
+	changed := *c
+	if err := txt.SetKey(&changed, path, value); err != nil {
+		return err
+	}
+	if err := changed.validate(); err != nil {
+		return err
+	}
+	*c = changed
+	return nil
+}

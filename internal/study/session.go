@@ -1,0 +1,193 @@
+package study
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"userbench/internal/runner"
+	"userbench/internal/txt"
+)
+
+var (
+	// ErrSignedInElsewhere says that the participant is signed in elsewhere.
+	ErrSignedInElsewhere = errors.New("this code is in use in another window; close that one first")
+	// ErrWithdrawn says that the participant was erased while they had the seat.
+	ErrWithdrawn = errors.New("you have been withdrawn from this study, and your records were erased")
+	// ErrWrongStage is for a call that the participant's stage does not allow.
+	ErrWrongStage = errors.New("that step of the study is not due now")
+)
+
+// ReasonLimit is the most characters in a reason.
+const ReasonLimit = 2000
+
+// Step is a place on a participant's path.
+type Step string
+
+// The steps, in order. Reason follows each counted Episode if the study asks for reasons.
+const (
+	Consent      Step = "consent"
+	Instructions Step = "instructions"
+	Practice     Step = "practice"
+	Episode      Step = "episode"
+	Reason       Step = "reason"
+	Finished     Step = "finished"
+)
+
+// Stage is where a participant is, with what to show them there.
+type Stage struct {
+	Step Step
+	// Number, from 1, and Of count the episodes at Practice, Episode and Reason.
+	Number, Of int
+	// Begun is set if this Practice or Episode will be resumed and not started.
+	Begun bool
+	// Text is what to read at Consent and Instructions. Clean it before it reaches a terminal.
+	Text string
+	// CompletionCode is set at Finished.
+	CompletionCode string
+}
+
+// Session is one participant's exclusive hold on their path. It is safe for concurrent use.
+type Session struct {
+	// Pseudonym is the only name that they have in the data.
+	Pseudonym string
+
+	study *Study
+	lock  fileLock
+
+	mu      sync.Mutex
+	closed  bool
+	episode *runner.Episode
+}
+
+// SignIn is Identify and then Seat.
+func (s *Study) SignIn(code string) (*Session, error) {
+	pseudonym, err := s.Identify(code)
+	if err != nil {
+		return nil, err
+	}
+	return s.OpenSession(pseudonym)
+}
+
+// OpenSession takes the seat of someone whom Identify has named, or returns ErrSeatTaken at once.
+// Close gives it up, and so does the end of the process.
+func (s *Study) OpenSession(pseudonym string) (*Session, error) {
+	seat := &Session{Pseudonym: pseudonym, study: s, lock: s.lockFile(pseudonym)}
+	// Under the lock, so that a withdrawal cannot be followed by a new file in that name.
+	err := s.locked(func(l *ledger) error {
+		if l.person(pseudonym) == nil {
+			return ErrBadCode
+		}
+		held, err := seat.lock.TryLock()
+		switch {
+		case err != nil:
+			return txt.Explain(seat.lock.Path(), err)
+		case !held:
+			return ErrSignedInElsewhere
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return seat, nil
+}
+
+// Close closes the open episode, if there is one, and frees the seat.
+func (s *Session) Close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	defer s.lock.Close()
+	s.closed = true
+	return s.closeEpisode()
+}
+
+func (s *Session) closeEpisode() error {
+	episode := s.episode
+	if s.episode = nil; episode == nil {
+		return nil
+	}
+	return episode.Close()
+}
+
+// Stage says what is due. Ask again after each step, and after an episode is done.
+func (s *Session) Stage() (stage Stage, err error) {
+	err = s.at(nil, func(_ *ledger, _ *person, now Stage) error {
+		stage = now
+		return nil
+	})
+	if err == nil && stage.Step == Instructions {
+		stage.Text, err = s.Instructions()
+	}
+	return stage, err
+}
+
+// Instructions are the researcher's text, and then the task as a model is told it.
+func (s *Session) Instructions() (string, error) {
+	p, err := s.study.plan()
+	if err != nil {
+		return "", err
+	}
+	return p.instructions(s.study.Settings), nil
+}
+
+// Consent records the answer. The first yes freezes the study. After a no, the stage stays Consent.
+func (s *Session) Consent(agreed bool) error {
+	return s.at([]Step{Consent}, func(l *ledger, who *person, _ Stage) error {
+		if who.Declined = !agreed; agreed {
+			if err := s.study.freeze(l); err != nil {
+				return err
+			}
+			who.Consented = s.study.time()
+		}
+		return s.study.save(l)
+	})
+}
+
+// Begin records that the instructions were read.
+func (s *Session) Begin() error {
+	return s.at([]Step{Instructions}, func(l *ledger, who *person, _ Stage) error {
+		who.Instructed = true
+		return s.study.save(l)
+	})
+}
+
+// SaveReason keeps why they chose as they did in the last episode. Empty text passes.
+func (s *Session) SaveReason(text string) error {
+	if text = strings.TrimSpace(text); utf8.RuneCountInString(text) > ReasonLimit {
+		return fmt.Errorf("that is over the limit of %d characters; shorten it", ReasonLimit)
+	}
+	return s.at([]Step{Reason}, func(l *ledger, who *person, stage Stage) error {
+		who.Assigned[stage.Number-1].Reason = &text
+		return s.study.save(l)
+	})
+}
+
+// at runs with the books locked, if the participant is at one of these steps. Nil allows any.
+func (s *Session) at(steps []Step, do func(*ledger, *person, Stage) error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		return ErrSignedInElsewhere
+	}
+	return s.study.locked(func(l *ledger) error {
+		who := l.person(s.Pseudonym)
+		if who == nil {
+			return ErrWithdrawn
+		}
+		stage, changed, err := s.study.advance(who)
+		if err == nil && changed {
+			err = s.study.save(l)
+		}
+		if err != nil {
+			return err
+		}
+		if steps != nil && !slices.Contains(steps, stage.Step) {
+			return ErrWrongStage
+		}
+		return do(l, who, stage)
+	})
+}

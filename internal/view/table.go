@@ -1,0 +1,167 @@
+package view
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"userbench/internal/txt"
+)
+
+// ColumnKind is how a column reads.
+type ColumnKind int
+
+// A Fee is an extra that may not be offered, and a Flag an amenity that is there or not.
+const (
+	TextColumn ColumnKind = iota
+	NumberColumn
+	FeeColumn
+	FlagColumn
+	RoomColumn
+)
+
+// Column is one column of a Table.
+type Column struct {
+	Key  string
+	Kind ColumnKind
+	// Name is the column in words. Titles are ways to head it, from the longest to the shortest.
+	Name   string
+	Titles []string
+	rank   int
+}
+
+// Cell is a row's value in a column. The zero Cell means that the option lacks it.
+type Cell struct {
+	Text    string
+	value   float64
+	numeric bool
+}
+
+// Detail is one of an option's fields, in words.
+type Detail struct{ Name, Value string }
+
+// Row is one option.
+type Row struct {
+	Option
+	Cells   map[string]Cell
+	Details []Detail
+	// Title is the option in a few words, such as its name or route.
+	Title string
+	// words are what a bare filter term can match, and numbers what a comparison can.
+	words   []string
+	numbers map[string]float64
+	rooms   []room
+}
+
+// Table is one aspect's options.
+type Table struct {
+	Columns []Column
+	Rows    []*Row
+	// Route is the origin and destination that most flights share. Their cells give only the stops.
+	Route string
+}
+
+// Keys of the columns that every table can have.
+const (
+	idKey    = "id"
+	costKey  = "cost"
+	totalKey = "total"
+)
+
+// NewTable builds the table for a search's results.
+func NewTable(options []Option) *Table {
+	b := tableBuilder{Table: &Table{}, seen: map[string]int{}}
+	objects := make([]gjson.Result, len(options))
+	for i, option := range options {
+		objects[i] = gjson.ParseBytes(option.Fields)
+		b.survey(objects[i])
+	}
+	for i, option := range options {
+		b.addRow(option, objects[i])
+	}
+	// Amenities go by name, so that the order of the rows cannot move them.
+	slices.SortStableFunc(b.Columns, func(x, y Column) int {
+		if x.Kind == y.Kind && (x.Kind == FlagColumn || x.Kind == RoomColumn) {
+			return cmp.Or(x.rank-y.rank, strings.Compare(x.Titles[0], y.Titles[0]))
+		}
+		return x.rank - y.rank
+	})
+	return b.Table
+}
+
+// DescribeOption gives one option's title and fields.
+func DescribeOption(option Option) *Row { return NewTable([]Option{option}).Rows[0] }
+
+// Select returns the rows that pass a filter, and the columns to show them in. The columns that
+// the filter names come right after the price, and Total adds the room and the fees that it names.
+func (t *Table) Select(f Filter) *Table {
+	selected := &Table{Route: t.Route}
+	var fees []string
+	for _, column := range t.Columns {
+		if column.rank > rankTotal && f.mentions(column) {
+			column.rank = rankMentioned
+		}
+		if column.Kind == FeeColumn && f.requires(column) {
+			fees = append(fees, column.Key)
+		}
+		selected.Columns = append(selected.Columns, column)
+	}
+	totalDiffers := false
+	for _, row := range t.Rows {
+		row = row.withTotal(f, fees)
+		if f.passes(row) {
+			selected.Rows = append(selected.Rows, row)
+			totalDiffers = totalDiffers || row.numbers[totalKey] != row.numbers[costKey]
+		}
+	}
+	if totalDiffers {
+		selected.Columns = append(selected.Columns, Column{Key: totalKey, Kind: NumberColumn, Name: "Total", Titles: []string{"Total"}, rank: rankTotal})
+	}
+	slices.SortStableFunc(selected.Columns, func(x, y Column) int { return x.rank - y.rank })
+	return selected
+}
+
+// PriceKey is the column that says best what a row costs, or empty if there is none.
+func (t *Table) PriceKey() string {
+	for _, key := range []string{totalKey, costKey, "expectation"} {
+		if slices.ContainsFunc(t.Columns, func(c Column) bool { return c.Key == key }) {
+			return key
+		}
+	}
+	return ""
+}
+
+// Sort orders the rows by a column. Rows with no value in it go last either way.
+func (t *Table) Sort(key string, descending bool) {
+	slices.SortStableFunc(t.Rows, func(a, b *Row) int {
+		x, y := a.Cells[key], b.Cells[key]
+		if order := x.class() - y.class(); order != 0 {
+			return order
+		}
+		order := cmp.Or(cmp.Compare(x.value, y.value), strings.Compare(strings.ToLower(x.Text), strings.ToLower(y.Text)))
+		if descending {
+			return -order
+		}
+		return order
+	})
+}
+
+func (c Cell) class() int {
+	switch {
+	case c.numeric:
+		return 0
+	case c.Text != "":
+		return 1
+	}
+	return 2
+}
+
+func clean(value gjson.Result) string { return txt.Line(value.String()) }
+
+// Minor reports whether the column seldom decides a choice, and so may be the last to get room.
+func (c Column) Minor() bool { return c.rank >= rankRest }
+
+// Spare reports whether the column can be left to the details when there is no room for it.
+func (c Column) Spare() bool { return c.rank == rankSpare }
