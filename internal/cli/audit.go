@@ -16,8 +16,6 @@ import (
 	"userbench/transcripts"
 )
 
-func init() { register(auditCommand) }
-
 const (
 	auditConcurrency    = 4
 	maxAuditConcurrency = 64

@@ -1,4 +1,4 @@
-// Package cli is the command line. Each command has a file of its own, which registers it in init.
+// Package cli is the command line. Each command has a file of its own, and root.go lists them.
 package cli
 
 import (
@@ -8,8 +8,6 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
-
-	"github.com/spf13/cobra"
 
 	"userbench/internal/setup"
 	"userbench/transcripts"
@@ -34,11 +32,6 @@ type app struct {
 	preset     format
 	overrides  []setup.Override
 }
-
-var commands []func(*app) *cobra.Command
-
-// register adds a command to the root.
-func register(build func(*app) *cobra.Command) { commands = append(commands, build) }
 
 // Main runs the command in os.Args and returns the exit status.
 // defaults is the text of config.toml, and paper that of docs/paper.toml.

@@ -16,8 +16,6 @@ import (
 	"userbench/internal/txt"
 )
 
-func init() { register(compareCommand) }
-
 // judgeFlags choose the third-person judge.
 func (a *app) judgeFlags(cmd *cobra.Command) {
 	a.settings(cmd,

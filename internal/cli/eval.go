@@ -19,8 +19,6 @@ import (
 	"userbench/scenarios"
 )
 
-func init() { register(evalCommand) }
-
 // legacyFolder is where the reference's users' scripts look.
 const legacyFolder = "outputs"
 

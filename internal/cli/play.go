@@ -13,8 +13,6 @@ import (
 	"userbench/tui"
 )
 
-func init() { register(playCommand) }
-
 type playFlags struct {
 	*app
 	scenario, resume *string

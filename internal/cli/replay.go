@@ -17,8 +17,6 @@ import (
 	"userbench/tui"
 )
 
-func init() { register(replayCommand) }
-
 type replay struct {
 	*app
 	plain  bool

@@ -15,8 +15,6 @@ import (
 	"userbench/transcripts"
 )
 
-func init() { register(reportCommand) }
-
 type reportWriter func(io.Writer, *report.Report) error
 
 // reportFormats lists the values of --format, the default first.

@@ -16,8 +16,6 @@ import (
 	"userbench/transcripts"
 )
 
-func init() { register(reviewCommand) }
-
 func reviewCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "review", Short: "Correct a simulated user's verdicts or choose between episodes, and export that for audit"}
 	var rest, pairs bool

@@ -43,9 +43,20 @@ With no command, userbench opens its home screen.`,
 	a.selectionFlags(root)
 	a.episodeFlags(root)
 	a.personFlags(root)
-	for _, build := range commands {
-		root.AddCommand(build(a))
-	}
+	root.AddCommand(
+		playCommand(a),
+		watchCommand(a),
+		replayCommand(a),
+		verifyCommand(a),
+		evalCommand(a),
+		reportCommand(a),
+		compareCommand(a),
+		reviewCommand(a),
+		auditCommand(a),
+		scenariosCommand(a),
+		studyCommand(a),
+		serveCommand(a),
+	)
 	root.InitDefaultCompletionCmd()
 	for _, cmd := range root.Commands() {
 		if cmd.HasSubCommands() && !cmd.Runnable() {

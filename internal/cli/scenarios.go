@@ -10,8 +10,6 @@ import (
 	"userbench/scenarios"
 )
 
-func init() { register(scenariosCommand) }
-
 func scenariosCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "scenarios", Short: "List, show, check and export scenarios"}
 	cmd.AddCommand(listCommand(a), showCommand(a), checkCommand(a), exportCommand(a))

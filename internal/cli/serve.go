@@ -13,8 +13,6 @@ import (
 	"userbench/internal/setup"
 )
 
-func init() { register(serveCommand) }
-
 type serveFlags struct {
 	*app
 	mcp, noRecord, exitWithStdin bool

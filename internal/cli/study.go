@@ -6,13 +6,6 @@ import (
 	"userbench/internal/study"
 )
 
-func init() { register(studyCommand) }
-
-var studyCommands []func(*app) *cobra.Command
-
-// registerStudy adds a command under study.
-func registerStudy(build func(*app) *cobra.Command) { studyCommands = append(studyCommands, build) }
-
 func studyCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "study",
@@ -22,15 +15,20 @@ func studyCommand(a *app) *cobra.Command {
 The order is init, invite, play or serve, status, export. eval --study runs a model under the
 same conditions, and report gives the paired gap.`,
 	}
-	for _, build := range studyCommands {
-		cmd.AddCommand(onStudyFolder(build(a)))
+	cmd.AddCommand(
+		studyInitCommand(a),
+		studyInviteCommand(a),
+		studyPlayCommand(a),
+		studyServeCommand(a),
+		studyStatusCommand(a),
+		studyExportCommand(a),
+		studyWithdrawCommand(a),
+		studyMovedCommand(a),
+	)
+	for _, sub := range cmd.Commands() {
+		sub.Args = needs("the study's folder", 1, 1)
+		sub.ValidArgsFunction = folders
 	}
-	return cmd
-}
-
-// onStudyFolder gives a command the one argument that they all take.
-func onStudyFolder(cmd *cobra.Command) *cobra.Command {
-	cmd.Args, cmd.ValidArgsFunction = needs("the study's folder", 1, 1), folders
 	return cmd
 }
 

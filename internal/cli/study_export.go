@@ -7,8 +7,6 @@ import (
 	"userbench/internal/txt"
 )
 
-func init() { registerStudy(studyExportCommand) }
-
 func studyExportCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export DIR",

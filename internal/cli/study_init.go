@@ -8,8 +8,6 @@ import (
 	"userbench/internal/study"
 )
 
-func init() { registerStudy(studyInitCommand) }
-
 // studyError tells a failure to write from bad usage or input.
 func studyError(err error) error {
 	if errors.Is(err, study.ErrNotWritten) {

@@ -6,8 +6,6 @@ import (
 	"userbench/internal/txt"
 )
 
-func init() { registerStudy(studyInviteCommand) }
-
 func studyInviteCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "invite DIR",

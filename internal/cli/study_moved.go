@@ -2,8 +2,6 @@ package cli
 
 import "github.com/spf13/cobra"
 
-func init() { registerStudy(studyMovedCommand) }
-
 func studyMovedCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "moved DIR",

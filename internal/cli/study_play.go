@@ -13,8 +13,6 @@ import (
 	"userbench/tui"
 )
 
-func init() { registerStudy(studyPlayCommand) }
-
 func studyPlayCommand(a *app) *cobra.Command {
 	var plain, json bool
 	var who occupant

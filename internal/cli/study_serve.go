@@ -19,8 +19,6 @@ import (
 	"userbench/tui"
 )
 
-func init() { registerStudy(studyServeCommand) }
-
 func studyServeCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve DIR",

@@ -6,8 +6,6 @@ import (
 	"userbench/internal/txt"
 )
 
-func init() { registerStudy(studyStatusCommand) }
-
 func studyStatusCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status DIR",

@@ -9,8 +9,6 @@ import (
 	"userbench/internal/study"
 )
 
-func init() { registerStudy(studyWithdrawCommand) }
-
 func studyWithdrawCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "withdraw DIR",

@@ -16,8 +16,6 @@ import (
 	"userbench/transcripts"
 )
 
-func init() { register(verifyCommand) }
-
 func verifyCommand(a *app) *cobra.Command {
 	var rejudge bool
 	cmd := &cobra.Command{

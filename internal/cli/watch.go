@@ -13,8 +13,6 @@ import (
 	"userbench/tui"
 )
 
-func init() { register(watchCommand) }
-
 type watch struct {
 	*app
 	scenario *string
