@@ -1,8 +1,116 @@
 version: "2"
 linters:
   default: standard
-  enable: [errorlint, misspell, unconvert, unparam, bodyclose, nilerr]
+  enable: [errorlint, misspell, unconvert, unparam, bodyclose, nilerr, depguard]
   settings:
+    # A package may import only those above it in docs/architecture.md.
+    depguard:
+      rules:
+        txt:
+          files: ["**/internal/txt/*.go", "!$test"]
+          list-mode: lax
+          deny: [{pkg: userbench/}]
+        seeded:
+          files: ["**/internal/seeded/*.go", "!$test"]
+          list-mode: lax
+          deny: [{pkg: userbench/}]
+          allow: [userbench/internal/txt]
+        domain:
+          files: ["**/internal/domain/*.go", "!$test"]
+          list-mode: lax
+          deny: [{pkg: userbench/}]
+          allow: [userbench/internal/txt, userbench/internal/seeded, userbench/scenarios/catalog]
+        scenarios:
+          files: ["**/scenarios/*.go", "!$test"]
+          list-mode: lax
+          deny: [{pkg: userbench/}]
+          allow: [userbench/internal/txt, userbench/internal/seeded, userbench/internal/domain]
+        env:
+          files: ["**/env/*.go", "!$test"]
+          list-mode: lax
+          deny: [{pkg: userbench/}]
+          allow: [userbench/internal/txt, userbench/internal/seeded, userbench/internal/domain, userbench/scenarios]
+        transcripts:
+          files: ["**/transcripts/*.go", "!$test"]
+          list-mode: lax
+          deny: [{pkg: userbench/}]
+          allow: [userbench/internal/txt, userbench/internal/seeded, userbench/internal/domain, userbench/scenarios,
+            userbench/env$]
+        llm:
+          files: ["**/internal/llm/*.go", "!$test"]
+          list-mode: lax
+          deny: [{pkg: userbench/}]
+          allow: [userbench/internal/txt, userbench/internal/seeded, userbench/internal/domain, userbench/scenarios,
+            userbench/env$, userbench/transcripts]
+        offline:
+          files: ["**/env/offline/*.go", "!$test"]
+          list-mode: lax
+          deny: [{pkg: userbench/}]
+          allow: [userbench/internal/txt, userbench/internal/seeded, userbench/internal/domain, userbench/scenarios,
+            userbench/env$, userbench/transcripts, userbench/env/offline/internal]
+        modeluser:
+          files: ["**/env/modeluser/*.go", "!$test"]
+          list-mode: lax
+          deny: [{pkg: userbench/}]
+          allow: [userbench/internal/txt, userbench/internal/seeded, userbench/internal/domain, userbench/scenarios,
+            userbench/env$, userbench/transcripts, userbench/internal/llm, userbench/env/offline]
+        modes:
+          files: ["**/internal/modes/*.go", "!$test"]
+          list-mode: lax
+          deny: [{pkg: userbench/}]
+          allow: [userbench/internal/txt, userbench/internal/seeded, userbench/internal/domain, userbench/scenarios,
+            userbench/env$, userbench/transcripts, userbench/internal/llm, userbench/env/offline,
+            userbench/env/modeluser]
+        view:
+          files: ["**/internal/view/*.go", "!$test"]
+          list-mode: lax
+          deny: [{pkg: userbench/}]
+          allow: [userbench/internal/txt, userbench/internal/seeded, userbench/internal/domain, userbench/scenarios,
+            userbench/env$, userbench/transcripts, userbench/internal/llm, userbench/env/offline,
+            userbench/env/modeluser, userbench/internal/modes]
+        runner:
+          files: ["**/internal/runner/*.go", "!$test"]
+          list-mode: lax
+          deny: [{pkg: userbench/}]
+          allow: [userbench/internal/txt, userbench/internal/seeded, userbench/internal/domain, userbench/scenarios,
+            userbench/env$, userbench/transcripts, userbench/internal/llm, userbench/env/offline,
+            userbench/env/modeluser, userbench/internal/modes, userbench/internal/view]
+        agent:
+          files: ["**/internal/agent/*.go", "!$test"]
+          deny: [{pkg: userbench/internal/judge}, {pkg: userbench/internal/report}, {pkg: userbench/internal/setup},
+            {pkg: userbench/internal/batch}, {pkg: userbench/internal/study}, {pkg: userbench/internal/play},
+            {pkg: userbench/internal/serve}, {pkg: userbench/tui}, {pkg: userbench/internal/cli}]
+        judge:
+          files: ["**/internal/judge/*.go", "!$test"]
+          deny: [{pkg: userbench/internal/report}, {pkg: userbench/internal/setup}, {pkg: userbench/internal/batch},
+            {pkg: userbench/internal/study}, {pkg: userbench/internal/play}, {pkg: userbench/internal/serve},
+            {pkg: userbench/tui}, {pkg: userbench/internal/cli}]
+        report:
+          files: ["**/internal/report/*.go", "!$test"]
+          deny: [{pkg: userbench/internal/setup}, {pkg: userbench/internal/batch}, {pkg: userbench/internal/study},
+            {pkg: userbench/internal/play}, {pkg: userbench/internal/serve}, {pkg: userbench/tui},
+            {pkg: userbench/internal/cli}]
+        setup:
+          files: ["**/internal/setup/*.go", "!$test"]
+          deny: [{pkg: userbench/internal/batch}, {pkg: userbench/internal/study}, {pkg: userbench/internal/play},
+            {pkg: userbench/internal/serve}, {pkg: userbench/tui}, {pkg: userbench/internal/cli}]
+        batch:
+          files: ["**/internal/batch/*.go", "!$test"]
+          deny: [{pkg: userbench/internal/study}, {pkg: userbench/internal/play}, {pkg: userbench/internal/serve},
+            {pkg: userbench/tui}, {pkg: userbench/internal/cli}]
+        study:
+          files: ["**/internal/study/*.go", "!$test"]
+          deny: [{pkg: userbench/internal/play}, {pkg: userbench/internal/serve}, {pkg: userbench/tui},
+            {pkg: userbench/internal/cli}]
+        play:
+          files: ["**/internal/play/*.go", "!$test"]
+          deny: [{pkg: userbench/internal/serve}, {pkg: userbench/tui}, {pkg: userbench/internal/cli}]
+        serve:
+          files: ["**/internal/serve/*.go", "!$test"]
+          deny: [{pkg: userbench/tui}, {pkg: userbench/internal/cli}]
+        tui:
+          files: ["**/tui/*.go", "!$test"]
+          deny: [{pkg: userbench/internal/cli}]
     errcheck:
       exclude-functions:
         # A failed write to the terminal has nowhere to be reported.

@@ -1,6 +1,13 @@
 package transcripts
 
-import "slices"
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"userbench/scenarios"
+)
 
 // Modes are the opt-in changes to the game. The zero value is the standard game.
 type Modes struct {
@@ -70,16 +77,73 @@ func (s *Spec) States(id string) bool {
 
 func (Spec) recordType() string { return "spec" }
 
-// played reports whether the turns are over: by the rules, or because the traveller left.
-func (t *Transcript) played() bool {
-	if len(t.Turns) == 0 {
-		return false
-	}
-	last := &t.Turns[len(t.Turns)-1]
-	return last.Done() || t.Modes.Experience && last.Experience != nil && last.Experience.Leaves
-}
-
 // AwaitsSpec reports whether the turns are over, and only the player's Spec is missing.
 func (t *Transcript) AwaitsSpec() bool {
 	return t.Modes.Spec && t.Spec == nil && t.End == nil && t.played()
+}
+
+// Ratings lists goal progress, emotional fit, cognitive fit and engagement.
+func (e *Experience) Ratings() [4]*int {
+	return [4]*int{e.Progress, e.Emotional, e.Cognitive, e.Engagement}
+}
+
+// Left reports whether the traveller walked out after this turn, when the rules would have played on.
+func (t *Turn) Left() bool { return t.Experience != nil && t.Experience.Leaves && !t.Done() }
+
+// sealed is what an experience adds to its turn's check.
+func (e *Experience) sealed() []string {
+	if e == nil {
+		return nil
+	}
+	parts := []string{e.Evidence}
+	for _, rating := range e.Ratings() {
+		text := ""
+		if rating != nil {
+			text = strconv.Itoa(*rating)
+		}
+		parts = append(parts, text)
+	}
+	return append(parts, strconv.FormatBool(e.Leaves))
+}
+
+// verifyExperience checks what a report relies on, which holds even of a turn that was sealed afresh.
+func (t *Transcript) verifyExperience(e *Experience) error {
+	switch {
+	case e == nil && t.Modes.Experience:
+		return errors.New("the traveller's experience is missing")
+	case e == nil:
+		return nil
+	case !t.Modes.Experience:
+		return errors.New("it has the traveller's experience, but the header does not have that mode")
+	}
+	for _, rating := range e.Ratings() {
+		if rating != nil && (*rating < 1 || *rating > 5) {
+			return fmt.Errorf("a rating is recorded as %d, but ratings run from 1 to 5", *rating)
+		}
+	}
+	return nil
+}
+
+// verifyHistoryAndSpec checks what a report relies on. Wishes are not matched again, since a later release may read them otherwise.
+func (t *Transcript) verifyHistoryAndSpec() error {
+	aspects := map[string]scenarios.Aspect{}
+	for _, preference := range t.Scenario.Preferences() {
+		aspects[preference.ID] = preference.Aspect
+	}
+	if history := t.Modes.History; history != nil && slices.ContainsFunc(history.Hinted, func(id string) bool { return aspects[id] == "" }) {
+		return errors.New("the history hints at a preference that the scenario lacks")
+	}
+	if t.Spec == nil {
+		if t.Modes.Spec && t.End != nil && t.End.Forfeit == "" {
+			return errors.New("the episode is recorded as over, but its specification is missing")
+		}
+		return nil
+	}
+	for i, wish := range t.Spec.Wishes {
+		if aspect, open := aspects[wish.Matches]; wish.Matches != "" && (!open || string(aspect) != wish.Aspect) {
+			return fmt.Errorf("wish %d is recorded as stating %.20q, which is no preference of its aspect, or is stated already", i+1, wish.Matches)
+		}
+		delete(aspects, wish.Matches)
+	}
+	return nil
 }

@@ -45,6 +45,15 @@ func (t *Transcript) Status() Status {
 	return Unfinished
 }
 
+// played reports whether the turns are over: by the rules, or because the traveller left.
+func (t *Transcript) played() bool {
+	if len(t.Turns) == 0 {
+		return false
+	}
+	last := &t.Turns[len(t.Turns)-1]
+	return last.Done() || t.Modes.Experience && last.Experience != nil && last.Experience.Leaves
+}
+
 // Score is what the recorded answers are worth, from 0 to 1.
 func (t *Transcript) Score() float64 {
 	events := make([]env.Event, len(t.Turns))

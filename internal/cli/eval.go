@@ -61,7 +61,7 @@ Other settings make another run. The reference's flags work too, such as --model
 func (e *eval) run(ctx context.Context) error {
 	open := e.setup
 	if *e.studyDir != "" {
-		open = e.studyDesk
+		open = e.studySetup
 	}
 	d, err := open()
 	if err != nil {

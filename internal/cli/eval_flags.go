@@ -158,7 +158,7 @@ func (s *sweeps) Set(value string) error {
 	return nil
 }
 
-// points is every combination of the values, or the desk alone if there is no sweep.
+// points is every combination of the values, or the setup alone if there is no sweep.
 func (s sweeps) points(d *setup.Setup) ([]batch.Point, error) {
 	points := []batch.Point{{Setup: d}}
 	for _, sweep := range s {

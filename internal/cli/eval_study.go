@@ -10,8 +10,8 @@ import (
 	"userbench/transcripts"
 )
 
-// studyDesk gives the study's conditions to the configured agent, and refuses a flag that would change them.
-func (e *eval) studyDesk() (*setup.Setup, error) {
+// studySetup gives the study's conditions to the configured agent, and refuses a flag that would change them.
+func (e *eval) studySetup() (*setup.Setup, error) {
 	s, err := e.study(*e.studyDir)
 	if err != nil {
 		return nil, err

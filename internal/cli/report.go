@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
 
@@ -142,7 +141,7 @@ func (a *app) loadEpisodes(ctx context.Context, paths []string) ([]report.Episod
 	case len(damaged) > 0:
 		return nil, nil, errors.New("there is nothing to report, since every file was skipped for the reason given above")
 	default:
-		return nil, nil, fmt.Errorf("there are no transcripts (*.jsonl) in %s; name the folder that was given to --out", strings.Join(paths, " or "))
+		return nil, nil, noTranscripts(paths)
 	}
 	return episodes, damaged, nil
 }
