@@ -21,7 +21,7 @@ import (
 
 var smallest = size{40, 12}
 
-// screen is one full-window view. Screens do no I/O in these methods; they return it as work.
+// screen is one full-window view. Screens do no I/O in these methods; they hand it to background.
 type screen interface {
 	update(tea.KeyMsg) tea.Cmd
 	view(size) []string
@@ -52,14 +52,14 @@ type app struct {
 	timer func(time.Duration, func(time.Time) tea.Msg) tea.Cmd
 }
 
-func newApp(ctx context.Context, d *setup.Setup, renderer *lipgloss.Renderer) *app {
-	return &app{ctx: ctx, setup: d, theme: newTheme(renderer), timer: tea.Tick}
+func newApp(ctx context.Context, s *setup.Setup, renderer *lipgloss.Renderer) *app {
+	return &app{ctx: ctx, setup: s, theme: newTheme(renderer), timer: tea.Tick}
 }
 
 // run shows the screen that first makes, on the process's own terminal.
-func run(ctx context.Context, d *setup.Setup, first func(*app) screen) error {
-	a := newApp(ctx, d, lipgloss.NewRenderer(os.Stdout))
-	restore := d.Divert(a.warnings.add)
+func run(ctx context.Context, s *setup.Setup, first func(*app) screen) error {
+	a := newApp(ctx, s, lipgloss.NewRenderer(os.Stdout))
+	restore := s.Divert(a.warnings.add)
 	a.stack = []screen{first(a)}
 	err := a.run()
 	a.warnings.each(restore())
@@ -107,8 +107,9 @@ func (a *app) after(delay time.Duration, then continuation) tea.Cmd {
 	return a.timer(delay, func(time.Time) tea.Msg { return then })
 }
 
-// tick redraws once a second, for the clocks.
-func (a *app) tick() tea.Cmd { return a.after(time.Second, a.tick) }
+func (a *app) tick() tea.Cmd {
+	return a.timer(time.Second, func(time.Time) tea.Msg { return tickMsg{} })
+}
 
 func (a *app) Init() tea.Cmd { return tea.Batch(a.tick(), a.reveal()) }
 
@@ -120,6 +121,11 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		if a.showing(msg.to) {
 			return a, msg.to.receive(msg.msg)
 		}
+		if dropped, ok := msg.msg.(discarder); ok {
+			dropped.discard()
+		}
+	case tickMsg:
+		return a, a.tick()
 	case panicMsg:
 		a.failed = msg.err
 		return a, tea.Quit
@@ -177,8 +183,10 @@ func (a *app) View() string {
 
 func (a *app) top() screen { return a.stack[len(a.stack)-1] }
 
-// showing reports whether a screen is still open, for work that finishes after it may have been left.
+// showing reports whether a screen is still open, perhaps under another.
 func (a *app) showing(s screen) bool { return slices.Contains(a.stack, s) }
+
+func (a *app) onTop(s screen) bool { return len(a.stack) > 0 && a.top() == s }
 
 func (a *app) push(s screen) tea.Cmd {
 	a.stack = append(a.stack, s)

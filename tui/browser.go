@@ -17,8 +17,8 @@ import (
 )
 
 // Browse lists the transcripts in files and folders. With follow, it keeps up with a run that is writing them.
-func Browse(ctx context.Context, d *setup.Setup, paths []string, follow bool) error {
-	return run(ctx, d, func(a *app) screen { return newBrowser(a, paths, follow) })
+func Browse(ctx context.Context, s *setup.Setup, paths []string, follow bool) error {
+	return run(ctx, s, func(a *app) screen { return newBrowser(a, paths, follow) })
 }
 
 const (
@@ -55,41 +55,87 @@ type browser struct {
 	notice string
 }
 
+// entriesMsg is a batch of the list, and how many files are still to be read.
+type entriesMsg struct {
+	entries []report.Entry
+	unread  int
+	err     error
+}
+
+// chosenMsg holds the transcript to replay, or the two to compare.
+type chosenMsg struct {
+	paths []string
+	logs  []*transcripts.Transcript
+	err   error
+}
+
 func newBrowser(a *app, paths []string, follow bool) *browser {
-	return &browser{app: a, title: txt.Line(strings.Join(paths, ", ")), follow: follow, scanner: report.NewScanner(paths...), all: map[string]*report.Entry{}}
+	return &browser{
+		app:     a,
+		title:   txt.Line(strings.Join(paths, ", ")),
+		follow:  follow,
+		scanner: report.NewScanner(paths...),
+		all:     map[string]*report.Entry{},
+	}
 }
 
 // opened looks again, since a branch may just have been played.
 func (b *browser) opened() tea.Cmd { return b.read(true, firstBatch) }
 
-func (b *browser) read(look bool, most int) tea.Cmd {
-	if b.reading || !b.app.showing(b) {
+func (b *browser) read(rescan bool, most int) tea.Cmd {
+	if b.reading {
 		return nil
 	}
 	b.reading = true
-	return work(b.app, func() (_ []report.Entry, err error) {
-		if look {
+	return background(b, func() tea.Msg {
+		var err error
+		if rescan {
 			err = b.scanner.Look()
 		}
-		return b.scanner.Next(most), err
-	}, func(entries []report.Entry, err error) tea.Cmd {
-		if b.reading, b.unread = false, b.scanner.Waiting(); err != nil {
-			b.notice = txt.Sentence(err.Error())
-		}
-		for _, entry := range entries {
-			b.all[entry.Path] = &entry
-		}
-		if len(entries) > 0 {
-			b.arrange()
-		}
-		switch {
-		case b.unread > 0:
-			return b.read(false, laterBatches)
-		case b.follow && b.app.showing(b) && b.app.top() == screen(b):
-			return b.app.after(rescanInterval, b.opened)
-		}
-		return nil
+		entries := b.scanner.Next(most)
+		return entriesMsg{entries: entries, unread: b.scanner.Waiting(), err: err}
 	})
+}
+
+func (b *browser) receive(msg tea.Msg) tea.Cmd {
+	switch msg := msg.(type) {
+	case pollMsg:
+		return b.opened()
+	case entriesMsg:
+		return b.addEntries(msg)
+	case chosenMsg:
+		return b.showChosen(msg)
+	}
+	return nil
+}
+
+func (b *browser) addEntries(msg entriesMsg) tea.Cmd {
+	b.reading = false
+	b.unread = msg.unread
+	if msg.err != nil {
+		b.notice = txt.Sentence(msg.err.Error())
+	}
+	for _, entry := range msg.entries {
+		b.all[entry.Path] = &entry
+	}
+	if len(msg.entries) > 0 {
+		b.arrange()
+	}
+	switch {
+	case b.unread > 0:
+		return b.read(false, laterBatches)
+	case b.follow && b.app.onTop(b):
+		return b.app.later(rescanInterval, b, pollMsg{})
+	}
+	return nil
+}
+
+// lists applies the filter, or during a comparison keeps the other episodes on the first one's scenario.
+func (b *browser) lists(entry *report.Entry) bool {
+	if b.first == nil {
+		return b.filter.Matches(entry)
+	}
+	return entry.Scenario == b.first.Scenario && entry.Path != b.first.Path
 }
 
 // arrange keeps the cursor on its entry, unless it is at the top.
@@ -100,7 +146,7 @@ func (b *browser) arrange() {
 	}
 	b.shown = b.shown[:0]
 	for _, entry := range b.all {
-		if b.first == nil && b.filter.Matches(entry) || b.first != nil && entry.Scenario == b.first.Scenario && entry.Path != b.first.Path {
+		if b.lists(entry) {
 			b.shown = append(b.shown, entry)
 		}
 	}
@@ -127,7 +173,10 @@ func (b *browser) actions() []action {
 		}
 	}
 	if b.first != nil {
-		return []action{{bind("enter", "compare with this one", "enter", "c"), b.openSelected}, {backKey, rearranged(func() { b.first = nil })}}
+		return []action{
+			{bind("enter", "compare with this one", "enter", "c"), b.openSelected},
+			{backKey, rearranged(func() { b.first = nil })},
+		}
 	}
 	return []action{
 		{browserKeys.open, b.openSelected},
@@ -170,19 +219,24 @@ func (b *browser) openSelected() tea.Cmd {
 	if b.first != nil {
 		paths = append([]string{b.first.Path}, paths...)
 	}
-	a := b.app
-	return work(a, func() ([]*transcripts.Transcript, error) { return a.setup.ReadAndMarkSeen(paths...) }, func(logs []*transcripts.Transcript, err error) tea.Cmd {
-		switch {
-		case !a.showing(b) || a.top() != screen(b):
-			return nil
-		case err != nil:
-			b.notice = txt.Sentence(err.Error())
-			return nil
-		case len(logs) == 2:
-			return a.push(newComparison(a, paths, logs))
-		}
-		return a.push(newReplay(a, paths[0], logs[0], b.follow))
+	return background(b, func() tea.Msg {
+		logs, err := b.app.setup.ReadAndMarkSeen(paths...)
+		return chosenMsg{paths: paths, logs: logs, err: err}
 	})
+}
+
+func (b *browser) showChosen(msg chosenMsg) tea.Cmd {
+	a := b.app
+	switch {
+	case !a.onTop(b):
+		return nil
+	case msg.err != nil:
+		b.notice = txt.Sentence(msg.err.Error())
+		return nil
+	case len(msg.logs) == 2:
+		return a.push(newComparison(a, msg.paths, msg.logs))
+	}
+	return a.push(newReplay(a, msg.paths[0], msg.logs[0], b.follow))
 }
 
 func (b *browser) view(s size) []string {

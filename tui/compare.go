@@ -17,8 +17,8 @@ import (
 )
 
 // Compare shows two episodes on one scenario side by side. paths are their files.
-func Compare(ctx context.Context, d *setup.Setup, paths []string, logs []*transcripts.Transcript) error {
-	return run(ctx, d, func(a *app) screen { return newComparison(a, paths, logs) })
+func Compare(ctx context.Context, s *setup.Setup, paths []string, logs []*transcripts.Transcript) error {
+	return run(ctx, s, func(a *app) screen { return newComparison(a, paths, logs) })
 }
 
 // newComparison gives what each player found and picked, then the two conversations turn by turn.

@@ -17,8 +17,8 @@ import (
 )
 
 // Dashboard shows a batch that the caller is playing, until over is closed or the person leaves.
-func Dashboard(ctx context.Context, d *setup.Setup, b *batch.Batch, over <-chan struct{}) error {
-	return run(ctx, d, func(a *app) screen { return newDashboard(a, b, over) })
+func Dashboard(ctx context.Context, s *setup.Setup, b *batch.Batch, over <-chan struct{}) error {
+	return run(ctx, s, func(a *app) screen { return newDashboard(a, b, over) })
 }
 
 const dashboardFrame = 250 * time.Millisecond
@@ -29,7 +29,7 @@ var dashboardKeys = struct{ open, stop key.Binding }{
 	stop: bind("q", "stop; the same command goes on", "q"),
 }
 
-// dashboard is a batch's progress above the episodes in flight.
+// dashboard is a batch's progress above the episodes under way.
 type dashboard struct {
 	app   *app
 	batch *batch.Batch
@@ -58,23 +58,32 @@ func (d *dashboard) poll() tea.Cmd {
 	select {
 	case <-d.over:
 		// Someone who is reading an episode gets to finish it.
-		if d.polling = false; d.app.showing(d) && d.app.top() == screen(d) {
+		d.polling = false
+		if d.app.onTop(d) {
 			return d.app.pop()
 		}
 		return nil
 	default:
 	}
-	return work(d.app, func() (batch.Progress, error) { return d.batch.Progress(), nil }, func(p batch.Progress, _ error) tea.Cmd {
-		d.show(p)
-		return d.app.after(dashboardFrame, d.poll)
-	})
+	return background(d, func() tea.Msg { return d.batch.Progress() })
+}
+
+func (d *dashboard) receive(msg tea.Msg) tea.Cmd {
+	switch msg := msg.(type) {
+	case pollMsg:
+		return d.poll()
+	case batch.Progress:
+		d.show(msg)
+		return d.app.later(dashboardFrame, d, pollMsg{})
+	}
+	return nil
 }
 
 // show keeps the cursor on its episode while those above it end.
 func (d *dashboard) show(p batch.Progress) {
 	if d.cursor < len(d.progress.Active) {
 		chosen := d.progress.Active[d.cursor].Episode
-		if i := slices.IndexFunc(p.Active, func(f batch.ActiveEpisode) bool { return f.Episode == chosen }); i >= 0 {
+		if i := slices.IndexFunc(p.Active, func(e batch.ActiveEpisode) bool { return e.Episode == chosen }); i >= 0 {
 			d.cursor = i
 		}
 	}
@@ -82,22 +91,25 @@ func (d *dashboard) show(p batch.Progress) {
 }
 
 func (d *dashboard) update(msg tea.KeyMsg) tea.Cmd {
-	flights := d.progress.Active
+	active := d.progress.Active
 	switch {
 	case key.Matches(msg, dashboardKeys.stop):
 		return d.app.pop()
 	case key.Matches(msg, helpKey):
-		intro := "Every finished turn is saved, so stopping loses only the calls under way. The score covers the finished episodes, with its 95% interval. The full table is printed when this screen closes."
-		return d.app.push(newHelp(d.app, []string{intro}, keyGroup{"Dashboard", []key.Binding{dashboardKeys.open, dashboardKeys.stop}}))
-	case key.Matches(msg, dashboardKeys.open) && d.cursor < len(flights):
-		return d.app.push(newLive(d.app, flights[d.cursor].Episode))
+		intro := "Every finished turn is saved, so stopping loses only the calls under way. " +
+			"The score covers the finished episodes, with its 95% interval. " +
+			"The full table is printed when this screen closes."
+		keys := keyGroup{"Dashboard", []key.Binding{dashboardKeys.open, dashboardKeys.stop}}
+		return d.app.push(newHelp(d.app, []string{intro}, keys))
+	case key.Matches(msg, dashboardKeys.open) && d.cursor < len(active):
+		return d.app.push(newLive(d.app, active[d.cursor].Episode))
 	}
-	d.cursor = moved(d.cursor, motion(msg, d.rows.height), len(flights))
+	d.cursor = moved(d.cursor, motion(msg, d.rows.height), len(active))
 	return nil
 }
 
 func (d *dashboard) view(s size) []string {
-	const leastForFlights = 3
+	const leastForList = 3
 	t, p := d.app.theme, d.progress
 	footer := []string{hints(t, s.width, dashboardKeys.open, moveKeys.any, helpKey, dashboardKeys.stop)}
 	if p.Notice != "" {
@@ -106,9 +118,9 @@ func (d *dashboard) view(s size) []string {
 	}
 	s.height -= len(footer)
 	summary := d.summary(s.inner().width, max(1, s.height/2-5))
-	top := size{s.width, min(len(summary)+2, s.height-leastForFlights)}
+	top := size{s.width, min(len(summary)+2, s.height-leastForList)}
 	head := box{title: t.strong.Render("Evaluating " + d.agents()), status: clock(p.Elapsed), lines: summary}
-	return slices.Concat(head.draw(t, top), d.flights(size{s.width, s.height - top.height}), footer)
+	return slices.Concat(head.draw(t, top), d.activeList(size{s.width, s.height - top.height}), footer)
 }
 
 func (d *dashboard) agents() string {
@@ -150,28 +162,28 @@ func (d *dashboard) summary(width, mostScores int) []string {
 	return lines
 }
 
-func (d *dashboard) flights(s size) []string {
-	t, flights := d.app.theme, d.progress.Active
-	name := func(f batch.ActiveEpisode) string {
-		text := f.Scenario
-		if f.Attempt > 1 {
-			text += fmt.Sprint(" #", f.Attempt)
+func (d *dashboard) activeList(s size) []string {
+	t, active := d.app.theme, d.progress.Active
+	name := func(e batch.ActiveEpisode) string {
+		text := e.Scenario
+		if e.Attempt > 1 {
+			text += fmt.Sprint(" #", e.Attempt)
 		}
-		return txt.Line(text + " " + f.Point)
+		return txt.Line(text + " " + e.Point)
 	}
 	nameWidth := 0
-	for _, f := range flights {
-		nameWidth = max(nameWidth, min(cells(name(f)), s.width/2))
+	for _, e := range active {
+		nameWidth = max(nameWidth, min(cells(name(e)), s.width/2))
 	}
 	var lines []string
-	first, last := d.rows.follow(d.cursor, len(flights), s.inner().height)
-	for i, f := range flights[first:last] {
+	first, last := d.rows.follow(d.cursor, len(active), s.inner().height)
+	for i, e := range active[first:last] {
 		pointer, style := "  ", t.normal
 		if first+i == d.cursor {
 			pointer, style = "▸ ", t.accent
 		}
-		line := style.Render(pointer+fit(name(f), nameWidth)) + fmt.Sprintf(" %3d/%-3d ", f.Turns, f.MaxTurns)
-		if turns := f.Episode.Snapshot(view.Researcher).Turns; len(turns) > 0 {
+		line := style.Render(pointer+fit(name(e), nameWidth)) + fmt.Sprintf(" %3d/%-3d ", e.Turns, e.MaxTurns)
+		if turns := e.Episode.Snapshot(view.Researcher).Turns; len(turns) > 0 {
 			latest := turns[len(turns)-1]
 			line += t.outcome(latest.Outcome).Render(fit(string(latest.Outcome), 10))
 			// A question or a pick beside its outcome would give the scenario away.
@@ -181,6 +193,11 @@ func (d *dashboard) flights(s size) []string {
 		}
 		lines = append(lines, line)
 	}
-	frame := box{title: t.strong.Render(fmt.Sprint(len(flights), " in flight")), footerStatus: moreCaption(first > 0, last < len(flights)), lines: lines, focused: true}
+	frame := box{
+		title:        t.strong.Render(fmt.Sprint(len(active), " in flight")),
+		footerStatus: moreCaption(first > 0, last < len(active)),
+		lines:        lines,
+		focused:      true,
+	}
 	return frame.draw(t, s)
 }

@@ -23,8 +23,8 @@ const pitch = "A traveller needs a trip booked, but only hints at what they want
 	"The best model in the UserBench paper scores 0.33 out of 1."
 
 // Home shows the home screen.
-func Home(ctx context.Context, d *setup.Setup) error {
-	return run(ctx, d, func(a *app) screen { return newHome(a) })
+func Home(ctx context.Context, s *setup.Setup) error {
+	return run(ctx, s, func(a *app) screen { return newHome(a) })
 }
 
 type home struct {
@@ -46,37 +46,76 @@ func newHome(a *app) *home {
 	return h
 }
 
+// savedListMsg lists the saved episodes, with the person's own score over them.
+type savedListMsg struct {
+	saved []setup.Saved
+	score string
+}
+
+// demoMsg holds the demonstration, which is nil if there are transcripts to browse.
+type demoMsg struct {
+	demo *transcripts.Transcript
+	err  error
+}
+
 // opened looks for saved episodes again, since one may just have been played.
 func (h *home) opened() tea.Cmd {
-	var score string
-	return work(h.app, func() ([]setup.Saved, error) {
+	return background(h, func() tea.Msg {
 		saved := h.app.setup.Saved()
-		score = h.app.setup.OwnScore(saved)
-		return saved, nil
-	}, func(saved []setup.Saved, _ error) tea.Cmd {
-		h.saved, h.score = saved, score
+		return savedListMsg{saved: saved, score: h.app.setup.OwnScore(saved)}
+	})
+}
+
+func (h *home) receive(msg tea.Msg) tea.Cmd {
+	a := h.app
+	switch msg := msg.(type) {
+	case savedListMsg:
+		h.saved, h.score = msg.saved, msg.score
 		h.list()
 		// Enter should carry on with a game that was left, not start another beside it.
 		if h.cursor <= 1 {
 			h.cursor = min(len(h.unfinished()), 1)
 		}
-		return nil
-	})
+	case openedMsg:
+		h.stopWaiting(msg.err)
+		if msg.err == nil {
+			return a.push(h.screenFor(msg))
+		}
+	case demoMsg:
+		h.stopWaiting(msg.err)
+		if msg.demo != nil {
+			return a.push(newReplay(a, "", msg.demo, false))
+		}
+		if msg.err == nil {
+			return a.push(newBrowser(a, []string{a.setup.Config.Out}, false))
+		}
+	}
+	return nil
+}
+
+func (h *home) screenFor(msg openedMsg) screen {
+	a, episode := h.app, msg.episode
+	if msg.agent != nil {
+		return newWatch(a, msg.agent, episode)
+	}
+	return newSolo(a, episode, isNewcomer(h.saved))
 }
 
 func (h *home) list() {
-	h.items = []menuItem{{"p", "Play", "start a new episode", h.play}}
-	switch unfinished := h.unfinished(); len(unfinished) {
-	case 0:
-	case 1:
-		h.items = append(h.items, menuItem{"c", "Continue", describeSaved(unfinished[0]), func() tea.Cmd { return h.resume(h.menu, unfinished[0]) }})
-	default:
-		h.items = append(h.items, menuItem{"c", "Continue", fmt.Sprintf("%d unfinished episodes", len(unfinished)), h.chooseUnfinished})
+	a := h.app
+	h.items = nil
+	h.add("p", "Play", "start a new episode", h.play)
+	switch unfinished := h.unfinished(); {
+	case len(unfinished) == 1:
+		only := unfinished[0]
+		h.add("c", "Continue", describeSaved(only), func() tea.Cmd { return h.await(h, h.resume(only)) })
+	case len(unfinished) > 1:
+		h.add("c", "Continue", fmt.Sprintf("%d unfinished episodes", len(unfinished)), h.chooseUnfinished)
 	}
-	h.items = append(h.items, menuItem{"w", "Watch", "see the agent " + txt.Line(h.app.setup.Config.Agent.Name) + " play", h.watch})
-	h.items = append(h.items, menuItem{"r", "Replay", "browse the saved episodes, or see a demonstration", h.replay})
-	h.items = append(h.items, menuItem{"s", "Results", "scores and comparisons for the saved episodes", func() tea.Cmd { return h.app.push(newResults(h.app)) }})
-	h.items = append(h.items, menuItem{"q", "Quit", "", h.app.pop})
+	h.add("w", "Watch", "see the agent "+txt.Line(a.setup.Config.Agent.Name)+" play", h.watch)
+	h.add("r", "Replay", "browse the saved episodes, or see a demonstration", h.replay)
+	h.add("s", "Results", "scores and comparisons for the saved episodes", func() tea.Cmd { return a.push(newResults(a)) })
+	h.add("q", "Quit", "", a.pop)
 }
 
 func (h *home) unfinished() []setup.Saved {
@@ -89,55 +128,63 @@ func isNewcomer(saved []setup.Saved) bool {
 }
 
 func (h *home) play() tea.Cmd {
-	a := h.app
-	return open(h.menu, func() (*runner.Episode, error) { return a.setup.Play("", viaScreen) }, func(episode *runner.Episode) tea.Cmd {
-		return a.push(newSolo(a, episode, isNewcomer(h.saved)))
+	return h.await(h, func() tea.Msg {
+		episode, err := h.app.setup.Play("", viaScreen)
+		return openedMsg{episode: episode, err: err}
 	})
 }
 
 func (h *home) watch() tea.Cmd {
-	a := h.app
-	var agent runner.Agent
-	return open(h.menu, func() (_ *runner.Episode, err error) {
-		if agent, err = a.setup.Agent(); err != nil {
-			return nil, err
+	return h.await(h, func() tea.Msg {
+		agent, err := h.app.setup.Agent()
+		if err != nil {
+			return openedMsg{err: err}
 		}
-		return a.setup.Watch("", agent)
-	}, func(episode *runner.Episode) tea.Cmd { return a.push(newWatch(a, agent, episode)) })
-}
-
-func (h *home) replay() tea.Cmd {
-	a := h.app
-	return open(h.menu, func() (*transcripts.Transcript, error) {
-		if a.setup.HasTranscripts() {
-			return nil, nil
-		}
-		return transcripts.Parse("the demonstration", fixtures.Demo)
-	}, func(demo *transcripts.Transcript) tea.Cmd {
-		if demo != nil {
-			return a.push(newReplay(a, "", demo, false))
-		}
-		return a.push(newBrowser(a, []string{a.setup.Config.Out}, false))
+		episode, err := h.app.setup.Watch("", agent)
+		return openedMsg{episode: episode, agent: agent, err: err}
 	})
 }
 
+func (h *home) replay() tea.Cmd {
+	return h.await(h, func() tea.Msg {
+		if h.app.setup.HasTranscripts() {
+			return demoMsg{}
+		}
+		demo, err := transcripts.Parse("the demonstration", fixtures.Demo)
+		return demoMsg{demo: demo, err: err}
+	})
+}
+
+func (h *home) resume(saved setup.Saved) func() tea.Msg {
+	return func() tea.Msg {
+		episode, err := h.app.setup.Resume(saved.Path)
+		return openedMsg{episode: episode, err: err}
+	}
+}
+
 func (h *home) chooseUnfinished() tea.Cmd {
-	list := &menu{app: h.app, title: "Continue", leave: backKey}
+	list := &episodeMenu{menu: &menu{app: h.app, title: "Continue", leave: backKey}, screenFor: h.screenFor}
 	for _, saved := range h.unfinished() {
-		list.items = append(list.items, menuItem{
-			name:  saved.Touched.Local().Format("Jan _2 15:04"),
-			about: describeSaved(saved),
-			do:    func() tea.Cmd { return h.resume(list, saved) },
-		})
+		touched := saved.Touched.Local().Format("Jan _2 15:04")
+		list.add("", touched, describeSaved(saved), func() tea.Cmd { return list.await(list, h.resume(saved)) })
 	}
 	return h.app.push(list)
 }
 
-func (h *home) resume(from *menu, saved setup.Saved) tea.Cmd {
-	a := h.app
-	return open(from, func() (*runner.Episode, error) { return a.setup.Resume(saved.Path) }, func(episode *runner.Episode) tea.Cmd {
-		return a.replace(from, newSolo(a, episode, isNewcomer(h.saved)))
-	})
+// episodeMenu is a menu whose items open an episode, which then takes the menu's place.
+type episodeMenu struct {
+	*menu
+	screenFor func(openedMsg) screen
+}
+
+func (m *episodeMenu) receive(msg tea.Msg) tea.Cmd {
+	if msg, ok := msg.(openedMsg); ok {
+		m.stopWaiting(msg.err)
+		if msg.err == nil {
+			return m.app.replace(m, m.screenFor(msg))
+		}
+	}
+	return nil
 }
 
 func describeSaved(saved setup.Saved) string {

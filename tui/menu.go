@@ -3,10 +3,10 @@ package tui
 import (
 	"slices"
 
-	"userbench/internal/txt"
-
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
+
+	"userbench/internal/txt"
 )
 
 var chooseKey = bind("enter", "choose", "enter")
@@ -51,16 +51,22 @@ func (m *menu) update(msg tea.KeyMsg) tea.Cmd {
 	return nil
 }
 
-// open prepares something off the update loop and shows a screen for it, or says why it could not.
-func open[T any](m *menu, prepare func() (T, error), show func(T) tea.Cmd) tea.Cmd {
+// await does something slow for the screen that shows the menu, and ignores keys until stopWaiting.
+func (m *menu) await(owner receiver, do func() tea.Msg) tea.Cmd {
 	m.waiting = true
-	return work(m.app, prepare, func(prepared T, err error) tea.Cmd {
-		if m.waiting = false; err != nil {
-			m.notice = txt.Sentence(err.Error())
-			return nil
-		}
-		return show(prepared)
-	})
+	return background(owner, do)
+}
+
+// stopWaiting takes keys again, and shows err if there is one.
+func (m *menu) stopWaiting(err error) {
+	m.waiting = false
+	if err != nil {
+		m.notice = txt.Sentence(err.Error())
+	}
+}
+
+func (m *menu) add(shortcut, name, about string, do func() tea.Cmd) {
+	m.items = append(m.items, menuItem{shortcut: shortcut, name: name, about: about, do: do})
 }
 
 func (m *menu) view(s size) []string {
@@ -89,7 +95,8 @@ func (m *menu) view(s size) []string {
 		if first+i == m.cursor {
 			pointer, style = "▸ ", t.accent
 		}
-		lines = append(lines, style.Render(pointer)+t.dim.Render(fit(item.shortcut, 2))+style.Render(fit(item.name, nameWidth))+"  "+t.dim.Render(item.about))
+		lead := style.Render(pointer) + t.dim.Render(fit(item.shortcut, 2))
+		lines = append(lines, lead+style.Render(fit(item.name, nameWidth))+"  "+t.dim.Render(item.about))
 	}
 	margin := spaces((inner.width - width) / 2)
 	centred := padded(nil, (inner.height-len(lines))/3)

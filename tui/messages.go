@@ -5,6 +5,8 @@ import (
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
+
+	"userbench/internal/runner"
 )
 
 // receiver is a screen that hears the results of its own work, as typed messages.
@@ -18,6 +20,29 @@ type addressedMsg struct {
 	to  receiver
 	msg tea.Msg
 }
+
+// discarder is a message that holds something to release if it is dropped.
+type discarder interface{ discard() }
+
+// openedMsg is an episode that a screen asked for, or why it could not be opened.
+type openedMsg struct {
+	episode *runner.Episode
+	// agent is nil if a person is to play.
+	agent runner.Agent
+	err   error
+}
+
+func (m openedMsg) discard() {
+	if m.err == nil {
+		_ = m.episode.Close()
+	}
+}
+
+// pollMsg tells a screen to look again at what it follows.
+type pollMsg struct{}
+
+// tickMsg redraws once a second, for the clocks.
+type tickMsg struct{}
 
 // panicMsg ends the program through the update loop, which restores the terminal.
 type panicMsg struct{ err error }

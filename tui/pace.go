@@ -33,20 +33,20 @@ func (p *pacer) speed() float64 { return speeds[normalSpeed+p.notch] }
 
 func (p *pacer) change(by int) { p.notch = moved(normalSpeed+p.notch, by, len(speeds)) - normalSpeed }
 
-// book calls next after a delay at 1×, unless the game is paused or something else is booked first.
-func (p *pacer) book(delay time.Duration, next continuation) tea.Cmd {
+// paceMsg says that a booked delay has passed.
+type paceMsg struct{ booking int }
+
+// book sends a screen a paceMsg after a delay at 1×, and voids earlier bookings.
+func (p *pacer) book(delay time.Duration, to receiver) tea.Cmd {
 	p.booking++
 	if !p.playing {
 		return nil
 	}
-	booking := p.booking
-	return p.app.after(time.Duration(float64(delay)/p.speed()), func() tea.Cmd {
-		if booking != p.booking || !p.playing {
-			return nil
-		}
-		return next()
-	})
+	return p.app.later(time.Duration(float64(delay)/p.speed()), to, paceMsg{p.booking})
 }
+
+// due is false if the game was paused or booked again meanwhile.
+func (p *pacer) due(msg paceMsg) bool { return p.playing && msg.booking == p.booking }
 
 func (p *pacer) state() string {
 	if p.playing {

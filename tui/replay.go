@@ -19,8 +19,8 @@ import (
 
 // Replay steps through a transcript, and follows it if it grows. path is empty for one that has no file.
 // With atEnd, it opens on the latest turn.
-func Replay(ctx context.Context, d *setup.Setup, path string, t *transcripts.Transcript, atEnd bool) error {
-	return run(ctx, d, func(a *app) screen { return newReplay(a, path, t, atEnd) })
+func Replay(ctx context.Context, s *setup.Setup, path string, t *transcripts.Transcript, atEnd bool) error {
+	return run(ctx, s, func(a *app) screen { return newReplay(a, path, t, atEnd) })
 }
 
 const (
@@ -59,6 +59,18 @@ type replay struct {
 	started bool
 }
 
+// reviewMsg is a transcript's review, as loaded or as saved.
+type reviewMsg struct {
+	review *judge.Review
+	err    error
+}
+
+// grownMsg holds the transcript if it has changed since the last poll.
+type grownMsg struct {
+	log *transcripts.Transcript
+	err error
+}
+
 func newReplay(a *app, path string, t *transcripts.Transcript, atEnd bool) *replay {
 	r := &replay{pace: pacer{app: a}, path: path, log: t, audience: view.Researcher, review: &judge.Review{}}
 	r.whole = view.Of(t, r.audience)
@@ -92,40 +104,71 @@ func (r *replay) opened() tea.Cmd {
 	}
 	r.started = true
 	log := r.log
-	return tea.Batch(r.poll(), work(r.app, func() (*judge.Review, error) {
+	return tea.Batch(r.poll(), background(r, func() tea.Msg {
 		r.app.setup.MarkSeen(log.Scenario)
 		if err := log.Verify(); err != nil || r.path == "" {
-			return &judge.Review{}, err
+			return reviewMsg{review: &judge.Review{}, err: err}
 		}
-		return judge.LoadReview(r.path, log)
-	}, r.reviewed))
+		review, err := judge.LoadReview(r.path, log)
+		return reviewMsg{review: review, err: err}
+	}))
 }
 
-func (r *replay) close() { r.pace.playing = false }
+func (r *replay) receive(msg tea.Msg) tea.Cmd {
+	switch msg := msg.(type) {
+	case paceMsg:
+		if r.pace.due(msg) {
+			r.seek(r.at() + 1)
+			return r.autoplay()
+		}
+	case pollMsg:
+		return background(r, func() tea.Msg {
+			log, err := r.newer()
+			return grownMsg{log: log, err: err}
+		})
+	case grownMsg:
+		r.showError(msg.err)
+		if msg.err == nil && msg.log != nil {
+			r.follow(msg.log)
+		}
+		return r.poll()
+	case reviewMsg:
+		r.showError(msg.err)
+		if msg.err == nil {
+			r.review = msg.review
+		}
+	case openedMsg:
+		r.showError(msg.err)
+		if msg.err == nil {
+			return r.playBranch(msg.episode)
+		}
+	}
+	return nil
+}
 
-// poll keeps up with a transcript that is still being written, and stays on its latest turn unless the viewer has stepped back.
+func (r *replay) showError(err error) {
+	if err != nil {
+		r.notice = txt.Sentence(err.Error())
+	}
+}
+
+// poll keeps up with a transcript that is still being written.
 func (r *replay) poll() tea.Cmd {
 	if r.log.End != nil {
 		return nil
 	}
-	return r.app.after(pollInterval, func() tea.Cmd {
-		return work(r.app, r.newer, func(t *transcripts.Transcript, err error) tea.Cmd {
-			switch {
-			case !r.app.showing(r):
-				return nil
-			case err != nil:
-				r.notice = txt.Sentence(err.Error())
-			case t != nil:
-				turn := r.at()
-				if turn == len(r.log.Turns) {
-					turn = len(t.Turns)
-				}
-				r.log, r.whole = t, view.Of(t, r.audience)
-				r.seek(turn)
-			}
-			return r.poll()
-		})
-	})
+	return r.app.later(pollInterval, r, pollMsg{})
+}
+
+// follow stays on the latest turn, unless the viewer has stepped back.
+func (r *replay) follow(log *transcripts.Transcript) {
+	turn := r.at()
+	if turn == len(r.log.Turns) {
+		turn = len(log.Turns)
+	}
+	r.log = log
+	r.whole = view.Of(log, r.audience)
+	r.seek(turn)
 }
 
 func (r *replay) at() int { return len(r.snapshot.Turns) }
@@ -162,10 +205,8 @@ func (r *replay) autoplay() tea.Cmd {
 		r.pace.playing = false
 		return nil
 	}
-	return r.pace.book(min(max(r.whole.Turns[r.at()].Took, briefestTurn), longestTurn), func() tea.Cmd {
-		r.seek(r.at() + 1)
-		return r.autoplay()
-	})
+	took := r.whole.Turns[r.at()].Took
+	return r.pace.book(min(max(took, briefestTurn), longestTurn), r)
 }
 
 func (r *replay) togglePlay() tea.Cmd {
@@ -192,7 +233,8 @@ func (r *replay) showResult() tea.Cmd {
 		r.notice = "This episode is not finished."
 		return nil
 	}
-	return r.app.push(newDebrief(r.app, view.Of(r.log, view.Researcher), action{bind("esc", "back", "esc", "q", "enter"), r.app.pop}))
+	back := action{bind("esc", "back", "esc", "q", "enter"), r.app.pop}
+	return r.app.push(newDebrief(r.app, view.Of(r.log, view.Researcher), back))
 }
 
 func (r *replay) actions() []action {
@@ -222,7 +264,8 @@ func (r *replay) update(msg tea.KeyMsg) tea.Cmd {
 	case r.typing(), r.focus != chatPane && key.Matches(msg, optionKeys.left, optionKeys.right, moveKeys.top, moveKeys.bottom):
 		return r.board.update(msg)
 	case key.Matches(msg, helpKey):
-		return r.app.push(newHelp(r.app, []string{timelineHelp}, keyGroup{"Replay", append(bindingsOf(r.actions()), paneKeys.next)}, optionsHelp()))
+		keys := keyGroup{"Replay", append(bindingsOf(r.actions()), paneKeys.next)}
+		return r.app.push(newHelp(r.app, []string{timelineHelp}, keys, optionsHelp()))
 	}
 	if cmd, found := dispatch(msg, r.actions()); found {
 		return cmd

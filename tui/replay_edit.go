@@ -22,37 +22,42 @@ func (r *replay) branchPoint() int {
 }
 
 func (r *replay) takeSeat() tea.Cmd {
-	a, log, turn := r.app, r.log, r.branchPoint()
+	log, turn := r.log, r.branchPoint()
 	r.pace.playing = false
-	return work(a, func() (*runner.Episode, error) { return a.setup.Branch(log, turn, nil) }, func(episode *runner.Episode, err error) tea.Cmd {
-		if err != nil {
-			r.notice = txt.Sentence(err.Error())
-			return nil
-		}
-		seat := newSolo(a, episode, false)
-		seat.notice = fmt.Sprintf("This is a branch after turn %d, which no baseline counts. /quit goes back.", turn)
-		return a.push(seat)
+	return background(r, func() tea.Msg {
+		episode, err := r.app.setup.Branch(log, turn, nil)
+		return openedMsg{episode: episode, err: err}
 	})
+}
+
+func (r *replay) playBranch(episode *runner.Episode) tea.Cmd {
+	a, turn := r.app, len(episode.Transcript().Turns)
+	seat := newSolo(a, episode, false)
+	seat.notice = fmt.Sprintf("This is a branch after turn %d, which no baseline counts. /quit goes back.", turn)
+	return a.push(seat)
 }
 
 func (r *replay) chooseAgent() tea.Cmd {
 	a, log, turn := r.app, r.log, r.branchPoint()
 	r.pace.playing = false
-	list := &menu{app: a, title: fmt.Sprintf("Who plays on from turn %d?", turn), leave: backKey}
+	list := &episodeMenu{
+		menu:      &menu{app: a, title: fmt.Sprintf("Who plays on from turn %d?", turn), leave: backKey},
+		screenFor: func(msg openedMsg) screen { return newWatch(a, msg.agent, msg.episode) },
+	}
 	names := agent.ScriptNames()
 	if configured := a.setup.Config.Agent.Name; !slices.Contains(names, configured) {
 		names = append([]string{configured}, names...)
 	}
 	for _, name := range names {
-		var agent runner.Agent
-		list.items = append(list.items, menuItem{name: txt.Line(name), do: func() tea.Cmd {
-			return open(list, func() (_ *runner.Episode, err error) {
-				if agent, err = a.setup.AgentNamed(name); err != nil {
-					return nil, err
-				}
-				return a.setup.Branch(log, turn, agent)
-			}, func(episode *runner.Episode) tea.Cmd { return a.replace(list, newWatch(a, agent, episode)) })
-		}})
+		branch := func() tea.Msg {
+			player, err := a.setup.AgentNamed(name)
+			if err != nil {
+				return openedMsg{err: err}
+			}
+			episode, err := a.setup.Branch(log, turn, player)
+			return openedMsg{episode: episode, agent: player, err: err}
+		}
+		list.add("", txt.Line(name), "", func() tea.Cmd { return list.await(list, branch) })
 	}
 	return a.push(list)
 }
@@ -69,15 +74,15 @@ func (r *replay) reviewTurn() tea.Cmd {
 		r.notice = "The demonstration has no file to keep a review beside."
 		return nil
 	}
-	list := &menu{app: a, title: fmt.Sprintf("What should the verdict on turn %d be?", turn), leave: backKey}
+	title := fmt.Sprintf("What should the verdict on turn %d be?", turn)
+	list := &reviewMenu{menu: &menu{app: a, title: title, leave: backKey}, replay: r}
 	list.intro = func(width int) []string { return hang("", log.Turns[turn-1].Content, a.theme.strong, width) }
 	put := func(mark judge.Mark) func() tea.Cmd {
-		return func() tea.Cmd {
-			return open(list, func() (*judge.Review, error) { return judge.SaveMark(r.path, log, mark) }, func(saved *judge.Review) tea.Cmd {
-				r.review = saved
-				return a.leave(list)
-			})
+		save := func() tea.Msg {
+			saved, err := judge.SaveMark(r.path, log, mark)
+			return reviewMsg{review: saved, err: err}
 		}
+		return func() tea.Cmd { return list.await(list, save) }
 	}
 	for i, choice := range choices {
 		item := menuItem{name: txt.Line(choice.Want + " " + choice.Preference), about: txt.Line(choice.Means), do: put(choice.Mark)}
@@ -85,21 +90,30 @@ func (r *replay) reviewTurn() tea.Cmd {
 			item.shortcut = strconv.Itoa(i + 1)
 		}
 		if choice.Recorded {
-			item.name, list.cursor = item.name+" (as judged)", i
+			item.name += " (as judged)"
+			list.cursor = i
 		}
 		list.items = append(list.items, item)
 	}
 	if _, marked := r.review.On(turn); marked {
-		list.items = append(list.items, menuItem{"x", "no mark", "remove this turn's review", put(judge.Mark{Turn: turn})})
+		list.add("x", "no mark", "remove this turn's review", put(judge.Mark{Turn: turn}))
 	}
 	return a.push(list)
 }
 
-func (r *replay) reviewed(loaded *judge.Review, err error) tea.Cmd {
-	if err != nil {
-		r.notice = txt.Sentence(err.Error())
-	} else {
-		r.review = loaded
+// reviewMenu offers the verdicts for a turn, and closes once one is saved.
+type reviewMenu struct {
+	*menu
+	replay *replay
+}
+
+func (m *reviewMenu) receive(msg tea.Msg) tea.Cmd {
+	if msg, ok := msg.(reviewMsg); ok {
+		m.stopWaiting(msg.err)
+		if msg.err == nil {
+			m.replay.review = msg.review
+			return m.app.leave(m)
+		}
 	}
 	return nil
 }

@@ -27,6 +27,23 @@ type results struct {
 	by       int
 	// reports holds the breakdowns that have been asked for, as nil until they are built.
 	reports map[string]*report.Report
+	// loads counts the readings of the folder, so that a report of an earlier one is dropped.
+	loads int
+}
+
+// loadedMsg is what the out folder holds.
+type loadedMsg struct {
+	episodes []report.Episode
+	damaged  []report.Damaged
+	err      error
+}
+
+// reportMsg is the report for one breakdown.
+type reportMsg struct {
+	load   int
+	by     string
+	report *report.Report
+	err    error
 }
 
 func newResults(a *app) *results {
@@ -41,49 +58,63 @@ func (r *results) opened() tea.Cmd {
 		return nil
 	}
 	ctx, stop := context.WithCancel(r.app.ctx)
-	r.stop, r.reading, r.reports = stop, true, map[string]*report.Report{}
+	r.stop = stop
+	r.reading = true
+	r.loads++
+	r.reports = map[string]*report.Report{}
 	r.refresh()
-	var damaged []report.Damaged
-	return work(r.app, func() (episodes []report.Episode, err error) {
+	return background(r, func() tea.Msg {
 		defer stop()
+		var msg loadedMsg
 		if r.app.setup.HasTranscripts() {
-			episodes, damaged, err = report.Load(ctx, r.app.setup.Config.Out)
+			msg.episodes, msg.damaged, msg.err = report.Load(ctx, r.app.setup.Config.Out)
 		}
-		if err == nil {
-			episodes, _, err = study.Screen(episodes)
+		if msg.err == nil {
+			msg.episodes, _, msg.err = study.Screen(msg.episodes)
 		}
-		return episodes, err
-	}, func(episodes []report.Episode, err error) tea.Cmd {
-		r.reading, r.episodes, r.damaged, r.problem = false, episodes, damaged, err
-		return r.build()
+		return msg
 	})
+}
+
+func (r *results) receive(msg tea.Msg) tea.Cmd {
+	switch msg := msg.(type) {
+	case loadedMsg:
+		r.reading = false
+		r.episodes, r.damaged, r.problem = msg.episodes, msg.damaged, msg.err
+		return r.build()
+	case reportMsg:
+		if msg.load == r.loads {
+			r.reports[msg.by] = msg.report
+			r.problem = cmp.Or(r.problem, msg.err)
+			r.refresh()
+		}
+	}
+	return nil
 }
 
 func (r *results) close() { r.stop() }
 
 func (r *results) cycle(step int) tea.Cmd {
-	r.by, r.scroll.offset = (r.by+step+len(breakdowns))%len(breakdowns), 0
+	r.by = (r.by + step + len(breakdowns)) % len(breakdowns)
+	r.scroll.offset = 0
 	return r.build()
 }
 
 // build makes the current breakdown's report, unless it is made or on its way.
 func (r *results) build() tea.Cmd {
 	r.refresh()
-	by, episodes, damaged, reports := breakdowns[r.by], r.episodes, r.damaged, r.reports
-	if _, asked := reports[by]; asked || r.reading || r.problem != nil || r.empty() {
+	by := breakdowns[r.by]
+	if _, asked := r.reports[by]; asked || r.reading || r.problem != nil || r.empty() {
 		return nil
 	}
-	reports[by] = nil
-	return work(r.app, func() (*report.Report, error) {
+	r.reports[by] = nil
+	episodes, damaged, load := r.episodes, r.damaged, r.loads
+	return background(r, func() tea.Msg {
 		built, err := report.Build(episodes, damaged, report.Options{By: by, Context: r.app.ctx})
 		if err == nil {
 			r.app.setup.MarkReportSeen(built)
 		}
-		return built, err
-	}, func(built *report.Report, err error) tea.Cmd {
-		reports[by], r.problem = built, cmp.Or(r.problem, err)
-		r.refresh()
-		return nil
+		return reportMsg{load: load, by: by, report: built, err: err}
 	})
 }
 
@@ -140,7 +171,9 @@ func (r *results) draw(width int) []string {
 	for _, file := range built.Damaged {
 		closing = append(closing, "Skipped "+file.Problem)
 	}
-	for _, paragraph := range append(closing, "For a page with plots and conversations, run: userbench report "+out+" --format html > report.html") {
+	closing = append(closing,
+		"For a page with plots and conversations, run: userbench report "+out+" --format html > report.html")
+	for _, paragraph := range closing {
 		lines = append(append(lines, ""), wrap(paragraph, width)...)
 	}
 	return lines

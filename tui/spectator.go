@@ -1,12 +1,10 @@
 package tui
 
 import (
-	"fmt"
 	"strings"
 
 	"userbench/internal/txt"
 	"userbench/internal/view"
-	"userbench/transcripts"
 )
 
 // spectatorLine says how the game is running, and what it has cost so far.
@@ -18,13 +16,11 @@ func spectatorLine(t *theme, s *view.Snapshot, state string, width int) string {
 	if s.Forfeit != "" {
 		facts = append(facts, "forfeit: "+txt.Line(s.Forfeit))
 	}
-	for _, seat := range []struct {
-		name  string
-		usage *transcripts.Usage
-	}{{"agent", s.AgentUsage}, {"traveller", s.UserUsage}} {
-		if seat.usage != nil {
-			facts = append(facts, fmt.Sprintf("%s %s", seat.name, seat.usage.Words()))
-		}
+	if s.AgentUsage != nil {
+		facts = append(facts, "agent "+s.AgentUsage.Words())
+	}
+	if s.UserUsage != nil {
+		facts = append(facts, "traveller "+s.UserUsage.Words())
 	}
 	return fit(" "+t.accent.Render(txt.Line(state))+"  "+t.dim.Render(strings.Join(facts, " · ")), width)
 }

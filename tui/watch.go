@@ -20,8 +20,8 @@ import (
 )
 
 // Watch shows an agent playing an episode, and closes the episode when the spectator leaves.
-func Watch(ctx context.Context, d *setup.Setup, agent runner.Agent, episode *runner.Episode) error {
-	return run(ctx, d, func(a *app) screen { return newWatch(a, agent, episode) })
+func Watch(ctx context.Context, s *setup.Setup, agent runner.Agent, episode *runner.Episode) error {
+	return run(ctx, s, func(a *app) screen { return newWatch(a, agent, episode) })
 }
 
 const (
@@ -37,21 +37,34 @@ var watchKeys = struct{ step, seat, handBack, next, result key.Binding }{
 	result:   bind("enter", "result", "enter"),
 }
 
-// watch is a board with an agent in the seat.
+// watch is a board on which an agent plays.
 type watch struct {
 	*board
 	pace    pacer
 	agent   runner.Agent
 	episode *runner.Episode
 	notice  string
-	// cancel is set while work is under way, and then is what to do once it has stopped.
+	// cancel is set while a turn is under way, and queued is what to do once it has stopped.
 	cancel context.CancelFunc
-	then   continuation
+	queued func() tea.Cmd
 	asked  time.Time
+	// opening is set while the next scenario is being opened.
+	opening bool
 }
 
+// agentTurnMsg says that the agent's turn has ended, or has failed.
+type agentTurnMsg struct{ err error }
+
+// frameMsg redraws a turn that is streaming in.
+type frameMsg struct{ turn int }
+
 func newWatch(a *app, agent runner.Agent, episode *runner.Episode) *watch {
-	return &watch{board: newBoard(a, episode.Snapshot(view.Researcher)), pace: pacer{app: a, playing: true}, agent: agent, episode: episode}
+	return &watch{
+		board:   newBoard(a, episode.Snapshot(view.Researcher)),
+		pace:    pacer{app: a, playing: true},
+		agent:   agent,
+		episode: episode,
+	}
 }
 
 // opened also runs when a person hands the seat back.
@@ -61,7 +74,6 @@ func (w *watch) opened() tea.Cmd {
 }
 
 func (w *watch) close() {
-	w.pace.playing, w.then = false, nil
 	if w.cancel != nil {
 		w.cancel()
 	}
@@ -69,26 +81,55 @@ func (w *watch) close() {
 	_ = w.episode.Close()
 }
 
-func (w *watch) book() tea.Cmd { return w.pace.book(readingTime, w.step) }
+func (w *watch) book() tea.Cmd { return w.pace.book(readingTime, w) }
+
+func (w *watch) receive(msg tea.Msg) tea.Cmd {
+	switch msg := msg.(type) {
+	case paceMsg:
+		if w.pace.due(msg) {
+			return w.step()
+		}
+	case frameMsg:
+		return w.redraw(msg.turn)
+	case agentTurnMsg:
+		return w.endTurn(msg.err)
+	case openedMsg:
+		w.opening = false
+		if msg.err != nil {
+			w.pauseOn(msg.err)
+			return nil
+		}
+		next := newWatch(w.app, w.agent, msg.episode)
+		next.pace.notch = w.pace.notch
+		return w.app.replace(w, next)
+	}
+	return nil
+}
 
 func (w *watch) step() tea.Cmd {
-	if w.cancel != nil || w.snapshot.Done || !w.app.showing(w) || w.app.top() != screen(w) {
+	if w.cancel != nil || w.opening || w.snapshot.Done || !w.app.onTop(w) {
 		return nil
 	}
 	var draft atomic.Pointer[runner.Move]
 	draft.Store(&runner.Move{})
 	t, number, name := w.app.theme, len(w.snapshot.Turns)+1, txt.Line(w.agent.Actor().Name)
-	w.asked, w.chat.back = time.Now(), 0
+	w.asked = time.Now()
+	w.chat.back = 0
 	w.chat.pending = func(width int) []string {
 		if w.snapshot.AwaitsSpec {
 			return []string{"", t.accent.Render(name) + t.dim.Render(" · listing the traveller's wishes…")}
 		}
 		move := draft.Load()
-		return append(moveLines(t, moveHeading(t, number, name, move.Choice), move.Thought, move.Content, width), t.dim.Render("…"))
+		heading := moveHeading(t, number, name, move.Choice)
+		return append(moveLines(t, heading, move.Thought, move.Content, width), t.dim.Render("…"))
 	}
-	return tea.Batch(w.redraw(number), w.busy(func(ctx context.Context) error {
-		return w.episode.Advance(ctx, w.agent, func(move runner.Move) { draft.Store(&move) })
-	}))
+	ctx, cancel := context.WithCancel(w.app.ctx)
+	w.cancel = cancel
+	advance := background(w, func() tea.Msg {
+		defer cancel()
+		return agentTurnMsg{w.episode.Advance(ctx, w.agent, func(move runner.Move) { draft.Store(&move) })}
+	})
+	return tea.Batch(w.redraw(number), advance)
 }
 
 // redraw keeps frames coming while a turn streams in.
@@ -96,37 +137,37 @@ func (w *watch) redraw(turn int) tea.Cmd {
 	if w.chat.pending == nil || len(w.snapshot.Turns) >= turn {
 		return nil
 	}
-	return w.app.after(streamFrame, func() tea.Cmd { return w.redraw(turn) })
+	return w.app.later(streamFrame, w, frameMsg{turn})
 }
 
-func (w *watch) busy(do func(context.Context) error) tea.Cmd {
-	ctx, cancel := context.WithCancel(w.app.ctx)
-	w.cancel = cancel
-	return work(w.app, func() (struct{}, error) { return struct{}{}, do(ctx) }, func(_ struct{}, err error) tea.Cmd {
-		cancel()
-		then := w.then
-		w.cancel, w.then, w.chat.pending = nil, nil, nil
-		w.show(w.episode.Snapshot(view.Researcher))
-		if err != nil && !errors.Is(err, context.Canceled) {
-			w.pace.playing, w.notice = false, "No turn was used; space tries again. "+txt.Sentence(err.Error())
-		}
-		if then != nil {
-			return then()
-		}
-		return w.book()
-	})
+func (w *watch) endTurn(err error) tea.Cmd {
+	queued := w.queued
+	w.cancel, w.queued, w.chat.pending = nil, nil, nil
+	w.show(w.episode.Snapshot(view.Researcher))
+	if err != nil && !errors.Is(err, context.Canceled) {
+		w.pauseOn(err)
+	}
+	if queued != nil {
+		return queued()
+	}
+	return w.book()
 }
 
-// interrupt stops any turn that is under way before it does something.
-func (w *watch) interrupt(then continuation) tea.Cmd {
-	if w.cancel == nil {
+func (w *watch) pauseOn(err error) {
+	w.pace.playing = false
+	w.notice = "No turn was used; space tries again. " + txt.Sentence(err.Error())
+}
+
+// interrupt stops any turn that is under way before it does something. The first request wins.
+func (w *watch) interrupt(then func() tea.Cmd) tea.Cmd {
+	switch {
+	case w.opening || w.queued != nil:
+		return nil
+	case w.cancel == nil:
 		return then()
 	}
-	// The next scenario may be opening already, and must not be orphaned.
-	if w.then == nil {
-		w.then = then
-		w.cancel()
-	}
+	w.queued = then
+	w.cancel()
 	return nil
 }
 
@@ -159,8 +200,10 @@ func (w *watch) update(msg tea.KeyMsg) tea.Cmd {
 	}
 	w.notice = ""
 	if key.Matches(msg, helpKey) {
-		intro := "An agent is playing, and you see everything that it cannot. If you take the seat, the episode counts as neither yours nor the agent's."
-		return w.app.push(newHelp(w.app, []string{intro}, keyGroup{"Watching", append(bindingsOf(w.actions()), paneKeys.next)}, optionsHelp()))
+		intro := "An agent is playing, and you see everything that it cannot. " +
+			"If you take the seat, the episode counts as neither yours nor the agent's."
+		keys := keyGroup{"Watching", append(bindingsOf(w.actions()), paneKeys.next)}
+		return w.app.push(newHelp(w.app, []string{intro}, keys, optionsHelp()))
 	}
 	if cmd, found := dispatch(msg, w.actions()); found {
 		return cmd
@@ -191,22 +234,15 @@ func (w *watch) takeSeat() tea.Cmd {
 }
 
 func (w *watch) nextScenario() tea.Cmd {
-	a, current := w.app, w.snapshot.ScenarioID
-	var next *runner.Episode
-	w.then = func() tea.Cmd {
-		if next == nil {
-			return nil
+	current := w.snapshot.ScenarioID
+	w.opening = true
+	return background(w, func() tea.Msg {
+		id, err := w.app.setup.After(current)
+		if err != nil {
+			return openedMsg{err: err}
 		}
-		following := newWatch(a, w.agent, next)
-		following.pace.notch = w.pace.notch
-		return a.replace(w, following)
-	}
-	return w.busy(func(context.Context) error {
-		id, err := a.setup.After(current)
-		if err == nil {
-			next, err = a.setup.Watch(id, w.agent)
-		}
-		return err
+		episode, err := w.app.setup.Watch(id, w.agent)
+		return openedMsg{episode: episode, agent: w.agent, err: err}
 	})
 }
 
@@ -236,7 +272,8 @@ func (w *watch) view(s size) []string {
 	if w.focus == optionsPane {
 		keys = append(w.hints(), keys...)
 	}
-	footer := []string{spectatorLine(t, w.snapshot, state, s.width), hints(t, s.width, append(keys, paneKeys.next, helpKey)...)}
+	keys = append(keys, paneKeys.next, helpKey)
+	footer := []string{spectatorLine(t, w.snapshot, state, s.width), hints(t, s.width, keys...)}
 	if w.notice != "" {
 		footer = noticeLines(t, w.notice, s.width)
 	}
