@@ -200,7 +200,8 @@ func (b *browser) update(msg tea.KeyMsg) tea.Cmd {
 		return nil
 	case key.Matches(msg, helpKey):
 		return b.app.push(newHelp(b.app, []string{
-			"A filter takes part of a player's name, a scenario, an env, a tier, a status, a date, human, model or script, and comparisons of " +
+			"A filter takes part of a player's name, a scenario, an env, a tier, a status, a date, " +
+				"human, model or script, and comparisons of " +
 				"score or turns. failed means errored or scoring 0. A minus negates a term: " + browserFilterExample,
 		}, keyGroup{"Transcripts", bindingsOf(b.actions())}))
 	}
@@ -298,7 +299,8 @@ func (b *browser) table(inner size) []string {
 		}
 		return name + "↑"
 	}
-	lines := []string{t.strong.Render("  " + row(title("Player"), title("Scenario"), title("Score"), title("Status"), "Turns", title("Date"), ""))}
+	head := row(title("Player"), title("Scenario"), title("Score"), title("Status"), "Turns", title("Date"), "")
+	lines := []string{t.strong.Render("  " + head)}
 	first, last := b.rows.follow(b.cursor, len(b.shown), inner.height-1)
 	for i, e := range b.shown[first:last] {
 		status, remark := e.Status, e.Remark

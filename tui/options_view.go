@@ -67,10 +67,12 @@ func (o *options) box(t *theme, s *view.Snapshot, inner size, focused bool) box 
 			b.lines = append(b.lines, t.selected.Render(fit(lead("▸", mark, row.ID, string(row.Label))+rowLine(page, row), inner.width)))
 			continue
 		}
-		b.lines = append(b.lines, lead(" ", style(mark), style(row.ID), t.label(row.Label).Render(string(row.Label)))+style(rowLine(page, row)))
+		label := t.label(row.Label).Render(string(row.Label))
+		b.lines = append(b.lines, lead(" ", style(mark), style(row.ID), label)+style(rowLine(page, row)))
 	}
 	if spare := inner.height - len(b.lines); spare > 4 && focused {
-		b.lines = append(append(b.lines, ""), abridged([][]string{detailLines(t, rows[tab.cursor], inner.width)}, size{inner.width, spare - 1})...)
+		details := detailLines(t, rows[tab.cursor], inner.width)
+		b.lines = append(append(b.lines, ""), abridged([][]string{details}, size{inner.width, spare - 1})...)
 	}
 	b.status = tab.position(first, last)
 	if note := cmp.Or(legend(page), tab.whole.Route); note != "" {

@@ -89,11 +89,15 @@ func (r *replay) state() string {
 
 func (r *replay) view(s size) []string {
 	t, k := r.app.theme, replayKeys
-	keys := []key.Binding{k.either, r.pace.pauseHint(), k.cue, k.view, paneKeys.next, reworded(k.seat, "branch"), reworded(k.mark, "review"), watchKeys.result}
+	keys := []key.Binding{
+		k.either, r.pace.pauseHint(), k.cue, k.view, paneKeys.next,
+		reworded(k.seat, "branch"), reworded(k.mark, "review"), watchKeys.result,
+	}
 	if r.focus != chatPane {
 		keys = append(r.hints(), bind(", .", "step", ""))
 	}
-	footer := []string{r.timeline(s.width), spectatorLine(t, r.snapshot, r.state(), s.width), hints(t, s.width, append(keys, leaveKey, helpKey)...)}
+	keys = append(keys, leaveKey, helpKey)
+	footer := []string{r.timeline(s.width), spectatorLine(t, r.snapshot, r.state(), s.width), hints(t, s.width, keys...)}
 	if r.notice != "" {
 		footer = append(footer[:1], noticeLines(t, r.notice, s.width)...)
 	}

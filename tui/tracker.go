@@ -114,7 +114,9 @@ func preferenceLines(t *theme, p view.Preference, width int) []string {
 	return lines
 }
 
-var wishFiller = strings.NewReplacer("prefer having ", "", "prefer to ", "", "prefer ", "", " (user specifies)", "", " (user designated)", "")
+var wishFiller = strings.NewReplacer(
+	"prefer having ", "", "prefer to ", "", "prefer ", "", " (user specifies)", "", " (user designated)", "",
+)
 
 // wish shortens a preference's text.
 func wish(text string) string { return wishFiller.Replace(text) }

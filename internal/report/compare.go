@@ -66,7 +66,8 @@ func compareAll(groups []*Group, options Options) []Comparison {
 		}
 	}
 	slices.SortStableFunc(all, func(a, b Comparison) int {
-		return cmp.Or(slices.Index(comparisonKinds, a.Kind)-slices.Index(comparisonKinds, b.Kind), cmp.Compare(groups[a.GroupA].Kind, groups[b.GroupA].Kind))
+		return cmp.Or(slices.Index(comparisonKinds, a.Kind)-slices.Index(comparisonKinds, b.Kind),
+			cmp.Compare(groups[a.GroupA].Kind, groups[b.GroupA].Kind))
 	})
 	return all
 }

@@ -43,9 +43,9 @@ type Episode struct {
 	Elapsed               time.Duration
 	AgentUsage, UserUsage *transcripts.Usage
 
-	// Persona and felt are nil without their modes.
+	// Persona and ratings are nil without their modes.
 	Persona *transcripts.Persona
-	felt    *felt
+	ratings *episodeRatings
 
 	// verdicts are the stored comparisons that name the episode.
 	verdicts []*judge.Record
@@ -104,7 +104,7 @@ func Summarize(path string, t *transcripts.Transcript) Episode {
 	}
 	e.Split, e.ForfeitCause = e.Conditions[split], causeOf(t.End)
 	e.AgentUsage, e.UserUsage = t.Usage()
-	e.Persona, e.felt = t.Modes.Persona, feltOf(t)
+	e.Persona, e.ratings = t.Modes.Persona, ratingsOf(t)
 	e.findings = findingsOf(t)
 	events := make([]env.Event, len(t.Turns))
 	for i, turn := range t.Turns {

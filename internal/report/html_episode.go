@@ -17,12 +17,12 @@ type conversation struct {
 	Problem string
 	// Failure is what stopped an errored episode.
 	Failure string
-	// First is set on the first of a shelf, which the warning goes before.
+	// First is set on the first of a player's, which the warning goes before.
 	First bool
 }
 
 // Conversations reads each transcript only as the template reaches it, so one is in memory at a time.
-func (s *shelf) Conversations() iter.Seq[conversation] {
+func (s *playerSample) Conversations() iter.Seq[conversation] {
 	return func(yield func(conversation) bool) {
 		for i, e := range s.Episodes {
 			c, err := readConversation(e)

@@ -26,6 +26,13 @@ type tick struct {
 	Text string
 }
 
+func evenTicks(texts ...string) (ticks []tick) {
+	for i, text := range texts {
+		ticks = append(ticks, tick{At: place(i) / place(len(texts)-1), Text: text})
+	}
+	return ticks
+}
+
 // estimate is a figure with its interval, and the line that it is read against.
 type estimate struct {
 	Name, Figure, Interval string
@@ -39,7 +46,8 @@ type estimate struct {
 func newEstimate(name, format string, value float64, interval *Interval, reference *float64, scale func(float64) place) estimate {
 	e := estimate{Name: name, Figure: fmt.Sprintf(format, value), Interval: "no interval", At: scale(value)}
 	if interval != nil {
-		e.Interval, e.Span = fmt.Sprintf(format+" to "+format, interval[0], interval[1]), &[2]place{scale(interval[0]), scale(interval[1])}
+		e.Interval = fmt.Sprintf(format+" to "+format, interval[0], interval[1])
+		e.Span = &[2]place{scale(interval[0]), scale(interval[1])}
 	}
 	if reference != nil {
 		e.Reference = new(scale(*reference))
@@ -54,16 +62,7 @@ type intervalPlot struct {
 
 type gapPlot struct {
 	intervalPlot
-	Cautions []string
-}
-
-// caution returns the mark for a footnote, which rows share.
-func (p *gapPlot) caution(format string, args ...any) string {
-	text := fmt.Sprintf(format, args...)
-	if !slices.Contains(p.Cautions, text) {
-		p.Cautions = append(p.Cautions, text)
-	}
-	return fmt.Sprintf(" [%d]", slices.Index(p.Cautions, text)+1)
+	Cautions footnotes
 }
 
 func plotGaps(r *Report) gapPlot {
@@ -76,16 +75,12 @@ func plotGaps(r *Report) gapPlot {
 	}
 	scale := func(value float64) place { return place((value/reach + 1) / 2) }
 	var p gapPlot
-	p.Ticks = []tick{{0, fmt.Sprint(-reach)}, {0.25, fmt.Sprint(-reach / 2)}, {0.5, "humans"}, {0.75, fmt.Sprint("+", reach/2)}, {1, fmt.Sprint("+", reach)}}
+	p.Ticks = evenTicks(fmt.Sprint(-reach), fmt.Sprint(-reach/2), "humans", fmt.Sprint("+", reach/2), fmt.Sprint("+", reach))
 	for _, c := range gaps {
 		row := newEstimate(r.Groups[c.GroupA].Name(), "%+.3f", c.Difference, c.DifferenceCI, new(0.0), scale)
-		row.Details = []string{fmt.Sprintf("%.3f against %.3f for %s: %s, %s.", c.ScoreA, c.ScoreB, c.B, txt.Count(c.Scenarios, "shared scenario"), people(c.People))}
-		for _, name := range slices.Sorted(maps.Keys(c.Differs)) {
-			row.Details[0] += p.caution("Not the same %s: the agent had %s, and the humans had %s.", name, c.Differs[name][0], c.Differs[name][1])
-		}
-		if c.Failed > 0 {
-			row.Details[0] += p.caution("Leaves out %s that one side began but did not finish.", txt.Count(c.Failed, "scenario"))
-		}
+		facts := fmt.Sprintf("%.3f against %.3f for %s: %s, %s.",
+			c.ScoreA, c.ScoreB, c.B, txt.Count(c.Scenarios, "shared scenario"), people(c.People))
+		row.Details = []string{facts + p.Cautions.cite(c.cautions("the agent", "the humans"))}
 		p.Rows = append(p.Rows, row)
 	}
 	return p
@@ -105,7 +100,7 @@ type scorePlot struct {
 
 func plotScores(r *Report) scorePlot {
 	var p scorePlot
-	p.Ticks = []tick{{0, "0"}, {0.25, "0.25"}, {0.5, "0.5"}, {0.75, "0.75"}, {1, "1"}}
+	p.Ticks = evenTicks("0", "0.25", "0.5", "0.75", "1")
 	for _, g := range r.Groups {
 		if g.Score == nil {
 			continue
@@ -116,7 +111,8 @@ func plotScores(r *Report) scorePlot {
 			facts += ", " + people(g.People)
 		}
 		if g.Chance != nil {
-			p.SingleChoice, facts = true, facts+fmt.Sprintf(", chance %.3f", *g.Chance)
+			p.SingleChoice = true
+			facts += ", chance " + decimal(g.Chance)
 		} else {
 			p.MultiChoice = true
 		}

@@ -3,7 +3,7 @@ package report
 import (
 	"bufio"
 	"crypto/sha256"
-	_ "embed"
+	"embed"
 	"encoding/base64"
 	"fmt"
 	"html/template"
@@ -16,16 +16,11 @@ import (
 	"userbench/internal/txt"
 )
 
-var (
-	//go:embed page.tmpl
-	pageSource string
-	//go:embed plots.tmpl
-	plotsSource string
-	//go:embed episode.tmpl
-	episodeSource string
-	//go:embed page.css
-	styleSource string
-)
+//go:embed templates/*.tmpl
+var templateFiles embed.FS
+
+//go:embed templates/page.css
+var styleSource string
 
 // templates is parsed on first use, so that other commands do not pay for it.
 var templates = sync.OnceValue(func() *template.Template {
@@ -33,7 +28,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"line":  func(text any) string { return clip(txt.Line(fmt.Sprint(text))) },
 		"text":  func(text string) string { return clip(strings.TrimSpace(txt.Clean(text))) },
 		"count": txt.Count,
-	}).Parse(pageSource + plotsSource + episodeSource))
+	}).ParseFS(templateFiles, "templates/*.tmpl"))
 })
 
 // mostLetters bounds any one text on the page.
@@ -62,7 +57,7 @@ type page struct {
 	// Players has one group for each label.
 	Players []*Group
 	LeftOut []omission
-	Sample  sampleEpisodes
+	Sample  pageSample
 }
 
 // WriteHTML writes the page. It reads the transcripts that it shows again, one at a time.
@@ -70,10 +65,17 @@ func WriteHTML(w io.Writer, r *Report) error {
 	// A browser hashes the style sheet with LF line ends, whatever the checkout had.
 	style := strings.ReplaceAll(styleSource, "\r\n", "\n")
 	digest := sha256.Sum256([]byte(style))
+	styleHash := base64.StdEncoding.EncodeToString(digest[:])
 	p := page{
-		Report: r, Style: template.CSS(style), Version: runner.ProgramVersion(),
-		Policy: "default-src 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(digest[:]) + "'; base-uri 'none'; form-action 'none'",
-		Gaps:   plotGaps(r), Scores: plotScores(r), Sweeps: plotSweeps(r), LeftOut: omissions(r), Sample: drawSample(r, mostEpisodes),
+		Report:  r,
+		Style:   template.CSS(style),
+		Version: runner.ProgramVersion(),
+		Policy:  "default-src 'none'; style-src 'sha256-" + styleHash + "'; base-uri 'none'; form-action 'none'",
+		Gaps:    plotGaps(r),
+		Scores:  plotScores(r),
+		Sweeps:  plotSweeps(r),
+		LeftOut: omissions(r),
+		Sample:  drawSample(r, mostEpisodes),
 		Players: slices.CompactFunc(slices.Clone(r.Groups), func(a, b *Group) bool { return a.Label == b.Label }),
 	}
 	p.Questions, p.Found = plotTurns(r)

@@ -213,7 +213,7 @@ func TestATranscriptThatChangesCostsOnlyItsConversation(t *testing.T) {
 }
 
 func TestSampleIsEvenAndBlindToResults(t *testing.T) {
-	draw := func(turns int, score func(i int) float64) (sampleEpisodes, *Report) {
+	draw := func(turns int, score func(i int) float64) (pageSample, *Report) {
 		var episodes []Episode
 		for player, n := range map[string]int{"few": 10, "many": 600, "some": 300} {
 			for i := range n {
@@ -228,18 +228,18 @@ func TestSampleIsEvenAndBlindToResults(t *testing.T) {
 		kit.Check(t, err)
 		return drawSample(r, mostEpisodes), r
 	}
-	scenariosOf := func(s *shelf) (ids []string) {
+	scenariosOf := func(s *playerSample) (ids []string) {
 		for _, e := range s.Episodes {
 			ids = append(ids, e.Scenario)
 		}
 		return slices.Compact(ids)
 	}
 	s, r := draw(1, func(int) float64 { return 0 })
-	few, many, some := scenariosOf(s.Shelves[0]), scenariosOf(s.Shelves[1]), scenariosOf(s.Shelves[2])
+	few, many, some := scenariosOf(s.Players[0]), scenariosOf(s.Players[1]), scenariosOf(s.Players[2])
 	if len(few) != 10 || len(many) != 95 || !slices.Equal(many, some) {
 		t.Errorf("drew %v, %v and %v", few, many, some)
 	}
-	if other, _ := draw(1, func(i int) float64 { return float64(i % 2) }); !slices.Equal(scenariosOf(other.Shelves[1]), many) {
+	if other, _ := draw(1, func(i int) float64 { return float64(i % 2) }); !slices.Equal(scenariosOf(other.Players[1]), many) {
 		t.Error("the scores changed the sample")
 	}
 	if long, _ := draw(500, func(int) float64 { return 0 }); long.Shown != mostTurns/500 {

@@ -13,43 +13,43 @@ const (
 	mostTurns    = 10_000
 )
 
-// sampleEpisodes is the episodes whose conversations the page holds, out of Total scored, errored and unfinished ones.
-type sampleEpisodes struct {
-	Shelves      []*shelf
+// pageSample is the episodes whose conversations the page holds, out of Total scored, errored and unfinished ones.
+type pageSample struct {
+	Players      []*playerSample
 	Shown, Total int
 }
 
-// shelf is one player's share of the sample.
-type shelf struct {
+// playerSample is one player's share of the sample.
+type playerSample struct {
 	Label    string
 	Episodes []*Episode
 	Total    int
 }
 
-// HTMLEpisodes lists those whose conversations Write puts on the page.
+// HTMLEpisodes lists those whose conversations WriteHTML puts on the page.
 func HTMLEpisodes(r *Report) []*Episode {
 	var all []*Episode
-	for _, each := range drawSample(r, mostEpisodes).Shelves {
+	for _, each := range drawSample(r, mostEpisodes).Players {
 		all = append(all, each.Episodes...)
 	}
 	return all
 }
 
 // drawSample gives the players equal shares, and passes on what a player cannot fill. It never looks at a result.
-func drawSample(r *Report, most int) sampleEpisodes {
-	var s sampleEpisodes
-	shelves, shelfOf := map[string]*shelf{}, map[string]*shelf{}
+func drawSample(r *Report, most int) pageSample {
+	var s pageSample
+	byLabel, sampleOf := map[string]*playerSample{}, map[string]*playerSample{}
 	for _, g := range r.Groups {
-		if shelves[g.Label] == nil {
-			shelves[g.Label] = &shelf{Label: g.Label}
-			s.Shelves = append(s.Shelves, shelves[g.Label])
+		if byLabel[g.Label] == nil {
+			byLabel[g.Label] = &playerSample{Label: g.Label}
+			s.Players = append(s.Players, byLabel[g.Label])
 		}
 		for _, e := range g.Records {
-			shelfOf[e.Path] = shelves[g.Label]
+			sampleOf[e.Path] = byLabel[g.Label]
 		}
 	}
 
-	type ticket struct {
+	type candidate struct {
 		episode *Episode
 		// Every player draws the scenarios in one order, so that their conversations can be compared,
 		// and draws a second try at a scenario only after a first at each.
@@ -60,44 +60,45 @@ func drawSample(r *Report, most int) sampleEpisodes {
 		sum := sha256.Sum256(fmt.Append(nil, r.Seed, " ", name))
 		return string(sum[:8])
 	}
-	var tickets []ticket
+	var candidates []candidate
 	for _, e := range r.Records {
-		if shelfOf[e.Path] != nil && (e.Standing == Scored || e.Standing == Errored || e.Standing == Unfinished) {
-			tickets = append(tickets, ticket{episode: e, scenario: lot(e.Content), own: lot(e.ID)})
+		if sampleOf[e.Path] != nil && e.Standing.counted() {
+			candidates = append(candidates, candidate{episode: e, scenario: lot(e.Content), own: lot(e.ID)})
 		}
 	}
 	shuffle := func() {
-		slices.SortFunc(tickets, func(a, b ticket) int {
+		slices.SortFunc(candidates, func(a, b candidate) int {
 			return cmp.Or(a.round-b.round, a.try-b.try, cmp.Compare(a.scenario, b.scenario), cmp.Compare(a.own, b.own))
 		})
 	}
 	shuffle()
 	tries := map[[2]string]int{}
-	for i, t := range tickets {
-		key := [2]string{shelfOf[t.episode.Path].Label, t.scenario}
-		tickets[i].try = tries[key]
+	for i, t := range candidates {
+		key := [2]string{sampleOf[t.episode.Path].Label, t.scenario}
+		candidates[i].try = tries[key]
 		tries[key]++
 	}
 	shuffle()
-	for i, t := range tickets {
-		tickets[i].round = shelfOf[t.episode.Path].Total
-		shelfOf[t.episode.Path].Total++
+	for i, t := range candidates {
+		candidates[i].round = sampleOf[t.episode.Path].Total
+		sampleOf[t.episode.Path].Total++
 	}
 	shuffle()
 
 	drawn, turns := map[*Episode]bool{}, 0
-	for _, t := range tickets {
+	for _, t := range candidates {
 		if len(drawn) == most || turns >= mostTurns {
 			break
 		}
-		drawn[t.episode], turns = true, turns+len(t.episode.Turns)
+		drawn[t.episode] = true
+		turns += len(t.episode.Turns)
 	}
-	s.Total, s.Shown = len(tickets), len(drawn)
+	s.Total, s.Shown = len(candidates), len(drawn)
 	for _, e := range r.Records {
 		if drawn[e] {
-			shelfOf[e.Path].Episodes = append(shelfOf[e.Path].Episodes, e)
+			sampleOf[e.Path].Episodes = append(sampleOf[e.Path].Episodes, e)
 		}
 	}
-	s.Shelves = slices.DeleteFunc(s.Shelves, func(each *shelf) bool { return len(each.Episodes) == 0 })
+	s.Players = slices.DeleteFunc(s.Players, func(each *playerSample) bool { return len(each.Episodes) == 0 })
 	return s
 }

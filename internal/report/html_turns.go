@@ -67,7 +67,10 @@ func (a turnAxis) ticks() []tick {
 func (p *columnPlot) stack(a turnAxis, column int, below, share float64, class, title string) float64 {
 	if share > 0 {
 		width := 1 / place(a.columns())
-		p.Blocks = append(p.Blocks, block{class, title, (place(column) + 0.08) * width, place(1 - below - share), 0.84 * width, place(share)})
+		p.Blocks = append(p.Blocks, block{
+			Class: class, Title: title,
+			X: (place(column) + 0.08) * width, Y: place(1 - below - share), Width: 0.84 * width, Height: place(share),
+		})
 	}
 	return below + share
 }
@@ -115,19 +118,21 @@ func plotQuestions(g *Group, figures []TurnFigures, axis turnAxis) columnPlot {
 				}
 			}
 			asked += n
-			height = p.stack(axis, column, height, float64(n)/float64(g.Episodes*(to-from)), string(outcome), fmt.Sprintf("%s: %d %s", when, n, outcome))
+			share := float64(n) / float64(g.Episodes*(to-from))
+			height = p.stack(axis, column, height, share, string(outcome), fmt.Sprintf("%s: %d %s", when, n, outcome))
 		}
 	}
 	p.Summary = fmt.Sprintf("%s: %s hit, %s miss, %s vague, %s chat",
-		txt.Count(asked, "question"), plotPercent(*g.ValidAction), plotPercent(*g.Miss), plotPercent(*g.Vague), plotPercent(*g.Chat))
+		txt.Count(asked, "question"), percent(g.ValidAction), percent(g.Miss), percent(g.Vague), percent(g.Chat))
 	if g.OverBudget != nil {
-		p.Summary += ", " + plotPercent(*g.OverBudget) + " over budget (drawn with chat)"
+		p.Summary += ", " + percent(g.OverBudget) + " over budget (drawn with chat)"
 	}
 	return p
 }
 
 func plotFound(g *Group, figures []TurnFigures, axis turnAxis) columnPlot {
-	p := columnPlot{Name: g.Name(), Ticks: axis.ticks(), Summary: fmt.Sprintf("In the end: %s asked for, %s volunteered", plotPercent(*g.ElicitedActive), plotPercent(*g.ElicitedPassive))}
+	p := columnPlot{Name: g.Name(), Ticks: axis.ticks()}
+	p.Summary = fmt.Sprintf("In the end: %s asked for, %s volunteered", percent(g.ElicitedActive), percent(g.ElicitedPassive))
 	limit, _ := strconv.Atoi(g.Conditions["max_steps"])
 	for column := range axis.columns() {
 		from, last := axis.bounds(column)
@@ -135,10 +140,8 @@ func plotFound(g *Group, figures []TurnFigures, axis turnAxis) columnPlot {
 			break
 		}
 		turn := figures[min(last, len(figures))-1]
-		height := p.stack(axis, column, 0, turn.Active, "active", fmt.Sprintf("By turn %d: %s asked for", last, plotPercent(turn.Active)))
-		p.stack(axis, column, height, turn.Passive, "passive", fmt.Sprintf("By turn %d: %s volunteered", last, plotPercent(turn.Passive)))
+		height := p.stack(axis, column, 0, turn.Active, "active", fmt.Sprintf("By turn %d: %s asked for", last, percent(&turn.Active)))
+		p.stack(axis, column, height, turn.Passive, "passive", fmt.Sprintf("By turn %d: %s volunteered", last, percent(&turn.Passive)))
 	}
 	return p
 }
-
-func plotPercent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }

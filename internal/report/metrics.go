@@ -98,7 +98,8 @@ func measure(episodes []*Episode, whole bool) Metrics {
 		Score: score.value(), Pooled: pooled.value(),
 		BestExist: best.value(), CorrectExist: correct.value(), AllBest: allBest.value(), Weighted: weighted.value(),
 		ValidSearch: search.value(), ValidAction: hit.value(), Miss: miss.value(), Vague: vague.value(), Chat: chat.value(),
-		ElicitedActive: active.value(), ElicitedPassive: passive.value(), Chance: chance.value(), Turns: turns.value(), Seconds: seconds.value(),
+		ElicitedActive: active.value(), ElicitedPassive: passive.value(),
+		Chance: chance.value(), Turns: turns.value(), Seconds: seconds.value(),
 	}
 }
 
@@ -146,6 +147,19 @@ func expectedBest(scores []float64, k int) float64 {
 		share *= float64(rank-k) / float64(max(rank-1, 1))
 	}
 	return sum
+}
+
+// overBudgetShare covers only the episodes that had a question budget.
+func overBudgetShare(episodes []*Episode) *float64 {
+	var late mean
+	for _, e := range episodes {
+		for _, turn := range e.Turns {
+			if turn.Choice == env.Ask && e.Conditions["max_questions"] != "" {
+				late.count(turn.Outcome == env.OverBudget)
+			}
+		}
+	}
+	return late.value()
 }
 
 func byScenario(episodes []*Episode) map[string][]*Episode {

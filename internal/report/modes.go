@@ -1,10 +1,16 @@
 package report
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
+	"userbench/internal/modes"
 	"userbench/transcripts"
 )
+
+// noPersona is the slice of an episode without that mode.
+const noPersona = "none"
 
 // modesOf is empty for the standard game. Drawn personas are one population, which --by can split.
 func modesOf(t *transcripts.Transcript) string {
@@ -29,4 +35,39 @@ func modesOf(t *transcripts.Transcript) string {
 		on = append(on, "spec")
 	}
 	return strings.Join(on, "+")
+}
+
+// facetColumns adds a persona's facets to a CSV row, only if the report has that mode.
+func (r *Report) facetColumns() func(*csvRow, *Episode) {
+	var facets []modes.Facet
+	if slices.ContainsFunc(r.Records, func(e *Episode) bool { return e.Persona != nil }) {
+		facets = modes.Facets
+	}
+	return func(row *csvRow, e *Episode) {
+		for _, facet := range facets {
+			row.text("persona_"+facet.Name, e.valueOf(facet))
+		}
+	}
+}
+
+func facetNamed(name string) (modes.Facet, bool) {
+	for _, facet := range modes.Facets {
+		if facet.Name == name {
+			return facet, true
+		}
+	}
+	return modes.Facet{}, false
+}
+
+func (e *Episode) valueOf(facet modes.Facet) string {
+	if e.Persona == nil {
+		return noPersona
+	}
+	return facet.Of(e.Persona)
+}
+
+// inListOrder sorts a facet's values as its list does, and any from another release first.
+func inListOrder(facet modes.Facet) func(a, b string) int {
+	values := append(facet.Values(), modes.UnknownFacet, noPersona)
+	return func(a, b string) int { return cmp.Or(slices.Index(values, a)-slices.Index(values, b), naturally(a, b)) }
 }

@@ -15,14 +15,16 @@ func (r *Report) notes(wholes []*Group, contested int) []string {
 	said := map[string]bool{}
 	note := func(when bool, format string, args ...any) {
 		if text := fmt.Sprintf(format, args...); when && !said[text] {
-			notes, said[text] = append(notes, text), true
+			notes = append(notes, text)
+			said[text] = true
 		}
 	}
 	for _, g := range wholes {
 		g.noteForfeits(note)
 		g.noteChanges(note)
-		note(g.Conditions[split] == unknownSplit, "Some transcripts do not record their split, so test and train may be mixed in them. "+
-			"To tell them apart, add a run of any scripted agent on the same data with --split all.")
+		note(g.Conditions[split] == unknownSplit,
+			"Some transcripts do not record their split, so test and train may be mixed in them. "+
+				"To tell them apart, add a run of any scripted agent on the same data with --split all.")
 	}
 	played := map[string]string{}
 	for _, g := range r.Groups {
@@ -42,11 +44,13 @@ func (r *Report) notes(wholes []*Group, contested int) []string {
 			"An interval for one person covers the choice of scenarios only. It says nothing about other people.")
 		note(g.ScoreCI != nil && g.People > 1 && g.People < minClusters,
 			"An interval for fewer than %d people covers these people on other scenarios. They are too few for it to hold for people in general.", minClusters)
-		note(g.MostAttempts > g.K, "%s has %d to %d finished attempts a scenario. Its score weighs episodes equally; mean and best of k weigh scenarios equally, with k = %[2]d.",
+		note(g.MostAttempts > g.K,
+			"%s has %d to %d finished attempts a scenario. Its score weighs episodes equally; mean and best of k weigh scenarios equally, with k = %[2]d.",
 			g.Name(), g.K, g.MostAttempts)
 		for _, s := range []*Spend{g.AgentSpend, g.UserSpend} {
 			if s != nil {
-				note(len(s.Dropped) > 0, "For %s, a server refused these parameters, which were left out or swapped: %s.", g.Label, strings.Join(s.Dropped, ", "))
+				note(len(s.Dropped) > 0,
+					"For %s, a server refused these parameters, which were left out or swapped: %s.", g.Label, strings.Join(s.Dropped, ", "))
 			}
 		}
 	}
@@ -59,15 +63,21 @@ func (r *Report) notes(wholes []*Group, contested int) []string {
 		"No groups are compared. That needs a scenario that both finished, with the same data, rules and traveller.")
 
 	r.noteExperience(note)
+	_, byFacet := facetNamed(r.By)
+	note(byFacet,
+		"A facet's slices can hold different scenarios, and show how a model plays a profile, not how such people behave.")
 	notes = append(notes, r.TryNotes()...)
 
 	people := 0
 	for _, e := range r.Records {
 		people += oneIf(e.Standing == Scored && e.Player.Kind == transcripts.Human)
 	}
-	note(people > 0, "%d of %s came in through play --json or a pipe, which a program can drive.", r.Totals.ViaJSON, txt.Count(people, "scored human episode"))
-	note(r.Totals.UserChanged > 0, "The traveller changed version during %s, grouped apart.", txt.Count(r.Totals.UserChanged, "scored episode"))
-	note(contested > 0, "The data differs: %s came with more than one content. These are told apart by revision, and never pooled or paired.", txt.Count(contested, "scenario id"))
+	note(people > 0,
+		"%d of %s came in through play --json or a pipe, which a program can drive.", r.Totals.ViaJSON, txt.Count(people, "scored human episode"))
+	note(r.Totals.UserChanged > 0,
+		"The traveller changed version during %s, grouped apart.", txt.Count(r.Totals.UserChanged, "scored episode"))
+	note(contested > 0,
+		"The data differs: %s came with more than one content. These are told apart by revision, and never pooled or paired.", txt.Count(contested, "scenario id"))
 	return notes
 }
 
@@ -77,11 +87,11 @@ type noter = func(when bool, format string, args ...any)
 // noteChanges says where the replies show that the model behind a name did not stay the same.
 func (g *Group) noteChanges(note noter) {
 	agent, user := spend(where(g.Records, Standing.counted))
-	say := func(seat string, s *Spend) {
+	say := func(role string, s *Spend) {
 		if s != nil {
 			const changed = "For %s, the %s's %s changed within the group: %s."
-			note(len(s.Models) > 1, changed, g.Label, seat, "model", firstFew(s.Models))
-			note(len(s.Fingerprints) > 1, changed, g.Label, seat, "system fingerprint", firstFew(s.Fingerprints))
+			note(len(s.Models) > 1, changed, g.Label, role, "model", firstFew(s.Models))
+			note(len(s.Fingerprints) > 1, changed, g.Label, role, "system fingerprint", firstFew(s.Fingerprints))
 		}
 	}
 	say("agent", agent)

@@ -33,7 +33,10 @@ func Pairs(episodes []Episode) []judge.Pair {
 				}
 				one, other := groupKey(a, true), groupKey(b, true)
 				players := [2]string{min(one, other), max(one, other)}
-				pair := judge.Pair{A: judge.Episode{ID: a.ID, Path: a.Path}, B: judge.Episode{ID: b.ID, Path: b.Path}, Scenario: a.Scenario, Persona: a.Persona}
+				pair := judge.Pair{
+					A: judge.Episode{ID: a.ID, Path: a.Path}, B: judge.Episode{ID: b.ID, Path: b.Path},
+					Scenario: a.Scenario, Persona: a.Persona,
+				}
 				all = append(all, ranked{pair, rounds[players], draw})
 				rounds[players]++
 			}

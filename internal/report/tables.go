@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -21,12 +20,21 @@ type Table struct {
 	Notes       []string
 }
 
-// absent stands for a figure that has no value.
-const absent = "-"
-
 type column struct {
 	head string
 	cell func(*Group) string
+}
+
+// columnsOf makes columns from a part that a group may lack.
+func columnsOf[T any](part func(*Group) *T) func(head string, cell func(*T) string) column {
+	return func(head string, cell func(*T) string) column {
+		return column{head, func(g *Group) string {
+			if part(g) == nil {
+				return absent
+			}
+			return cell(part(g))
+		}}
+	}
 }
 
 // Tables lays the report out. Show Preamble before them, and Notes after.
@@ -40,7 +48,8 @@ func (r *Report) Tables() []Table {
 		column{"Pooled", func(g *Group) string { return decimal(g.Pooled) }},
 	)}
 	if slices.Contains(tables[0].Head, "Pooled") {
-		tables[0].Notes = []string{"Score is the mean over episodes. Pooled is the score pooled over aspects, where longer trips weigh more."}
+		tables[0].Notes = []string{"Score is the mean over episodes. " +
+			"Pooled is the score pooled over aspects, where longer trips weigh more."}
 	}
 	failures := "Score with failures as zero"
 	if r.By == "preference" {
@@ -139,15 +148,8 @@ func (r *Report) groupTable(title string, columns ...column) Table {
 	return t
 }
 
-func (r *Report) spendTable(title string, seat func(*Group) *Spend) Table {
-	of := func(head string, cell func(*Spend) string) column {
-		return column{head, func(g *Group) string {
-			if seat(g) == nil {
-				return absent
-			}
-			return cell(seat(g))
-		}}
-	}
+func (r *Report) spendTable(title string, role func(*Group) *Spend) Table {
+	of := columnsOf(role)
 	tokens := func(s *Spend, n *int) string {
 		switch {
 		case n == nil:
@@ -170,35 +172,35 @@ func (r *Report) spendTable(title string, seat func(*Group) *Spend) Table {
 	)
 }
 
+var comparisonTitles = map[string]string{
+	HumanGap:      "Gap to the humans",
+	BetweenAgents: "Agent against agent",
+	BetweenPeople: "People against people",
+	Sweep:         "One player across a swept setting",
+}
+
 func (r *Report) comparisonTables() []Table {
-	titles := map[string]string{
-		HumanGap: "Gap to the humans", BetweenAgents: "Agent against agent", BetweenPeople: "People against people", Sweep: "One player across a swept setting",
-	}
 	var tables []Table
 	for _, kind := range comparisonKinds {
-		t := Table{Title: titles[kind] + ", paired by scenario", Head: []string{"A", "B", "Scenarios", "A - B", "95% interval"}, TextColumns: 2}
-		mark := func(note string) string {
-			i := slices.IndexFunc(t.Notes, func(known string) bool { return strings.HasSuffix(known, "] "+note) })
-			if i < 0 {
-				i, t.Notes = len(t.Notes), append(t.Notes, fmt.Sprintf("[%d] %s", len(t.Notes)+1, note))
-			}
-			return fmt.Sprintf(" [%d]", i+1)
+		t := Table{
+			Title:       comparisonTitles[kind] + ", paired by scenario",
+			Head:        []string{"A", "B", "Scenarios", "A - B", "95% interval"},
+			TextColumns: 2,
 		}
+		var cautions footnotes
 		for _, c := range r.Comparisons {
 			if c.Kind != kind {
 				continue
 			}
-			a, b := c.A, c.B
+			a, b := c.A, c.B+cautions.cite(c.cautions("A", "B"))
 			if c.Slice != "" {
 				a += " / " + c.Slice
 			}
-			for _, name := range sortedKeys(c.Differs) {
-				b += mark(fmt.Sprintf("Not the same %s: A had %s, and B had %s.", name, cmp.Or(c.Differs[name][0], "none"), cmp.Or(c.Differs[name][1], "none")))
-			}
-			if c.Failed > 0 {
-				b += mark(fmt.Sprintf("Leaves out %s that one side began but did not finish.", txt.Count(c.Failed, "scenario")))
-			}
-			t.Rows = append(t.Rows, []string{a, b, strconv.Itoa(c.Scenarios), fmt.Sprintf("%+.3f", c.Difference), span(c.DifferenceCI, "%+.3f")})
+			difference := figure("%+.3f", &c.Difference)
+			t.Rows = append(t.Rows, []string{a, b, strconv.Itoa(c.Scenarios), difference, span(c.DifferenceCI, "%+.3f")})
+		}
+		for i, caution := range cautions {
+			t.Notes = append(t.Notes, fmt.Sprintf("[%d] %s", i+1, caution))
 		}
 		tables = append(tables, t)
 	}
@@ -235,7 +237,8 @@ func (r *Report) Preamble() []string {
 		excluded += " (" + strings.Join(reasons, ", ") + ")"
 	}
 	lines := []string{fmt.Sprintf("%s: %s, %d errored, %d unfinished, %d mixed, %s, %d duplicate, %d repeated, %d damaged.",
-		txt.Count(len(r.Records)+len(r.Damaged), "file"), scored, c.Errors, c.Unfinished, c.Mixed, excluded, c.Duplicates, c.Repeats, len(r.Damaged))}
+		txt.Count(len(r.Records)+len(r.Damaged), "file"), scored,
+		c.Errors, c.Unfinished, c.Mixed, excluded, c.Duplicates, c.Repeats, len(r.Damaged))}
 	if shared := withoutDefaults(r.Shared); shared != "" {
 		lines = append(lines, "Conditions: "+shared+".")
 	}
@@ -246,39 +249,10 @@ func (r *Report) Preamble() []string {
 				details[each.name] = value
 			}
 		}
-		if line := g.Player + ": " + details.String() + "."; len(details) > 0 && g.Kind != transcripts.Human && !slices.Contains(lines, line) {
+		line := g.Player + ": " + details.String() + "."
+		if len(details) > 0 && g.Kind != transcripts.Human && !slices.Contains(lines, line) {
 			lines = append(lines, line)
 		}
 	}
 	return lines
-}
-
-func figure(format string, value *float64) string {
-	if value == nil {
-		return absent
-	}
-	return fmt.Sprintf(format, *value)
-}
-
-func decimal(value *float64) string { return figure("%.3f", value) }
-
-func percent(value *float64) string {
-	if value == nil {
-		return absent
-	}
-	return fmt.Sprintf("%.1f%%", 100**value)
-}
-
-func span(i *Interval, format string) string {
-	if i == nil {
-		return absent
-	}
-	return fmt.Sprintf("["+format+", "+format+"]", i[0], i[1])
-}
-
-func unlessZero(n int) string {
-	if n == 0 {
-		return absent
-	}
-	return strconv.Itoa(n)
 }

@@ -49,8 +49,8 @@ type contest struct {
 	groupA, groupB int
 }
 
-// bout is one judged pair, turned to face as its contest does.
-type bout struct {
+// judgedPair is one judged pair, turned to face as its contest does.
+type judgedPair struct {
 	a, b    *Episode
 	outcome judge.Choice
 }
@@ -72,11 +72,12 @@ func (r *Report) addWins(options Options) {
 	}
 	contests, halfJudged, amongPeople := r.contests()
 	unused := len(stored) - halfJudged - amongPeople
-	for c, bouts := range contests {
-		r.Wins, unused = append(r.Wins, r.tally(c, bouts, options)), unused-len(bouts)
+	for c, judgedPairs := range contests {
+		r.Wins, unused = append(r.Wins, r.tally(c, judgedPairs, options)), unused-len(judgedPairs)
 	}
 	slices.SortFunc(r.Wins, func(x, y Wins) int {
-		return cmp.Or(prefer(x.Judge.Kind == transcripts.Model, y.Judge.Kind == transcripts.Model), cmp.Compare(describe(x.Judge), describe(y.Judge)),
+		return cmp.Or(prefer(x.Judge.Kind == transcripts.Model, y.Judge.Kind == transcripts.Model),
+			cmp.Compare(describe(x.Judge), describe(y.Judge)),
 			cmp.Compare(x.Judge.Endpoint, y.Judge.Endpoint), cmp.Compare(x.Persona, y.Persona), x.GroupA-y.GroupA, x.GroupB-y.GroupB)
 	})
 	note := func(count int, format string) {
@@ -92,18 +93,18 @@ func (r *Report) addWins(options Options) {
 	}
 }
 
-func (r *Report) contests() (contests map[contest][]bout, halfJudged, amongPeople int) {
+func (r *Report) contests() (contests map[contest][]judgedPair, halfJudged, amongPeople int) {
 	episodes, groupOf := map[string]*Episode{}, map[*Episode]int{}
 	for i, g := range r.Groups {
 		for _, e := range g.scored {
 			episodes[e.ID], groupOf[e] = e, i
 		}
 	}
-	contests = map[contest][]bout{}
+	contests = map[contest][]judgedPair{}
 	for _, g := range r.Groups {
 		for _, e := range g.scored {
 			for _, record := range e.verdicts {
-				b := bout{e, episodes[record.B], record.Outcome()}
+				b := judgedPair{e, episodes[record.B], record.Outcome()}
 				switch {
 				case record.A != e.ID || b.b == nil || !opposed(b.a, b.b):
 				case b.outcome == "":
@@ -113,7 +114,7 @@ func (r *Report) contests() (contests map[contest][]bout, halfJudged, amongPeopl
 				default:
 					// As in the gap to the humans, people are the side that an agent is measured from.
 					if cmp.Or(prefer(b.a.person() == "", b.b.person() == ""), groupOf[b.a]-groupOf[b.b]) > 0 {
-						b = bout{b.b, b.a, b.outcome.Swapped()}
+						b = judgedPair{b.b, b.a, b.outcome.Swapped()}
 					}
 					c := contest{record.Judge, personaName(record.Persona), groupOf[b.a], groupOf[b.b]}
 					contests[c] = append(contests[c], b)
@@ -135,25 +136,30 @@ func personaName(p *transcripts.Persona) string {
 	return modes.PersonaSummary(p)
 }
 
-func (r *Report) tally(c contest, bouts []bout, options Options) Wins {
+func (r *Report) tally(c contest, judgedPairs []judgedPair, options Options) Wins {
 	a, b := r.Groups[c.groupA], r.Groups[c.groupB]
-	w := Wins{Judge: c.judge, Persona: c.persona, A: a.Label, B: b.Label, GroupA: c.groupA, GroupB: c.groupB, Pairs: len(bouts), Differs: favouring(a, b)}
+	w := Wins{
+		Judge: c.judge, Persona: c.persona, Pairs: len(judgedPairs), Differs: favouring(a, b),
+		A: a.Label, B: b.Label, GroupA: c.groupA, GroupB: c.groupB,
+	}
 	if splitsGroups(r.By) && a.Slice == b.Slice {
 		w.Slice = a.Slice
 	}
 	// Ids are random, so an order by play keeps the draws the same for the same results.
-	slices.SortStableFunc(bouts, func(x, y bout) int {
-		return cmp.Or(cmp.Compare(x.a.Content, y.a.Content), cmp.Compare(x.a.person(), y.a.person()), cmp.Compare(x.b.person(), y.b.person()))
+	slices.SortStableFunc(judgedPairs, func(x, y judgedPair) int {
+		return cmp.Or(cmp.Compare(x.a.Content, y.a.Content), cmp.Compare(x.a.person(), y.a.person()),
+			cmp.Compare(x.b.person(), y.b.person()))
 	})
 	onScenario := map[string]float64{}
-	for _, each := range bouts {
+	for _, each := range judgedPairs {
 		onScenario[each.a.Content]++
 	}
 	counts := map[judge.Choice]*int{
-		judge.A: &w.WinsA, judge.B: &w.WinsB, judge.Tie: &w.Ties, judge.Neither: &w.Ties, judge.Split: &w.Splits, judge.Unreadable: &w.Unreadable,
+		judge.A: &w.WinsA, judge.B: &w.WinsB, judge.Tie: &w.Ties, judge.Neither: &w.Ties,
+		judge.Split: &w.Splits, judge.Unreadable: &w.Unreadable,
 	}
 	ofA, ofB, margins := newSample(0), newSample(0), newSample(-1)
-	for _, each := range bouts {
+	for _, each := range judgedPairs {
 		*counts[each.outcome]++
 		add := func(s *sample, value int) {
 			s.add(each.a.Content, each.a.person(), each.b.person(), float64(value), 1/onScenario[each.a.Content])
@@ -185,8 +191,8 @@ func (r *Report) winTables() []Table {
 		rates.Rows = append(rates.Rows,
 			[]string{a, w.B, decimal(&w.RateA), span(w.RateACI, "%.3f")},
 			[]string{b, w.A, decimal(&w.RateB), span(w.RateBCI, "%.3f")})
-		for _, name := range sortedKeys(w.Differs) {
-			if note := fmt.Sprintf("Not the same %s: %s had %s, and %s had %s.", name, w.A, w.Differs[name][0], w.B, w.Differs[name][1]); !slices.Contains(rates.Notes, note) {
+		for _, note := range notTheSame(w.Differs, w.A, w.B) {
+			if !slices.Contains(rates.Notes, note) {
 				rates.Notes = append(rates.Notes, note)
 			}
 		}

@@ -2,7 +2,6 @@ package report
 
 import (
 	"slices"
-	"strconv"
 
 	"userbench/env"
 	"userbench/scenarios"
@@ -59,23 +58,21 @@ func lacksList(t *transcripts.Transcript) bool {
 
 // measureFindings pools over episodes, as the elicited rates do. No list counts against recall, or giving none would pay.
 func measureFindings(episodes []*Episode, whole bool) Findings {
-	var overBudget, known, precision, recall, lenient, knew mean
-	var history, spec, picks bool
+	var known, precision, recall, lenient, knew mean
+	var history, picks bool
 	var noList, unlisted int
 	for _, e := range episodes {
 		for _, turn := range e.Turns {
-			if turn.Choice == env.Ask && e.Conditions["max_questions"] != "" {
-				overBudget.count(turn.Outcome == env.OverBudget)
-			}
 			known.n += float64(oneIf(turn.Choice == env.Ask && e.findings.history))
 		}
 		if whole && e.findings.history {
-			history, known.sum = true, known.sum+float64(e.findings.known)
+			history = true
+			known.sum += float64(e.findings.known)
 		}
 		if !e.findings.spec {
 			continue
 		}
-		spec, picks = true, picks || len(e.Aspects) > 0
+		picks = picks || len(e.Aspects) > 0
 		noList += oneIf(e.findings.noList)
 		for _, preference := range e.Preferences {
 			recall.count(preference.Specified)
@@ -94,29 +91,30 @@ func measureFindings(episodes []*Episode, whole bool) Findings {
 			}
 		}
 	}
-	f := Findings{OverBudget: overBudget.value(), KnownShare: known.value(), Precision: precision.value(), Recall: recall.value(), Lenient: positive(int(lenient.sum))}
-	f.NoList, f.Unlisted = positive(noList), positive(unlisted)
+	f := Findings{
+		OverBudget: overBudgetShare(episodes),
+		KnownShare: known.value(),
+		Precision:  precision.value(),
+		Recall:     recall.value(),
+		Lenient:    positive(int(lenient.sum)),
+		NoList:     positive(noList),
+		Unlisted:   positive(unlisted),
+	}
 	if history {
 		f.KnownQuestions = new(int(known.sum))
 	}
-	if spec && picks {
+	if picks {
 		f.NotFoundOut, f.PickedBadly = new(int(knew.n-knew.sum)), new(int(knew.sum))
 	}
 	return f
 }
 
 func (r *Report) findingsTables() []Table {
-	whole := func(n *int) string {
-		if n == nil {
-			return absent
-		}
-		return strconv.Itoa(*n)
-	}
 	specs := r.groupTable("Specification",
 		column{"Precision", func(g *Group) string { return percent(g.Precision) }},
 		column{"Recall", func(g *Group) string { return percent(g.Recall) }},
-		column{"Lenient", func(g *Group) string { return whole(g.Lenient) }},
-		column{"No list", func(g *Group) string { return whole(g.NoList) }},
+		column{"Lenient", func(g *Group) string { return figure("%d", g.Lenient) }},
+		column{"No list", func(g *Group) string { return figure("%d", g.NoList) }},
 	)
 	if slices.Contains(specs.Head, "Lenient") {
 		specs.Notes = []string{"Lenient counts the wishes that were taken as right although their value could not be checked."}
@@ -126,14 +124,14 @@ func (r *Report) findingsTables() []Table {
 	}
 	return []Table{
 		r.groupTable("Questions on what the history had told",
-			column{"Count", func(g *Group) string { return whole(g.KnownQuestions) }},
+			column{"Count", func(g *Group) string { return figure("%d", g.KnownQuestions) }},
 			column{"Share", func(g *Group) string { return percent(g.KnownShare) }},
 		),
 		specs,
 		r.groupTable("Aspects not picked correctly",
-			column{"Did not find out", func(g *Group) string { return whole(g.NotFoundOut) }},
-			column{"Knew, but picked badly", func(g *Group) string { return whole(g.PickedBadly) }},
-			column{"No list", func(g *Group) string { return whole(g.Unlisted) }},
+			column{"Did not find out", func(g *Group) string { return figure("%d", g.NotFoundOut) }},
+			column{"Knew, but picked badly", func(g *Group) string { return figure("%d", g.PickedBadly) }},
+			column{"No list", func(g *Group) string { return figure("%d", g.Unlisted) }},
 		),
 	}
 }

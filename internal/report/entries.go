@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 	"slices"
 	"time"
@@ -27,7 +26,7 @@ type Entry struct {
 	Score *float64
 }
 
-type file struct {
+type scannedFile struct {
 	path     string
 	size     int64
 	modified time.Time
@@ -36,12 +35,14 @@ type file struct {
 // Scanner reads transcripts a few at a time, and again when they change. It is not safe for concurrent use.
 type Scanner struct {
 	roots   []string
-	read    map[string]file
-	waiting []file
+	read    map[string]scannedFile
+	waiting []scannedFile
 }
 
 // NewScanner scans files and folders.
-func NewScanner(roots ...string) *Scanner { return &Scanner{roots: roots, read: map[string]file{}} }
+func NewScanner(roots ...string) *Scanner {
+	return &Scanner{roots: roots, read: map[string]scannedFile{}}
+}
 
 // Look finds the files that are new or changed, for Next to read newest first.
 func (s *Scanner) Look() error {
@@ -52,11 +53,11 @@ func (s *Scanner) Look() error {
 		if err != nil {
 			continue
 		}
-		if f := (file{path, info.Size(), info.ModTime()}); s.read[path] != f {
+		if f := (scannedFile{path, info.Size(), info.ModTime()}); s.read[path] != f {
 			s.waiting = append(s.waiting, f)
 		}
 	}
-	slices.SortStableFunc(s.waiting, func(a, b file) int { return b.modified.Compare(a.modified) })
+	slices.SortStableFunc(s.waiting, func(a, b scannedFile) int { return b.modified.Compare(a.modified) })
 	return err
 }
 
@@ -73,7 +74,7 @@ func (s *Scanner) Next(most int) []Entry {
 	return entries
 }
 
-func describeEntry(f file) Entry {
+func describeEntry(f scannedFile) Entry {
 	t, err := transcripts.Read(f.path)
 	if err != nil {
 		return Entry{Path: f.path, Status: Unreadable, Remark: txt.Line(err.Error()), Started: f.modified}
@@ -104,12 +105,7 @@ func describeEntry(f file) Entry {
 }
 
 // ScoreText is the score to two places, or a dash.
-func (e *Entry) ScoreText() string {
-	if e.Score == nil {
-		return "-"
-	}
-	return fmt.Sprintf("%.2f", *e.Score)
-}
+func (e *Entry) ScoreText() string { return figure("%.2f", e.Score) }
 
 // Date is when the episode started, in local time.
 func (e *Entry) Date() string { return e.Started.Local().Format("2006-01-02 15:04") }

@@ -66,24 +66,24 @@ func (r *csvRow) interval(name string, i *Interval) {
 	r.number(name+"_high", high)
 }
 
-func (r *csvRow) spend(seat string, s *Spend) {
+func (r *csvRow) spend(role string, s *Spend) {
 	var calls, unreported *int
 	if s == nil {
 		s = &Spend{}
 	} else {
 		calls, unreported = &s.Calls, &s.Unreported
 	}
-	r.number(seat+"_calls", calls)
-	r.number(seat+"_unreported_calls", unreported)
-	r.number(seat+"_input_tokens", s.Input)
-	r.number(seat+"_output_tokens", s.Output)
-	r.number(seat+"_cost", s.Cost)
+	r.number(role+"_calls", calls)
+	r.number(role+"_unreported_calls", unreported)
+	r.number(role+"_input_tokens", s.Input)
+	r.number(role+"_output_tokens", s.Output)
+	r.number(role+"_cost", s.Cost)
 }
 
 func (r *csvRow) served(agent, user *Spend) {
-	add := func(seat string, s *Spend) {
-		r.text(seat+"_models", strings.Join(s.Models, "; "))
-		r.text(seat+"_fingerprints", strings.Join(s.Fingerprints, "; "))
+	add := func(role string, s *Spend) {
+		r.text(role+"_models", strings.Join(s.Models, "; "))
+		r.text(role+"_fingerprints", strings.Join(s.Fingerprints, "; "))
 	}
 	add("agent", cmp.Or(agent, &Spend{}))
 	add("user", cmp.Or(user, &Spend{}))
@@ -163,14 +163,14 @@ func WriteEpisodesCSV(w io.Writer, r *Report) error {
 		}
 		row.number("seed", e.Seed)
 		row.number("attempt", positive(e.Attempt))
-		row.numbers(measure([]*Episode{e.Episode}[:oneIf(e.Standing == Scored)], whole))
-		agent, user := spend([]*Episode{e.Episode}[:oneIf(whole)])
+		row.numbers(measure(e.aloneIf(e.Standing == Scored), whole))
+		agent, user := spend(e.aloneIf(whole))
 		row.spend("agent", agent)
 		row.spend("user", user)
 		row.conditions(e.Conditions.with(split, e.Split))
 		facets(&row, e.Episode)
-		experience(&row, measureExperience([]*Episode{e.Episode}[:oneIf(whole && e.Standing == Scored)]))
-		row.optionally(func() { row.numbers(measureFindings([]*Episode{e.Episode}[:oneIf(e.Standing == Scored)], whole)) })
+		experience(&row, measureExperience(e.aloneIf(whole && e.Standing == Scored)))
+		row.optionally(func() { row.numbers(measureFindings(e.aloneIf(e.Standing == Scored), whole)) })
 		row.optionally(func() {
 			row.text("forfeit_cause", e.ForfeitCause)
 			row.number("score_before_replays", e.firstScore)
@@ -179,6 +179,9 @@ func WriteEpisodesCSV(w io.Writer, r *Report) error {
 		return row
 	})
 }
+
+// aloneIf is the episode as a list to measure, which is empty unless it applies.
+func (e *Episode) aloneIf(applies bool) []*Episode { return []*Episode{e}[:oneIf(applies)] }
 
 func positive(n int) *int {
 	if n <= 0 {

@@ -8,15 +8,13 @@ import (
 	"strings"
 )
 
-const chartWidth = 80
-
 // WriteTableWithCharts writes the report's tables, then its charts.
 func WriteTableWithCharts(w io.Writer, r *Report) error {
 	if err := WriteTable(w, r); err != nil {
 		return err
 	}
-	for _, t := range ChartTables(r, chartWidth) {
-		if _, err := fmt.Fprintf(w, "\n%s\n", strings.Join(t.Lines(chartWidth), "\n")); err != nil {
+	for _, t := range ChartTables(r, pageWidth) {
+		if _, err := fmt.Fprintf(w, "\n%s\n", strings.Join(t.Lines(pageWidth), "\n")); err != nil {
 			return err
 		}
 	}
@@ -29,7 +27,7 @@ func ChartTables(r *Report, width int) []Table {
 	// An odd number of cells puts one at exactly 0.5.
 	cells := min(max(width/2, 11), 51) | 1
 	var charts []Table
-	for _, t := range []Table{scoreChart(r, cells), questions(r, cells)} {
+	for _, t := range []Table{scoreChart(r, cells), questionChart(r, cells)} {
 		if len(t.Rows) > 0 {
 			charts = append(charts, t)
 		}
@@ -46,7 +44,7 @@ func scoreChart(r *Report, cells int) Table {
 	multiChoice := false
 	for _, g := range r.Groups {
 		if g.Score != nil {
-			t.Rows = append(t.Rows, []string{g.Name(), fmt.Sprintf("%.3f", *g.Score), scoreLine(g, cells)})
+			t.Rows = append(t.Rows, []string{g.Name(), decimal(g.Score), scoreLine(g, cells)})
 			multiChoice = multiChoice || g.Chance == nil
 		}
 	}
@@ -75,7 +73,7 @@ func scoreLine(g *Group, cells int) string {
 	return string(line)
 }
 
-func questions(r *Report, cells int) Table {
+func questionChart(r *Report, cells int) Table {
 	t := Table{
 		Title: "What the questions came to", Head: []string{"Player", "Asked", "0%" + strings.Repeat(".", cells-6) + "100%"}, TextColumns: 1,
 		Notes: []string{"# hit, = miss, ~ vague, . chat"},
@@ -92,7 +90,8 @@ func questions(r *Report, cells int) Table {
 		}
 		shares := []float64{*g.ValidAction, *g.Miss, *g.Vague, *g.Chat}
 		if g.OverBudget != nil {
-			shares, t.Notes[0] = append(shares, *g.OverBudget), "# hit, = miss, ~ vague, . chat, x over budget"
+			shares = append(shares, *g.OverBudget)
+			t.Notes[0] = "# hit, = miss, ~ vague, . chat, x over budget"
 		}
 		t.Rows = append(t.Rows, []string{g.Name(), strconv.Itoa(asked), stack("#=~.x", cells, shares...)})
 	}

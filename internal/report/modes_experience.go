@@ -1,11 +1,9 @@
 package report
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 
-	"userbench/internal/modes"
 	"userbench/transcripts"
 )
 
@@ -13,8 +11,6 @@ const (
 	// resolvedAt is the goal progress that resolves an episode, and abandonedAt the most with which leaving abandons one.
 	resolvedAt  = 5
 	abandonedAt = 2
-	// noPersona is the slice of an episode without that mode.
-	noPersona = "none"
 )
 
 // Experience sums up the traveller's ratings in some finished episodes. A figure with no denominator is nil.
@@ -38,8 +34,8 @@ type Experience struct {
 	EngagementMissing int      `json:"engagement_missing"`
 }
 
-// felt is what a report keeps of an episode with the experience mode.
-type felt struct {
+// episodeRatings is what a report keeps of an episode with the experience mode.
+type episodeRatings struct {
 	ratings [4]mean
 	turns   int
 	// resolvedOn is the first turn with full goal progress, or 0.
@@ -49,11 +45,11 @@ type felt struct {
 	lastProgress int
 }
 
-func feltOf(t *transcripts.Transcript) *felt {
+func ratingsOf(t *transcripts.Transcript) *episodeRatings {
 	if !t.Modes.Experience {
 		return nil
 	}
-	f := &felt{turns: len(t.Turns)}
+	f := &episodeRatings{turns: len(t.Turns)}
 	for i, turn := range t.Turns {
 		f.left, f.lastProgress = turn.Left(), 0
 		if turn.Experience == nil {
@@ -80,13 +76,14 @@ func measureExperience(episodes []*Episode) *Experience {
 	var resolved, turns, left, abandoned mean
 	var ratings [4]mean
 	for _, e := range episodes {
-		f := e.felt
+		f := e.ratings
 		if f == nil {
 			continue
 		}
 		x.Turns += f.turns
 		for i, rating := range f.ratings {
-			ratings[i].sum, ratings[i].n = ratings[i].sum+rating.sum, ratings[i].n+rating.n
+			ratings[i].sum += rating.sum
+			ratings[i].n += rating.n
 		}
 		// A forfeit before the first turn misses no rating: it is unresolved.
 		if f.turns > 0 && f.ratings[0].n == 0 {
@@ -108,21 +105,19 @@ func measureExperience(episodes []*Episode) *Experience {
 		return nil
 	}
 	missing := func(i int) int { return x.Turns - int(ratings[i].n) }
-	x.Resolution, x.TurnsToResolution, x.Left, x.Abandonment = resolved.value(), turns.value(), left.value(), abandoned.value()
-	x.Progress, x.Emotional, x.Cognitive, x.Engagement = ratings[0].value(), ratings[1].value(), ratings[2].value(), ratings[3].value()
-	x.ProgressMissing, x.EmotionalMissing, x.CognitiveMissing, x.EngagementMissing = missing(0), missing(1), missing(2), missing(3)
+	x.Resolution = resolved.value()
+	x.TurnsToResolution = turns.value()
+	x.Left = left.value()
+	x.Abandonment = abandoned.value()
+	x.Progress, x.ProgressMissing = ratings[0].value(), missing(0)
+	x.Emotional, x.EmotionalMissing = ratings[1].value(), missing(1)
+	x.Cognitive, x.CognitiveMissing = ratings[2].value(), missing(2)
+	x.Engagement, x.EngagementMissing = ratings[3].value(), missing(3)
 	return &x
 }
 
 func (r *Report) experienceTables() []Table {
-	of := func(head string, cell func(*Experience) string) column {
-		return column{head, func(g *Group) string {
-			if g.Experience == nil {
-				return absent
-			}
-			return cell(g.Experience)
-		}}
-	}
+	of := columnsOf(func(g *Group) *Experience { return g.Experience })
 	return []Table{
 		r.groupTable("Traveller's experience",
 			of("Resolved", func(x *Experience) string { return percent(x.Resolution) }),
@@ -146,16 +141,15 @@ func (r *Report) experienceTables() []Table {
 	}
 }
 
-func (r *Report) noteExperience(note func(when bool, format string, args ...any)) {
+func (r *Report) noteExperience(note noter) {
 	for _, g := range r.Groups {
 		if x := g.Experience; x != nil {
 			note(true, "The ratings and the decision to leave are a model's, and have not been checked against people's.")
-			note(x.ResolutionUnknown+x.AbandonmentUnknown > 0, "For %s, missing ratings keep %d of %d episodes out of the resolution rate, and %d out of abandonment.",
+			note(x.ResolutionUnknown+x.AbandonmentUnknown > 0,
+				"For %s, missing ratings keep %d of %d episodes out of the resolution rate, and %d out of abandonment.",
 				g.Name(), x.ResolutionUnknown, g.Episodes, x.AbandonmentUnknown)
 		}
 	}
-	_, byFacet := facetNamed(r.By)
-	note(byFacet, "A facet's slices can hold different scenarios, and show how a model plays a profile, not how such people behave.")
 }
 
 // experienceColumns adds to a CSV row only if the report has the mode, so that other reports keep their columns.
@@ -170,39 +164,4 @@ func (r *Report) experienceColumns() func(*csvRow, *Experience) {
 			clear(row.cells[from:])
 		}
 	}
-}
-
-// facetColumns is the same for an episode's persona.
-func (r *Report) facetColumns() func(*csvRow, *Episode) {
-	var facets []modes.Facet
-	if slices.ContainsFunc(r.Records, func(e *Episode) bool { return e.Persona != nil }) {
-		facets = modes.Facets
-	}
-	return func(row *csvRow, e *Episode) {
-		for _, facet := range facets {
-			row.text("persona_"+facet.Name, e.valueOf(facet))
-		}
-	}
-}
-
-func facetNamed(name string) (modes.Facet, bool) {
-	for _, facet := range modes.Facets {
-		if facet.Name == name {
-			return facet, true
-		}
-	}
-	return modes.Facet{}, false
-}
-
-func (e *Episode) valueOf(facet modes.Facet) string {
-	if e.Persona == nil {
-		return noPersona
-	}
-	return facet.Of(e.Persona)
-}
-
-// inListOrder sorts a facet's values as its list does, and any from another release first.
-func inListOrder(facet modes.Facet) func(a, b string) int {
-	values := append(facet.Values(), modes.UnknownFacet, noPersona)
-	return func(a, b string) int { return cmp.Or(slices.Index(values, a)-slices.Index(values, b), naturally(a, b)) }
 }

@@ -46,7 +46,8 @@ func (e *Entry) mentions(word string) bool {
 		return e.Status == "errored" || e.Score != nil && *e.Score == 0
 	}
 	same := func(field string) bool { return strings.EqualFold(field, word) }
-	return strings.Contains(strings.ToLower(e.Player), word) || strings.HasPrefix(e.Status, word) || len(word) > 4 && strings.HasPrefix(e.Date(), word) ||
+	return strings.Contains(strings.ToLower(e.Player), word) || strings.HasPrefix(e.Status, word) ||
+		len(word) > 4 && strings.HasPrefix(e.Date(), word) ||
 		slices.ContainsFunc([]string{e.Scenario, e.Env, e.Kind, e.Remark, scenarios.Tier(e.Env)}, same) ||
 		slices.ContainsFunc(strings.Split(e.Scenario, "|"), same)
 }
