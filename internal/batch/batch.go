@@ -57,7 +57,7 @@ type Plan struct {
 	Concurrency int
 	// Retries is how often one turn is tried again before its episode is left as errored.
 	Retries int
-	// TokenBudget covers both seats and every run of the plan. Zero means none.
+	// TokenBudget covers both roles and every run of the plan. Zero means none.
 	TokenBudget int
 	// Warn is called from any goroutine.
 	Warn func(string)
@@ -98,7 +98,7 @@ type Batch struct {
 	notice     string
 	active     []*job
 	unreported sync.Once
-	// played counts the episodes finished in this sitting, and turnsPlayed their turns and those of the ones in flight.
+	// played counts the episodes finished in this sitting, and turnsPlayed their turns and those of the active ones.
 	played, turnsPlayed int
 }
 
@@ -129,7 +129,7 @@ type job struct {
 	usage   *transcripts.Usage
 	// record is the transcript as it was when last read or closed, or nil if there is none.
 	record *report.Episode
-	// episode is set while it is in flight.
+	// episode is set while it is being played.
 	episode *runner.Episode
 }
 
@@ -154,7 +154,7 @@ func (j *job) seed() int64 {
 	return j.run.Seed + int64(j.attempt-1)*stride
 }
 
-// New seats the players and names the folders. It writes nothing and calls no model.
+// New sets up the agents and travellers, and names the folders. It writes nothing and calls no model.
 func New(plan Plan) (*Batch, error) {
 	if total := len(plan.Points) * len(plan.Scenarios) * plan.Attempts; total > maxEpisodes {
 		return nil, fmt.Errorf("that is %d episodes, and one command takes up to %d; split it with --shard", total, maxEpisodes)
@@ -181,7 +181,8 @@ func New(plan Plan) (*Batch, error) {
 		for _, scenario := range plan.Scenarios {
 			for _, run := range b.Runs {
 				j := &job{run: run, scenario: scenario, attempt: attempt}
-				b.jobs, run.jobs = append(b.jobs, j), append(run.jobs, j)
+				b.jobs = append(b.jobs, j)
+				run.jobs = append(run.jobs, j)
 			}
 		}
 	}
@@ -189,29 +190,29 @@ func New(plan Plan) (*Batch, error) {
 }
 
 func (b *Batch) newRun(point Point, suite string) (run *Run, err error) {
-	d := point.Setup
-	d.Warn = b.warn
-	run = &Run{Label: point.Label, setup: d, scores: map[string]*report.Running{}}
-	if err = d.CheckHistory(); err != nil {
+	s := point.Setup
+	s.Warn = b.warn
+	run = &Run{Label: point.Label, setup: s, scores: map[string]*report.Running{}}
+	if err = s.CheckHistory(); err != nil {
 		return nil, err
 	}
-	if run.agent, err = d.Agent(); err != nil {
+	if run.agent, err = s.Agent(); err != nil {
 		return nil, err
 	}
-	if run.user, err = d.User(d.Config.User.Name); err != nil {
+	if run.user, err = s.User(s.Config.User.Name); err != nil {
 		return nil, err
 	}
-	run.Identity = Identity{Agent: run.agent.Actor(), Rules: d.Config.Rules, Seed: d.Config.Seed, Suite: suite, Study: b.plan.Study}
+	run.Identity = Identity{Agent: run.agent.Actor(), Rules: s.Config.Rules, Seed: s.Config.Seed, Suite: suite, Study: b.plan.Study}
 	// Two checkpoints may be served under one name, and a report must not take them for one player.
 	if run.Agent.Kind == transcripts.Model && b.plan.SaveName != "" {
 		run.Agent.Setup = strings.TrimSpace(run.Agent.Setup + " save_name=" + b.plan.SaveName)
 	}
-	if run.User, run.Modes, err = d.Identify(run.user); err != nil {
+	if run.User, run.Modes, err = s.Identify(run.user); err != nil {
 		return nil, err
 	}
 	run.called = endpoints{Agent: run.Agent.Endpoint, User: run.User.Endpoint}.named(b.plan.ServerName)
 	run.Identity = run.at(endpoints{})
-	run.Dir = filepath.Join(d.Config.Out, run.folderName(b.plan.SaveName))
+	run.Dir = filepath.Join(s.Config.Out, run.folderName(b.plan.SaveName))
 	return run, nil
 }
 

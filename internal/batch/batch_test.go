@@ -285,15 +285,15 @@ func TestTheBudgetCountsEarlierSittings(t *testing.T) {
 }
 
 func TestConcurrencyIsReachedAndNeverPassed(t *testing.T) {
-	const seats = 4
+	const workers = 4
 	var active, most atomic.Int64
 	full := make(chan struct{})
 	b := newBench(t, func(r testkit.ModelRequest) testkit.ModelReply {
 		defer active.Add(-1)
-		if active.Add(1) > seats {
+		if active.Add(1) > workers {
 			most.Add(1)
 		}
-		if r.N == seats-1 {
+		if r.N == workers-1 {
 			close(full)
 		}
 		<-full

@@ -21,7 +21,7 @@ import (
 	"userbench/env"
 	"userbench/internal/report"
 	"userbench/internal/runner"
-	"userbench/scenarios"
+	"userbench/internal/setup"
 	"userbench/transcripts"
 )
 
@@ -35,7 +35,7 @@ func (b *Batch) survey(ctx context.Context) {
 		workers.Go(func() {
 			defer b.stopOnPanic()
 			for i := next.Add(1); i <= int64(len(b.jobs)) && ctx.Err() == nil; i = next.Add(1) {
-				b.look(b.jobs[i-1])
+				b.surveyJob(b.jobs[i-1])
 			}
 		})
 	}
@@ -50,7 +50,7 @@ func (b *Batch) survey(ctx context.Context) {
 	b.surveyed, b.began = true, time.Now()
 }
 
-func (b *Batch) look(j *job) {
+func (b *Batch) surveyJob(j *job) {
 	t, err := b.recorded(j)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, errStub):
@@ -58,7 +58,7 @@ func (b *Batch) look(j *job) {
 		b.settle(j, faulty, err)
 	case t.End != nil && t.End.Forfeit != "" && (b.plan.ReplayForfeits || exists(j.pathOfPlay(len(j.forfeits)+1))):
 		j.forfeits = append(j.forfeits, j.summarize(t))
-		b.look(j)
+		b.surveyJob(j)
 	default:
 		b.account(j, t)
 		b.keep(j, t)
@@ -139,7 +139,8 @@ func isStub(path string) bool {
 	raw, err := os.ReadFile(path)
 	// A power cut leaves zeros where the last write should be.
 	text := string(bytes.TrimRight(raw, "\x00"))
-	return err == nil && !strings.Contains(text, "\n") && !json.Valid([]byte(text)) && (strings.HasPrefix(text, start) || strings.HasPrefix(start, text))
+	unfinished := !strings.Contains(text, "\n") && !json.Valid([]byte(text))
+	return err == nil && unfinished && (strings.HasPrefix(text, start) || strings.HasPrefix(start, text))
 }
 
 func (b *Batch) check(j *job, t *transcripts.Transcript) error {
@@ -147,8 +148,11 @@ func (b *Batch) check(j *job, t *transcripts.Transcript) error {
 		Identity
 		Attempt int `json:"attempt"`
 	}
-	found := identity{Identity{t.Player, t.User, t.Settings, t.Seed, t.Scenario.Suite, j.run.Modes, t.Study}, t.Attempt}
-	wanted := identity{j.run.at(j.run.recorded), j.attempt}
+	found := identity{Attempt: t.Attempt, Identity: Identity{
+		Agent: t.Player, User: t.User, Rules: t.Settings, Seed: t.Seed,
+		Suite: t.Scenario.Suite, Modes: j.run.Modes, Study: t.Study,
+	}}
+	wanted := identity{Attempt: j.attempt, Identity: j.run.at(j.run.recorded)}
 	scenario, err := b.plan.Suite.Load(j.scenario.ID)
 	var modes transcripts.Modes
 	if err == nil {
@@ -161,7 +165,7 @@ func (b *Batch) check(j *job, t *transcripts.Transcript) error {
 	switch {
 	case found != wanted:
 		return fmt.Errorf("%s belongs to another run: %s", j.path(), strings.Join(differences(found, wanted), "; "))
-	case !sameScenario(t, scenario):
+	case !t.Scenario.Same(scenario):
 		return fmt.Errorf("%s holds a scenario that differs from %s in today's data", j.path(), scenario.ID)
 	case !reflect.DeepEqual(t.Modes, modes):
 		return fmt.Errorf("%s was played with another persona or history", j.path())
@@ -174,16 +178,6 @@ func (b *Batch) check(j *job, t *transcripts.Transcript) error {
 		return fmt.Errorf("%s is damaged: %w", j.path(), err)
 	}
 	return nil
-}
-
-// sameScenario tries the quick test first. The report's digest also sees through reordered keys and fields that play ignores.
-func sameScenario(t *transcripts.Transcript, scenario *scenarios.Scenario) bool {
-	if reflect.DeepEqual(t.Scenario, scenario) {
-		return true
-	}
-	today := &transcripts.Transcript{Header: t.Header}
-	today.Scenario = scenario
-	return report.Summarize("", t).Content == report.Summarize("", today).Content
 }
 
 // open starts a job's episode, or takes it up where it stopped.
@@ -206,19 +200,17 @@ func (b *Batch) open(j *job) (*runner.Episode, error) {
 	if err != nil {
 		return nil, err
 	}
-	header := transcripts.Header{
-		Scenario: scenario, Settings: j.run.Rules, Seed: j.seed(), Attempt: j.attempt, Study: j.run.Study,
-		Player: j.run.at(j.run.recorded).Agent, View: j.run.agent.Audience().View, Via: "eval",
+	start := setup.NewEpisode{
+		Scenario: scenario, Traveller: j.run.user, Seed: new(j.seed()), Path: j.path(),
+		Player: j.run.at(j.run.recorded).Agent, View: j.run.agent.Audience().View,
+		Via: "eval", Study: j.run.Study, Attempt: j.attempt,
 	}
 	if len(j.forfeits) > 0 {
-		header.Via = report.ViaReplay
-	}
-	if header.Modes, err = j.run.setup.Modes(scenario, header.Seed); err != nil {
-		return nil, err
+		start.Via = report.ViaReplay
 	}
 	var episode *runner.Episode
 	err = j.run.locked((*flock.Flock).RLock, func() (err error) {
-		episode, err = runner.Start(j.path(), header, j.run.user)
+		episode, err = j.run.setup.Start(start)
 		return err
 	})
 	if errors.Is(err, fs.ErrExist) {

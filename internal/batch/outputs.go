@@ -70,7 +70,7 @@ func (r receipts) write(files []output) error {
 		}
 	}
 	// The receipt comes first, so that a kill never leaves a file of ours without one.
-	err := appendTo(r.path, lines)
+	err := txt.AppendFile(r.path, []byte(lines), 0o644)
 	for _, file := range files {
 		if err == nil {
 			err = txt.StreamToFile(file.path, 0o644, file.fill)
@@ -85,14 +85,5 @@ func copyFile(w io.Writer, path string) error {
 		return err
 	}
 	_, err = io.Copy(w, file)
-	return errors.Join(err, file.Close())
-}
-
-func appendTo(path, text string) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteString(text)
 	return errors.Join(err, file.Close())
 }

@@ -17,8 +17,8 @@ import (
 
 const pollInterval = 250 * time.Millisecond
 
-// dispatch plays jobs in order. The last few start without waiting for a seat, and share the turns
-// with those in flight, so that the batch does not end on a wave that leaves most seats empty.
+// dispatch plays jobs in order. The last few start without waiting for a worker, and share the turns
+// with the active ones, so that the batch does not end on a wave that leaves most workers idle.
 func (b *Batch) dispatch(ctx context.Context, jobs []*job) {
 	queue := make(chan *job)
 	var workers sync.WaitGroup
@@ -115,7 +115,7 @@ func (b *Batch) playOut(ctx context.Context, j *job, episode *runner.Episode) (s
 	return finished, nil
 }
 
-// turn waits for a seat and tries one turn, unless the batch halts first.
+// turn waits for a token and tries one turn, unless the batch halts first.
 func (b *Batch) turn(ctx context.Context, j *job, episode *runner.Episode) (played bool, err error) {
 	b.turns <- struct{}{}
 	defer func() { <-b.turns }()
@@ -161,7 +161,8 @@ func (b *Batch) markActive(j *job, episode *runner.Episode) {
 	b.account(j, episode.Transcript())
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	j.state, j.episode, b.active = pending, episode, append(b.active, j)
+	j.state, j.episode = pending, episode
+	b.active = append(b.active, j)
 }
 
 func (b *Batch) markInactive(j *job) {
@@ -170,7 +171,8 @@ func (b *Batch) markInactive(j *job) {
 	if j.state == finished {
 		b.played++
 	}
-	j.episode, b.active = nil, slices.DeleteFunc(b.active, func(other *job) bool { return other == j })
+	j.episode = nil
+	b.active = slices.DeleteFunc(b.active, func(other *job) bool { return other == j })
 }
 
 // keep saves the report from reading the transcript again.

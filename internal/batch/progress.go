@@ -103,7 +103,10 @@ func (b *Batch) Progress() Progress {
 	}
 	p.Earlier = max(0, p.Finished-b.played)
 	for _, j := range b.active {
-		p.Active = append(p.Active, ActiveEpisode{j.episode, j.scenario.ID, j.run.Label, j.attempt, j.turns, j.run.Rules.MaxSteps})
+		p.Active = append(p.Active, ActiveEpisode{
+			Episode: j.episode, Scenario: j.scenario.ID, Point: j.run.Label,
+			Attempt: j.attempt, Turns: j.turns, MaxTurns: j.run.Rules.MaxSteps,
+		})
 	}
 	for _, run := range b.Runs {
 		p.Scores = append(p.Scores, run.runningScores()...)

@@ -26,7 +26,7 @@ const (
 // ErrOtherServer stops a run whose models would be called at another address than before.
 var ErrOtherServer = errors.New("another address may serve another model")
 
-// endpoints are the digests of the models' addresses. A seat that no model has is empty.
+// endpoints are the digests of the models' addresses. A role that no model has is empty.
 type endpoints struct {
 	Agent string `json:"agent,omitempty"`
 	User  string `json:"user,omitempty"`
@@ -38,9 +38,9 @@ func endpointsOf(t *transcripts.Transcript) endpoints {
 
 // named puts a name's digest in the place of each address's.
 func (e endpoints) named(name string) endpoints {
-	for _, seat := range []*string{&e.Agent, &e.User} {
-		if name != "" && *seat != "" {
-			*seat = fmt.Sprintf("%.4x", sha256.Sum256([]byte("name "+name)))
+	for _, role := range []*string{&e.Agent, &e.User} {
+		if name != "" && *role != "" {
+			*role = fmt.Sprintf("%.4x", sha256.Sum256([]byte("name "+name)))
 		}
 	}
 	return e
@@ -159,9 +159,9 @@ func (r *Run) knownServers(ctx context.Context, alone bool) (known servers, err 
 }
 
 func (r *Run) otherServer(recorded endpoints) error {
-	seat, before := "agent", recorded.Agent
+	role, before := "agent", recorded.Agent
 	if before == r.called.Agent {
-		seat, before = "traveller", recorded.User
+		role, before = "traveller", recorded.User
 	}
 	where := "at another address"
 	if before == "" {
@@ -169,5 +169,5 @@ func (r *Run) otherServer(recorded endpoints) error {
 	}
 	return fmt.Errorf("the run in %s called its %s %s, and %w, so nothing was played. "+
 		"For a new run, name it with --save-name NAME. If the server only moved, or this is a shard of the same run, add --server-moved",
-		r.Dir, seat, where, ErrOtherServer)
+		r.Dir, role, where, ErrOtherServer)
 }

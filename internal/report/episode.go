@@ -97,7 +97,7 @@ type PreferenceResult struct {
 func Summarize(path string, t *transcripts.Transcript) Episode {
 	e := Episode{
 		Path: path, ID: t.ID, Started: t.Started, Player: t.Player, Via: t.Via, Conditions: conditionsOf(t),
-		Scenario: t.Scenario.ID, Content: contentOf(t.Scenario), Env: t.Scenario.Env, Seed: t.Seed, Attempt: t.Attempt,
+		Scenario: t.Scenario.ID, Content: t.Scenario.Digest(), Env: t.Scenario.Env, Seed: t.Seed, Attempt: t.Attempt,
 		Status: t.Status(), Excluded: t.Excluded, Mixed: t.Mixed(), Forfeit: t.End != nil && t.End.Forfeit != "",
 		UserChanged: len(usersOf(t)) > 1, Elapsed: t.Elapsed(), Turns: make([]Turn, len(t.Turns)),
 		untouched: len(t.Turns)+len(t.Notes) == 0 && t.End == nil,

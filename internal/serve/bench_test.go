@@ -28,7 +28,7 @@ type script struct {
 
 // askerScripts has the asker play a split, for a real mix of searches, questions and answers.
 func askerScripts(b *testing.B, split string) []script {
-	d := builtinDesk(b, "scenarios.split="+split)
+	d := builtinSetup(b, "scenarios.split="+split)
 	suite, err := d.Suite()
 	testkit.Check(b, err)
 	agent, err := d.AgentNamed("asker")

@@ -217,7 +217,7 @@ func TestFinishedEpisodesDoNotPileUp(t *testing.T) {
 		_, err = p.step(t.Context(), s.id, runner.Move{Action: env.Action{Choice: env.Finish}}, "")
 		testkit.Check(t, err)
 	}
-	if kept := len(p.allSeats()); kept != maxFinished {
+	if kept := len(p.allEpisodes()); kept != maxFinished {
 		t.Errorf("%d episodes are kept", kept)
 	}
 	if _, kept := p.starts.Load(startKey{key: "0"}); kept {
@@ -228,7 +228,7 @@ func TestFinishedEpisodesDoNotPileUp(t *testing.T) {
 func TestAStepThatCannotBeSavedUsesNoTurn(t *testing.T) {
 	r := tripRig(t)
 	episode := r.start("")
-	file := r.pool.allSeats()[0].path
+	file := r.pool.allEpisodes()[0].path
 	if err := os.Rename(file, file+".away"); err != nil {
 		t.Skip("this system cannot move an open file")
 	}
@@ -267,10 +267,10 @@ func TestWholeScoresAreWrittenAsFloats(t *testing.T) {
 func TestOnlyTheOpenViewMarksAScenarioSeen(t *testing.T) {
 	for view, want := range map[string]bool{"tracked": false, "open": true} {
 		r := tripRig(t, "serve.view="+view)
-		r.pool.desk.StateDir = t.TempDir()
+		r.pool.setup.StateDir = t.TempDir()
 		r.start("")
-		person := builtinDesk(t, "scenarios.data="+r.pool.desk.Config.Scenarios.Data)
-		person.StateDir = r.pool.desk.StateDir
+		person := builtinSetup(t, "scenarios.data="+r.pool.setup.Config.Scenarios.Data)
+		person.StateDir = r.pool.setup.StateDir
 		episode, err := person.Play("trip", "screen")
 		testkit.Check(t, err)
 		if excluded := episode.Transcript().Excluded; (excluded != "") != want {

@@ -123,7 +123,7 @@ func TestAServerThatCouldNotPlayDoesNotStart(t *testing.T) {
 		"modes.spec=true":                                  "modes.spec",
 		"modes.experience=true":                            "--user",
 	} {
-		_, err := NewPool(builtinDesk(t, setting), "http")
+		_, err := NewPool(builtinSetup(t, setting), "http")
 		testkit.WantError(t, err, want)
 	}
 }

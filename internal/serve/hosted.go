@@ -16,7 +16,7 @@ import (
 
 const maxKey = 255
 
-// epoch lets a seat keep a monotonic time in an atomic.
+// epoch lets an episode keep a monotonic time in an atomic.
 var epoch = time.Now()
 
 // hosted is an episode as a client holds it.
@@ -45,7 +45,7 @@ type keyedStep struct {
 	reply  *stepReply
 }
 
-func newSeat(id string, key startKey, episode *runner.Episode) *hosted {
+func newHosted(id string, key startKey, episode *runner.Episode) *hosted {
 	s := &hosted{
 		id: id, path: episode.Path(), key: key, audience: view.Audience{View: episode.PlayerAudience().View},
 		busy: make(chan struct{}, 1), episode: episode,

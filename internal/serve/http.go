@@ -44,7 +44,7 @@ type HTTP struct {
 
 // Listen opens the configured address. A token that is not empty is asked of every client.
 func Listen(p *Pool, token string) (*HTTP, error) {
-	c := p.desk.Config.Serve
+	c := p.setup.Config.Serve
 	address, err := net.ResolveTCPAddr("tcp", c.Listen)
 	if err != nil || !strings.Contains(c.Listen, ":") {
 		return nil, fmt.Errorf("%.80q is not an address to listen on; write HOST:PORT, such as 127.0.0.1:8000, with port 0 for any free one", c.Listen)

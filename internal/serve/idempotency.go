@@ -11,7 +11,7 @@ type startKey struct{ client, player, key string }
 
 type keyedStart struct {
 	request startRequest
-	seat    func() (*hosted, error)
+	episode func() (*hosted, error)
 }
 
 // startOnce opens one episode for a key however often it is asked, for as long as the pool keeps that episode.
@@ -23,7 +23,7 @@ func (p *Pool) startOnce(request startRequest, client, key string) (*hosted, err
 		return nil, err
 	}
 	scoped := startKey{client: client, player: request.Player, key: key}
-	fresh := &keyedStart{request: request, seat: sync.OnceValues(func() (*hosted, error) {
+	fresh := &keyedStart{request: request, episode: sync.OnceValues(func() (*hosted, error) {
 		s, err := p.start(request, client, scoped)
 		if err != nil {
 			p.starts.Delete(scoped)
@@ -36,7 +36,7 @@ func (p *Pool) startOnce(request startRequest, client, key string) (*hosted, err
 		return nil, refuse(http.StatusUnprocessableEntity, "key_reused",
 			"that idempotency key started another episode; give each start a key of its own")
 	}
-	return first.seat()
+	return first.episode()
 }
 
 func checkKey(key string) error {

@@ -17,8 +17,8 @@ import (
 	"userbench/transcripts"
 )
 
-// builtinDesk has no providers, so no test can reach a real one.
-func builtinDesk(t testing.TB, settings ...string) *setup.Setup {
+// builtinSetup has no providers, so no test can reach a real one.
+func builtinSetup(t testing.TB, settings ...string) *setup.Setup {
 	defaults, err := os.ReadFile("../../config.toml")
 	testkit.Check(t, err)
 	c, err := setup.LoadConfig(setup.Sources{Defaults: defaults})
@@ -75,7 +75,7 @@ func tripRig(t testing.TB, settings ...string) *rig {
 
 func newRig(t testing.TB, settings ...string) *rig {
 	r := &rig{t: t}
-	d := builtinDesk(t, settings...)
+	d := builtinSetup(t, settings...)
 	d.Warn = func(text string) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
@@ -151,7 +151,7 @@ func (r *rig) step(episode, action string, headers ...string) answer {
 
 func (r *rig) recorded() []*transcripts.Transcript {
 	r.t.Helper()
-	paths, _ := transcripts.Find(r.pool.desk.Config.Out)
+	paths, _ := transcripts.Find(r.pool.setup.Config.Out)
 	var all []*transcripts.Transcript
 	for _, path := range paths {
 		log, err := transcripts.Read(path)

@@ -116,7 +116,7 @@ func (m *mcpFront) list(_ context.Context, arguments []byte) (result, error) {
 	if err := decode(arguments, &request); err != nil {
 		return result{}, err
 	}
-	reply, err := m.pool.dealer.list(request)
+	reply, err := m.pool.source.list(request)
 	if err != nil {
 		return result{}, err
 	}

@@ -20,7 +20,7 @@ const (
 
 // player says who is starting an episode. client is what their software says of itself.
 func (p *Pool) player(request startRequest, client string) (transcripts.Actor, error) {
-	name := cmp.Or(strings.TrimSpace(request.Player), p.desk.Config.Serve.Player, unnamed)
+	name := cmp.Or(strings.TrimSpace(request.Player), p.setup.Config.Serve.Player, unnamed)
 	if utf8.RuneCountInString(name) > maxName || txt.Line(name) != name {
 		return transcripts.Actor{}, badRequest("player must be one line of plain text, of at most %d characters", maxName)
 	}

@@ -1,7 +1,6 @@
 package serve
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -13,6 +12,7 @@ import (
 	"userbench/env"
 	"userbench/internal/runner"
 	"userbench/internal/setup"
+	"userbench/scenarios"
 	"userbench/transcripts"
 )
 
@@ -25,8 +25,8 @@ const (
 
 // Pool holds the open episodes. It is safe for concurrent use.
 type Pool struct {
-	desk   *setup.Setup
-	dealer *scenarioSource
+	setup  *setup.Setup
+	source *scenarioSource
 	user   runner.User
 	via    string
 	view   transcripts.View
@@ -36,9 +36,9 @@ type Pool struct {
 	folder string
 	idle   time.Duration
 
-	mu    sync.Mutex
-	seats map[string]*hosted
-	// open counts the unfinished seats, and those that are being set up.
+	mu       sync.Mutex
+	episodes map[string]*hosted
+	// open counts the unfinished episodes, and those that are being set up.
 	open int
 	// finished holds ids, oldest first.
 	finished []string
@@ -52,24 +52,27 @@ type Pool struct {
 }
 
 // NewPool checks all that it can before the first client comes. via is "http" or "mcp".
-func NewPool(d *setup.Setup, via string) (*Pool, error) {
-	c := d.Config
+func NewPool(s *setup.Setup, via string) (*Pool, error) {
+	c := s.Config
 	if c.Modes.Spec {
 		return nil, errors.New("serve has no way to hand in a specification; turn it off with --set modes.spec=false")
 	}
-	if err := d.CheckHistory(); err != nil {
+	if err := s.CheckHistory(); err != nil {
 		return nil, err
 	}
-	p := &Pool{desk: d, via: via, view: c.Serve.View, idle: time.Duration(c.Serve.IdleSeconds * float64(time.Second)), seats: map[string]*hosted{}}
-	p.session = runner.NewID()
+	p := &Pool{
+		setup: s, via: via, view: c.Serve.View, session: runner.NewID(),
+		idle:     time.Duration(c.Serve.IdleSeconds * float64(time.Second)),
+		episodes: map[string]*hosted{},
+	}
 	if via == "mcp" {
 		p.view = c.Serve.MCPView
 	}
 	var err error
-	if p.user, err = d.User(c.User.Name); err != nil {
+	if p.user, err = s.User(c.User.Name); err != nil {
 		return nil, err
 	}
-	if p.dealer, err = newDealer(d); err != nil {
+	if p.source, err = newScenarioSource(s); err != nil {
 		return nil, err
 	}
 	if c.Serve.Record {
@@ -89,15 +92,16 @@ func NewPool(d *setup.Setup, via string) (*Pool, error) {
 
 // rehearse starts an episode and drops it, so that bad data, modes or an unwritable folder stop the server at once.
 func (p *Pool) rehearse() error {
-	id, err := p.desk.After("")
+	id, err := p.setup.After("")
 	if err != nil {
 		return err
 	}
-	header := transcripts.Header{Player: transcripts.Actor{Kind: transcripts.Agent, Name: p.desk.Config.Serve.Player}, Settings: p.desk.Config.Rules}
-	if header.Scenario, err = p.dealer.suite.Load(id); err != nil {
+	scenario, err := p.source.suite.Load(id)
+	if err != nil {
 		return err
 	}
-	episode, err := p.begin(header)
+	player := transcripts.Actor{Kind: transcripts.Agent, Name: p.setup.Config.Serve.Player}
+	episode, err := p.begin(player, scenario, p.newStartRequest())
 	if err != nil {
 		return err
 	}
@@ -120,7 +124,7 @@ type startRequest struct {
 
 // newStartRequest has the server's own rules, for a client's to be read over.
 func (p *Pool) newStartRequest() startRequest {
-	return startRequest{Settings: p.desk.Config.Rules, Attempts: 1}
+	return startRequest{Settings: p.setup.Config.Rules, Attempts: 1}
 }
 
 func (p *Pool) start(request startRequest, client string, key startKey) (*hosted, error) {
@@ -143,30 +147,25 @@ func (p *Pool) start(request startRequest, client string, key startKey) (*hosted
 			p.open--
 			return
 		}
-		p.seats[s.id] = s
+		p.episodes[s.id] = s
 	}()
 
-	scenario, err := p.dealer.deal(request)
+	scenario, err := p.source.choose(request)
 	if err != nil {
 		return nil, err
 	}
-	episode, err := p.begin(transcripts.Header{
-		Player:   player,
-		Scenario: scenario,
-		Settings: request.Settings,
-		Seed:     *cmp.Or(request.Seed, &p.desk.Config.Seed),
-	})
+	episode, err := p.begin(player, scenario, request)
 	if err != nil {
 		return nil, err
 	}
 	if p.view == transcripts.Open {
-		p.desk.MarkSeen(scenario)
+		p.setup.MarkSeen(scenario)
 	}
 	if p.folder != "" {
 		// Transcripts keep time in milliseconds, and a report must see that whatever the client does next came later.
 		time.Sleep(min(time.Until(episode.Transcript().Started.Add(time.Millisecond)), time.Millisecond))
 	}
-	s = newSeat(rand.Text(), key, episode)
+	s = newHosted(rand.Text(), key, episode)
 	return s, nil
 }
 
@@ -176,7 +175,7 @@ func (p *Pool) reserve() error {
 	if p.closed {
 		return refuse(http.StatusServiceUnavailable, "shutting_down", "the server is shutting down; use another, or start it again")
 	}
-	if p.open >= p.desk.Config.Serve.MaxOpen {
+	if p.open >= p.setup.Config.Serve.MaxOpen {
 		return refuse(http.StatusTooManyRequests, "too_many_episodes", "%d episodes are open, which is the limit; finish or delete one, or raise serve.max_open", p.open)
 	}
 	p.open++
@@ -184,16 +183,11 @@ func (p *Pool) reserve() error {
 	return nil
 }
 
-func (p *Pool) begin(header transcripts.Header) (_ *runner.Episode, err error) {
-	header.ID, header.Via, header.View = runner.NewID(), p.via, p.view
-	if header.Modes, err = p.desk.Modes(header.Scenario, header.Seed); err != nil {
-		return nil, err
-	}
-	path := ""
-	if p.folder != "" {
-		path = filepath.Join(p.folder, header.ID+".jsonl")
-	}
-	episode, err := runner.Start(path, header, p.user)
+func (p *Pool) begin(player transcripts.Actor, scenario *scenarios.Scenario, request startRequest) (*runner.Episode, error) {
+	episode, err := p.setup.Start(setup.NewEpisode{
+		Scenario: scenario, Traveller: p.user, Seed: request.Seed, Rules: &request.Settings, Folder: p.folder,
+		Player: player, View: p.view, Via: p.via,
+	})
 	if err == nil {
 		episode.SkipSync()
 	}
@@ -202,7 +196,7 @@ func (p *Pool) begin(header transcripts.Header) (_ *runner.Episode, err error) {
 
 func (p *Pool) find(id string) (*hosted, error) {
 	p.mu.Lock()
-	s := p.seats[id]
+	s := p.episodes[id]
 	p.mu.Unlock()
 	if s == nil {
 		return nil, errNoEpisode
@@ -218,7 +212,7 @@ func (p *Pool) openCount() int {
 }
 
 func (p *Pool) warn(text string) {
-	if p.desk.Warn != nil {
-		p.desk.Warn(text)
+	if p.setup.Warn != nil {
+		p.setup.Warn(text)
 	}
 }

@@ -29,7 +29,7 @@ func (p *Pool) end(ctx context.Context, id string) error {
 	return nil
 }
 
-// remove needs the seat's lock.
+// remove needs the episode's lock.
 func (p *Pool) remove(s *hosted) {
 	p.vacate(s)
 	s.removed = true
@@ -40,13 +40,13 @@ func (p *Pool) remove(s *hosted) {
 
 // forget needs the pool's lock.
 func (p *Pool) forget(id string) {
-	if s := p.seats[id]; s != nil {
+	if s := p.episodes[id]; s != nil {
 		p.starts.Delete(s.key)
-		delete(p.seats, id)
+		delete(p.episodes, id)
 	}
 }
 
-// finish keeps only the replies of an episode that is over. It needs the seat's lock.
+// finish keeps only the replies of an episode that is over. It needs the episode's lock.
 func (p *Pool) finish(s *hosted) {
 	p.vacate(s)
 	p.mu.Lock()
@@ -101,12 +101,12 @@ func (p *Pool) sweep(ctx context.Context) {
 }
 
 func (p *Pool) expire() {
-	for _, s := range p.allSeats() {
+	for _, s := range p.allEpisodes() {
 		limit := p.idle
 		if s.latest.Load().Observation.EpisodeComplete {
 			limit = keepFinished
 		}
-		// A seat that is locked is waiting for the traveller, which is not idling.
+		// An episode that is locked is waiting for the traveller, which is not idling.
 		if s.idleFor() >= limit && s.tryLock() {
 			if s.idleFor() >= limit {
 				p.remove(s)
@@ -116,10 +116,10 @@ func (p *Pool) expire() {
 	}
 }
 
-func (p *Pool) allSeats() []*hosted {
+func (p *Pool) allEpisodes() []*hosted {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return slices.Collect(maps.Values(p.seats))
+	return slices.Collect(maps.Values(p.episodes))
 }
 
 // Close waits for the steps that are under way, and releases every transcript.
@@ -129,7 +129,7 @@ func (p *Pool) Close() {
 	p.closed = true
 	p.mu.Unlock()
 	p.starting.Wait()
-	for _, s := range p.allSeats() {
+	for _, s := range p.allEpisodes() {
 		_ = s.lock(context.Background()) // only a cancelled context fails it
 		p.remove(s)
 		s.unlock()

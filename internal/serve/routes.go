@@ -134,7 +134,7 @@ func getScenarios(p *Pool, _ http.ResponseWriter, r *http.Request) (any, error) 
 			return nil, badRequest("%s is %.40q; give it a whole number", name, last)
 		}
 	}
-	return p.dealer.list(request)
+	return p.source.list(request)
 }
 
 type healthReply struct {
@@ -147,7 +147,7 @@ type healthReply struct {
 }
 
 func getHealth(p *Pool, _ http.ResponseWriter, _ *http.Request) (any, error) {
-	return healthReply{"ok", runner.ProgramVersion(), p.view, p.folder != "", p.openCount(), p.desk.Config.Serve.MaxOpen}, nil
+	return healthReply{"ok", runner.ProgramVersion(), p.view, p.folder != "", p.openCount(), p.setup.Config.Serve.MaxOpen}, nil
 }
 
 func getOpenAPI(*Pool, http.ResponseWriter, *http.Request) (any, error) {

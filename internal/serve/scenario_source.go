@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	keptDecks     = 64
+	keptRotations = 64
 	keptScenarios = 512
 	maxEnvs       = 64
 	maxID         = 1000
@@ -28,66 +28,67 @@ type scenarioSource struct {
 	own   scenarios.Selection
 	// published is set for data whose errors name files.
 	published bool
-	decks     cache[*deck]
+	rotations cache[*rotation]
 	loaded    cache[*scenarios.Scenario]
 }
 
-// deck is a selection in the order that it is dealt.
-type deck struct {
+// rotation is a selection whose scenarios are handed out in turn.
+type rotation struct {
 	entries []scenarios.Entry
-	dealt   atomic.Uint64
+	served  atomic.Uint64
 }
 
-func newDealer(d *setup.Setup) (*scenarioSource, error) {
-	suite, err := d.Suite()
+func newScenarioSource(s *setup.Setup) (*scenarioSource, error) {
+	suite, err := s.Suite()
 	return &scenarioSource{
-		suite: suite, own: d.Selection(), published: d.Config.Scenarios.Data != "",
-		decks: cache[*deck]{limit: keptDecks}, loaded: cache[*scenarios.Scenario]{limit: keptScenarios},
+		suite: suite, own: s.Selection(), published: s.Config.Scenarios.Data != "",
+		rotations: cache[*rotation]{limit: keptRotations}, loaded: cache[*scenarios.Scenario]{limit: keptScenarios},
 	}, err
 }
 
-func (d *scenarioSource) deal(request startRequest) (*scenarios.Scenario, error) {
+func (s *scenarioSource) choose(request startRequest) (*scenarios.Scenario, error) {
 	if id := strings.TrimSpace(request.Scenario); id != "" {
-		return d.named(id)
+		return s.named(id)
 	}
-	deck, err := d.deck(request.Envs, request.Split)
+	chosen, err := s.rotation(request.Envs, request.Split)
 	if err != nil {
 		return nil, err
 	}
 	if request.Seed != nil {
-		return d.load(seeded.Pick(seeded.New(*request.Seed, "scenario"), deck.entries).ID)
+		return s.load(seeded.Pick(seeded.New(*request.Seed, "scenario"), chosen.entries).ID)
 	}
-	return d.load(deck.entries[(deck.dealt.Add(1)-1)%uint64(len(deck.entries))].ID)
+	return s.load(chosen.entries[(chosen.served.Add(1)-1)%uint64(len(chosen.entries))].ID)
 }
 
-func (d *scenarioSource) load(id string) (*scenarios.Scenario, error) {
-	return d.loaded.get(id, func() (*scenarios.Scenario, error) { return d.suite.Load(id) })
+func (s *scenarioSource) load(id string) (*scenarios.Scenario, error) {
+	return s.loaded.get(id, func() (*scenarios.Scenario, error) { return s.suite.Load(id) })
 }
 
-func (d *scenarioSource) named(id string) (*scenarios.Scenario, error) {
+func (s *scenarioSource) named(id string) (*scenarios.Scenario, error) {
 	unknown := func() error {
 		return refuse(http.StatusBadRequest, "no_scenario", "the server has no scenario %.200q; list its scenarios, and use one of their ids", id)
 	}
 	if len(id) > maxID {
 		return nil, unknown()
 	}
-	scenario, err := d.load(id)
+	scenario, err := s.load(id)
 	if err == nil {
 		return scenario, nil
 	}
 	// A scenario that is listed but does not load is the server's fault.
-	if all, _ := d.deckOf(scenarios.Selection{Split: "all"}); all != nil && slices.ContainsFunc(all.entries, func(e scenarios.Entry) bool { return e.ID == id }) {
+	all, _ := s.rotationOf(scenarios.Selection{Split: "all"})
+	if all != nil && slices.ContainsFunc(all.entries, func(e scenarios.Entry) bool { return e.ID == id }) {
 		return nil, err
 	}
 	return nil, unknown()
 }
 
-// deck fills in what a client left out from the server's own selection.
-func (d *scenarioSource) deck(envs []string, split string) (*deck, error) {
+// rotation fills in what a client left out from the server's own selection.
+func (s *scenarioSource) rotation(envs []string, split string) (*rotation, error) {
 	if len(envs) == 0 {
-		envs = d.own.Envs
+		envs = s.own.Envs
 	}
-	selection := scenarios.Selection{Split: strings.ToLower(cmp.Or(strings.TrimSpace(split), d.own.Split))}
+	selection := scenarios.Selection{Split: strings.ToLower(cmp.Or(strings.TrimSpace(split), s.own.Split))}
 	if !slices.Contains([]string{"test", "train", "all"}, selection.Split) {
 		return nil, badRequest("there is no split %.40q; use test, train or all", split)
 	}
@@ -100,14 +101,14 @@ func (d *scenarioSource) deck(envs []string, split string) (*deck, error) {
 	// The order in which envs are named must not change what a seed draws.
 	slices.Sort(selection.Envs)
 	selection.Envs = slices.Compact(selection.Envs)
-	found, err := d.deckOf(selection)
+	found, err := s.rotationOf(selection)
 	if err == nil {
 		return found, nil
 	}
-	if !d.published {
+	if !s.published {
 		return nil, refuse(http.StatusBadRequest, "no_scenario", "%.300s", err.Error())
 	}
-	all, err := d.deckOf(scenarios.Selection{Split: "all"})
+	all, err := s.rotationOf(scenarios.Selection{Split: "all"})
 	if err != nil {
 		return nil, err
 	}
@@ -115,10 +116,11 @@ func (d *scenarioSource) deck(envs []string, split string) (*deck, error) {
 		selection.Envs, selection.Split, strings.Join(all.envs(), ", "))
 }
 
-func (d *scenarioSource) deckOf(selection scenarios.Selection) (*deck, error) {
-	return d.decks.get(strings.Join(append([]string{selection.Split}, selection.Envs...), "\x00"), func() (*deck, error) {
-		made := &deck{}
-		for entry, err := range d.suite.Deal(selection) {
+func (s *scenarioSource) rotationOf(selection scenarios.Selection) (*rotation, error) {
+	key := strings.Join(append([]string{selection.Split}, selection.Envs...), "\x00")
+	return s.rotations.get(key, func() (*rotation, error) {
+		made := &rotation{}
+		for entry, err := range s.suite.Deal(selection) {
 			if err != nil {
 				return nil, err
 			}
@@ -128,9 +130,9 @@ func (d *scenarioSource) deckOf(selection scenarios.Selection) (*deck, error) {
 	})
 }
 
-func (d *deck) envs() []string {
+func (r *rotation) envs() []string {
 	var envs []string
-	for _, entry := range d.entries {
+	for _, entry := range r.entries {
 		envs = append(envs, entry.Env)
 	}
 	slices.Sort(envs)
@@ -151,28 +153,28 @@ type listReply struct {
 	NextOffset *int `json:"next_offset"`
 }
 
-func (d *scenarioSource) list(request listRequest) (*listReply, error) {
+func (s *scenarioSource) list(request listRequest) (*listReply, error) {
 	if request.Offset < 0 {
 		return nil, badRequest("offset is %d; it counts from 0", request.Offset)
 	}
 	if request.Limit < 1 || request.Limit > maxPage {
 		return nil, badRequest("limit is %d; set it between 1 and %d", request.Limit, maxPage)
 	}
-	deck, err := d.deck(request.Envs, request.Split)
+	chosen, err := s.rotation(request.Envs, request.Split)
 	if err != nil {
 		return nil, err
 	}
-	total := len(deck.entries)
+	total := len(chosen.entries)
 	from := min(request.Offset, total)
 	to := min(from+request.Limit, total)
-	reply := &listReply{Scenarios: deck.entries[from:to], Total: total}
+	reply := &listReply{Scenarios: chosen.entries[from:to], Total: total}
 	if to < total {
 		reply.NextOffset = &to
 	}
 	return reply, nil
 }
 
-// cache keeps a bounded number of values. It drops one at random, since dealing in turn would defeat dropping the oldest.
+// cache keeps a bounded number of values. It drops one at random, since a rotation would defeat dropping the oldest.
 type cache[V any] struct {
 	limit  int
 	mu     sync.Mutex

@@ -1,12 +1,6 @@
 package setup
 
 import (
-	"errors"
-	"fmt"
-	"regexp"
-	"slices"
-	"strings"
-
 	"userbench/env"
 	"userbench/internal/llm"
 	"userbench/transcripts"
@@ -43,51 +37,114 @@ type ScenarioConfig struct {
 	Catalog []string `toml:"catalog" path:"true"`
 }
 
-// PlayConfig is for a person in the seat.
+// PlayConfig is for a person who plays.
 type PlayConfig struct {
 	Player string           `toml:"player"`
 	View   transcripts.View `toml:"view" oneof:"blind tracked open"`
 }
 
-var envName = regexp.MustCompile(`(?i)^\s*travel[0-9]+\s*$`)
+// PaperProtocol is the value of a role's protocol that follows the paper strictly.
+const PaperProtocol = "paper"
 
-// validate checks what the types and tags cannot.
-func (c *Config) validate() error {
-	if err := c.validateProviders(); err != nil {
-		return err
-	}
-	for _, required := range []struct{ key, value string }{{"out", c.Out}, {"play.player", c.Play.Player}, {"serve.player", c.Serve.Player}, {"agent.name", c.Agent.Name}} {
-		if strings.TrimSpace(required.value) == "" {
-			return fmt.Errorf("%s is empty; give it a value, or leave it out for the default", required.key)
-		}
-	}
-	if err := validateTemperature("agent", c.Agent.Temperature); err != nil {
-		return err
-	}
-	if err := validateTemperature("judge", c.Judge.Temperature); err != nil {
-		return err
-	}
-	return c.ValidateGame()
+// UserConfig is the simulated traveller.
+type UserConfig struct {
+	Name    string `toml:"name"`
+	BaseURL string `toml:"base_url"`
+	// Temperature is a number or "none"; the function of that name reads it.
+	Temperature any            `toml:"temperature"`
+	MaxTokens   int            `toml:"max_tokens" range:"1 1000000"`
+	Reasks      int            `toml:"reasks" range:"0 10"`
+	Protocol    string         `toml:"protocol" oneof:"lenient paper"`
+	Prompts     Prompts        `toml:"prompts"`
+	Extra       map[string]any `toml:"extra" clearable:"true"`
 }
 
-// ValidateGame checks the rules, the traveller and the selection, which a study's file sets too.
-func (c *Config) ValidateGame() error {
-	if err := c.Rules.Validate(); err != nil {
-		return fmt.Errorf("rules.%w", err)
-	}
-	if strings.TrimSpace(c.User.Name) == "" {
-		return errors.New("user.name is empty; give it a value, or leave it out for the default")
-	}
-	if err := validateTemperature("user", c.User.Temperature); err != nil {
-		return err
-	}
-	for _, name := range c.Scenarios.Envs {
-		if !envName.MatchString(name) {
-			return fmt.Errorf("scenarios.envs: %.60q is not an env; envs look like travel22 or travel334", name)
-		}
-	}
-	if slices.Contains(c.Scenarios.Catalog, "") {
-		return errors.New("scenarios.catalog has an empty path; remove it")
+// UserCapIsDefault reports whether the traveller's output cap is the built-in one.
+func (c *Config) UserCapIsDefault() bool { return c.User.MaxTokens == c.defaultUserCap }
+
+// Prompts are template files that replace a model traveller's own.
+type Prompts struct {
+	Search  string `toml:"search" path:"true"`
+	Message string `toml:"message" path:"true"`
+	Cue     string `toml:"cue" path:"true"`
+	Chat    string `toml:"chat" path:"true"`
+	// Persona and Experience are used by the modes of those names.
+	Persona    string `toml:"persona" path:"true"`
+	Experience string `toml:"experience" path:"true"`
+}
+
+// AgentConfig is the player when no person plays.
+type AgentConfig struct {
+	Name        string         `toml:"name"`
+	BaseURL     string         `toml:"base_url"`
+	Temperature any            `toml:"temperature"`
+	MaxTokens   int            `toml:"max_tokens" range:"1 1000000"`
+	Reprompts   int            `toml:"reprompts" range:"0 10"`
+	Scaffold    string         `toml:"scaffold" oneof:"none buddy"`
+	Protocol    string         `toml:"protocol" oneof:"lenient paper"`
+	Extra       map[string]any `toml:"extra" clearable:"true"`
+}
+
+// Temperature reads a role's temperature. It is nil if none is to be sent.
+func Temperature(value any) *float64 {
+	switch number := value.(type) {
+	case int64:
+		return new(float64(number))
+	case float64:
+		// Adding zero turns -0 into 0, which would otherwise be recorded as another set-up.
+		return new(number + 0)
 	}
 	return nil
+}
+
+// JudgeConfig is the model that compares episodes, and replies with their references.
+type JudgeConfig struct {
+	Name        string         `toml:"name"`
+	BaseURL     string         `toml:"base_url"`
+	Temperature any            `toml:"temperature"`
+	MaxTokens   int            `toml:"max_tokens" range:"1 1000000"`
+	Reasks      int            `toml:"reasks" range:"0 10"`
+	Prompts     JudgePrompts   `toml:"prompts"`
+	Extra       map[string]any `toml:"extra" clearable:"true"`
+}
+
+// JudgePrompts are template files that replace the judge's own.
+type JudgePrompts struct {
+	Pair  string `toml:"pair" path:"true"`
+	Reply string `toml:"reply" path:"true"`
+}
+
+// ModesConfig are the opt-in changes to the game.
+type ModesConfig struct {
+	// Persona is empty, "random" or the path of a TOML file.
+	Persona    string `toml:"persona" path:"true" word:"random" json:"persona,omitempty"`
+	Experience bool   `toml:"experience" json:"experience,omitempty"`
+	History    bool   `toml:"history" json:"history,omitempty"`
+	Spec       bool   `toml:"spec" json:"spec,omitempty"`
+}
+
+// EvalConfig is how a batch is run. None of it changes an episode's result.
+type EvalConfig struct {
+	Concurrency int   `toml:"concurrency" range:"1 1024"`
+	PassK       []int `toml:"pass_k" range:"1 1000"`
+	Limit       int   `toml:"limit" range:"0 1e9"`
+	Retries     int   `toml:"retries" range:"0 100"`
+	TokenBudget int   `toml:"token_budget" range:"0 1e15"`
+}
+
+// ServeConfig is for outside agents.
+type ServeConfig struct {
+	Listen        string           `toml:"listen"`
+	View          transcripts.View `toml:"view" oneof:"blind tracked open"`
+	MCPView       transcripts.View `toml:"mcp_view" oneof:"blind tracked open"`
+	Player        string           `toml:"player"`
+	Record        bool             `toml:"record"`
+	MaxOpen       int              `toml:"max_open" range:"1 1e6"`
+	IdleSeconds   float64          `toml:"idle_seconds" range:"0.01 1e7"`
+	ClientSeconds float64          `toml:"client_seconds" range:"0.01 3600"`
+}
+
+// Models is what a model client needs of the config.
+func (c *Config) Models() llm.Settings {
+	return llm.Settings{Patience: c.LLM, Providers: c.Providers, Prices: c.Prices}
 }

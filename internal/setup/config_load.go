@@ -7,9 +7,11 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 
 	"github.com/BurntSushi/toml"
 
+	"userbench/internal/llm"
 	"userbench/internal/txt"
 )
 
@@ -158,5 +160,70 @@ func (c *Config) Set(key, value string) error {
 		return err
 	}
 	*c = changed
+	return nil
+}
+
+// addFoundFile adds the working folder's file, which may be a stranger's, and marks each provider
+// whose secrets it reroutes. Naming the same file with --config vouches for it.
+func (c *Config) addFoundFile(path, named string) error {
+	route := func(p llm.Provider) string {
+		return fmt.Sprintf("%q %q %q %q", p.BaseURL, p.BaseURLEnv, p.KeyEnv, p.HeaderEnv)
+	}
+	before := map[string]string{}
+	for name, p := range c.Providers {
+		before[name] = route(p)
+	}
+	if err := c.addFile(path); err != nil {
+		return err
+	}
+	found, _ := os.Stat(path)
+	if vouched, err := os.Stat(named); err == nil && os.SameFile(found, vouched) {
+		return nil
+	}
+	for name, p := range c.Providers {
+		if route(p) != before[name] {
+			p.Unvouched = path
+			c.Providers[name] = p
+		}
+	}
+	return nil
+}
+
+// addPreset adds the built-in paper.toml. Its data path is relative to a checkout, so the user's own stands.
+func (c *Config) addPreset(paper []byte) error {
+	data := c.Scenarios.Data
+	err := c.addPaper("--preset paper", "", paper)
+	c.Scenarios.Data = data
+	return err
+}
+
+// addNamedFile adds the file given with --config, which may be paper.toml itself.
+func (c *Config) addNamedFile(path string, paper []byte) error {
+	text, err := txt.ReadFile(path, sizeLimit)
+	if err != nil {
+		return err
+	}
+	if len(paper) > 0 && bytes.Equal(text, bytes.ReplaceAll(paper, []byte("\r"), nil)) {
+		return c.addPaper(path, filepath.Dir(path), text)
+	}
+	return c.addTOML(path, filepath.Dir(path), text)
+}
+
+func (c *Config) addPaper(name, dir string, text []byte) error {
+	earlier := strings.ToLower(strings.TrimSpace(c.User.Name))
+	if err := c.addTOML(name, dir, text); err != nil {
+		return err
+	}
+	// A server that was set up for another model may answer to any name, and pass as the paper's traveller.
+	model := c.User.Name[strings.Index(c.User.Name, ":")+1:]
+	if earlier != "offline" && earlier != model && !strings.HasSuffix(earlier, ":"+model) {
+		c.User.BaseURL = ""
+	}
+	// What a provider adds to every request must not undo the sampling that the paper fixes.
+	for _, provider := range c.Providers {
+		for _, field := range []string{"temperature", "top_p", "max_tokens", "max_completion_tokens", "tool_choice"} {
+			delete(provider.Extra, field)
+		}
+	}
 	return nil
 }

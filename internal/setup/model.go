@@ -14,27 +14,30 @@ import (
 	"userbench/transcripts"
 )
 
-// model is a language model as one seat uses it.
+// model is a language model as one role uses it.
 type model struct {
-	// Each seat has its own keyEnv, so that one server's key never goes to the other's.
-	name, baseURL, keyEnv string
-	temperature           *float64
-	maxTokens             int
+	// role is the section of the config: agent, user or judge.
+	role, name, baseURL string
+	temperature         *float64
+	maxTokens           int
 
 	client *llm.Client
-	// extra is what the seat adds to each request, over what its provider adds.
+	// extra is what the role adds to each request, over what its provider adds.
 	extra   map[string]any
 	warn    func(string)
 	located sync.Once
 }
 
-// seatOf gives the section of the config that each key variable belongs to.
-var seatOf = map[string]string{"USERBENCH_API_KEY": "agent", "USERBENCH_USER_API_KEY": "user", "USERBENCH_JUDGE_API_KEY": "judge"}
+// keyEnvs gives each role its own variable, so that one server's key never goes to another.
+var keyEnvs = map[string]string{
+	"agent": "USERBENCH_API_KEY", "user": "USERBENCH_USER_API_KEY", "judge": "USERBENCH_JUDGE_API_KEY",
+}
 
 // connect prepares the client, and makes no call. scripts are the names that a typo may have been meant for.
-func (d *Setup) connect(m *model, scripts string) (err error) {
-	m.warn = d.warn
-	m.client, err = llm.Open(d.Config.Models(), m.name, m.baseURL, llm.KeyEnv(m.keyEnv), llm.Role(seatOf[m.keyEnv], m.extra), llm.OnWarning(d.warn))
+func (s *Setup) connect(m *model, scripts string) (err error) {
+	m.warn = s.warn
+	m.client, err = llm.Open(s.Config.Models(), m.name, m.baseURL,
+		llm.KeyEnv(keyEnvs[m.role]), llm.Role(m.role, m.extra), llm.OnWarning(s.warn))
 	if err != nil && m.baseURL == "" && !strings.Contains(m.name, ":") {
 		err = fmt.Errorf("%w. To do without a model, use %s", err, scripts)
 	}
@@ -97,3 +100,24 @@ type reworded struct {
 
 func (r reworded) Error() string { return r.text }
 func (r reworded) Unwrap() error { return r.cause }
+
+// answer is a modeluser.Model.
+func (m *model) answer(ctx context.Context, system, user string, schema json.RawMessage) (string, error) {
+	messages := []llm.Message{{Role: llm.RoleSystem, Content: system}, {Role: llm.RoleUser, Content: user}}
+	if system == "" {
+		messages = messages[1:]
+	}
+	reply, err := m.complete(ctx, llm.Request{Messages: messages, Schema: &llm.Schema{JSON: schema}})
+	if err != nil {
+		return "", err
+	}
+	return reply.Text, nil
+}
+
+// withProtocol names the paper's protocol in a setup. The lenient one goes unsaid, as in transcripts and studies on disk.
+func withProtocol(setup string, paper bool) string {
+	if paper {
+		return setup + " " + paperSetup
+	}
+	return setup
+}

@@ -14,8 +14,8 @@ import (
 	"userbench/transcripts"
 )
 
-// deskWith plays the test trip. It has no providers but those in settings, so no test can reach a real one.
-func deskWith(t *testing.T, settings ...string) *Setup {
+// setupWith plays the test trip. It has no providers but those in settings, so no test can reach a real one.
+func setupWith(t *testing.T, settings ...string) *Setup {
 	defaults, err := os.ReadFile("../../config.toml")
 	testkit.Check(t, err)
 	c, err := LoadConfig(Sources{Defaults: defaults})
@@ -30,17 +30,17 @@ func deskWith(t *testing.T, settings ...string) *Setup {
 }
 
 func watching(t *testing.T, url string, settings ...string) (*runner.Episode, runner.Agent) {
-	d := deskWith(t, append([]string{"agent.name=tiny", "agent.base_url=" + url}, settings...)...)
-	agent, err := d.Agent()
+	s := setupWith(t, append([]string{"agent.name=tiny", "agent.base_url=" + url}, settings...)...)
+	agent, err := s.Agent()
 	testkit.Check(t, err)
-	episode, err := d.Watch("", agent)
+	episode, err := s.Watch("", agent)
 	testkit.Check(t, err)
 	t.Cleanup(func() { _ = episode.Close() })
 	return episode, agent
 }
 
-func playing(t *testing.T, d *Setup) *runner.Episode {
-	episode, err := d.Play("", "plain")
+func playing(t *testing.T, s *Setup) *runner.Episode {
+	episode, err := s.Play("", "plain")
 	testkit.Check(t, err)
 	t.Cleanup(func() { _ = episode.Close() })
 	return episode
@@ -159,20 +159,20 @@ func TestSetupFollowsTheConfig(t *testing.T) {
 	if sent := server.Requests()[0].Get("[temperature,max_tokens]").Raw; sent != "[99]" || agent.Actor().Setup != "temperature=none max_tokens=99 reprompts=2" {
 		t.Errorf("sent %s as %+v", sent, agent.Actor())
 	}
-	d := deskWith(t, "providers.mine.base_url="+server.URL, "providers.mine.extra.reasoning_effort=low", "agent.name=mine:tiny", "agent.temperature=0.7")
-	agent, err := d.Agent()
+	s := setupWith(t, "providers.mine.base_url="+server.URL, "providers.mine.extra.reasoning_effort=low", "agent.name=mine:tiny", "agent.temperature=0.7")
+	agent, err := s.Agent()
 	testkit.Check(t, err)
 	testkit.WantText(t, agent.Actor().Setup, "temperature=0.7", "extra=")
 	for _, bad := range []string{"-1", "2.5", "nan", "inf", "warm", "true"} {
-		testkit.WantError(t, d.Config.Set("agent.temperature", bad), "agent.temperature", `"none"`)
+		testkit.WantError(t, s.Config.Set("agent.temperature", bad), "agent.temperature", `"none"`)
 	}
 }
 
 func TestMistypedNameSuggestsTheScripts(t *testing.T) {
-	d := deskWith(t, "agent.name=askr")
-	_, err := d.Agent()
+	s := setupWith(t, "agent.name=askr")
+	_, err := s.Agent()
 	testkit.WantError(t, err, "asker")
-	_, err = d.User("ofline")
+	_, err = s.User("ofline")
 	testkit.WantError(t, err, "offline")
 }
 
@@ -180,10 +180,10 @@ func TestModelTravellerResumesFromTheConfig(t *testing.T) {
 	t.Setenv("USERBENCH_API_KEY", "agent-secret")
 	t.Setenv("USERBENCH_USER_API_KEY", "user-secret")
 	server := testkit.NewModel(t, testkit.ModelReply{Text: `{"verdict":"P3"}`}, testkit.ModelReply{Text: `{"reply":"I lift."}`}, testkit.ModelError(503, "busy"))
-	d := deskWith(t, "user.name=tiny", "user.base_url="+server.URL)
+	s := setupWith(t, "user.name=tiny", "user.base_url="+server.URL)
 	var warnings []string
-	d.Warn = func(text string) { warnings = append(warnings, text) }
-	episode := playing(t, d)
+	s.Warn = func(text string) { warnings = append(warnings, text) }
+	episode := playing(t, s)
 	testkit.Check(t, episode.Step(t.Context(), ask("Gym?")))
 	testkit.WantError(t, episode.Step(t.Context(), ask("Parking?")), "busy")
 	testkit.Check(t, episode.Close())
@@ -193,13 +193,13 @@ func TestModelTravellerResumesFromTheConfig(t *testing.T) {
 	if log := episode.Transcript(); len(log.Turns) != 1 || log.Turns[0].UserUsage.Calls != 2 || log.User.Kind != transcripts.Model || log.User.Version == "" {
 		t.Errorf("%+v played %+v", log.User, log.Turns)
 	}
-	one, _ := d.User("tiny")
-	if again, _ := d.User("tiny"); again.User != one.User {
+	one, _ := s.User("tiny")
+	if again, _ := s.User("tiny"); again.User != one.User {
 		t.Error("the traveller was built twice")
 	}
 
-	moved := deskWith(t, "user.base_url="+testkit.NewModel(t, testkit.ModelReply{Text: `{"verdict":"miss"}`}).URL, "user.temperature=1")
-	moved.Warn = d.Warn
+	moved := setupWith(t, "user.base_url="+testkit.NewModel(t, testkit.ModelReply{Text: `{"verdict":"miss"}`}).URL, "user.temperature=1")
+	moved.Warn = s.Warn
 	resumed, err := moved.Resume(episode.Path())
 	testkit.Check(t, err)
 	testkit.Check(t, errors.Join(resumed.Step(t.Context(), ask("Pool?")), resumed.Close()))
@@ -213,9 +213,9 @@ func TestThePapersProtocolIsRecordedAndResumed(t *testing.T) {
 	testkit.WantText(t, agent.Actor().Setup, "protocol=paper")
 
 	for began, now := range map[string]string{"paper": "lenient", "lenient": "paper"} {
-		episode := playing(t, deskWith(t, "user.name=tiny", "user.base_url="+server.URL, "user.protocol="+began, "user.max_tokens=2048"))
+		episode := playing(t, setupWith(t, "user.name=tiny", "user.base_url="+server.URL, "user.protocol="+began, "user.max_tokens=2048"))
 		testkit.Check(t, episode.Close())
-		later := deskWith(t, "user.base_url="+server.URL, "user.protocol="+now)
+		later := setupWith(t, "user.base_url="+server.URL, "user.protocol="+now)
 		later.Warn = func(text string) { t.Error(text) }
 		resumed, err := later.Resume(episode.Path())
 		testkit.Check(t, err)

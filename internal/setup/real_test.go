@@ -78,7 +78,7 @@ func TestRealAgent(t *testing.T) {
 
 func TestRealTraveller(t *testing.T) {
 	baseURL, model := realServer(t)
-	episode := playing(t, deskWith(t, "user.name="+model, "user.base_url="+baseURL, "user.max_tokens=300", "elicitation_interval=1"))
+	episode := playing(t, setupWith(t, "user.name="+model, "user.base_url="+baseURL, "user.max_tokens=300", "elicitation_interval=1"))
 	testkit.Check(t, episode.Step(t.Context(), runner.Move{Action: env.Action{Choice: env.Search, Content: "hotel in Lisbon, May 3 to 9"}}))
 	testkit.Check(t, episode.Step(t.Context(), ask("Do you need a gym at the hotel?")))
 	log := episode.Transcript()

@@ -45,7 +45,7 @@ func TestRecordedAgent(t *testing.T) {
 
 func TestRecordedTraveller(t *testing.T) {
 	server := testkit.NewModel(t, recorded(t, "search-verdict", http.StatusOK), recorded(t, "message-verdict", http.StatusOK), recorded(t, "reply-without-value", http.StatusOK))
-	episode := playing(t, deskWith(t, "user.name=tiny", "user.base_url="+server.URL, "elicitation_interval=1"))
+	episode := playing(t, setupWith(t, "user.name=tiny", "user.base_url="+server.URL, "elicitation_interval=1"))
 	testkit.Check(t, episode.Step(t.Context(), runner.Move{Action: env.Action{Choice: env.Search, Content: "hotel in Lisbon, May 3 to 9"}}))
 	testkit.Check(t, episode.Step(t.Context(), ask("Do you need a gym at the hotel?")))
 	// Both verdicts are mistakes, but they are the model's.

@@ -29,7 +29,7 @@ func TestTheCapNeverDecidesAScore(t *testing.T) {
 	server := testkit.NewModel(t, testkit.ModelReply{Reasoning: "Let me see", Finish: "length"})
 	episode, agent := watching(t, server.URL)
 	testkit.WantError(t, episode.Run(t.Context(), agent, nil), "agent.max_tokens")
-	played := playing(t, deskWith(t, "user.name=tiny", "user.base_url="+server.URL))
+	played := playing(t, setupWith(t, "user.name=tiny", "user.base_url="+server.URL))
 	testkit.WantError(t, played.Step(t.Context(), ask("Gym?")), "user.max_tokens")
 	if episode.Done() || len(played.Transcript().Turns) > 0 {
 		t.Error("a cut-off reply was played")
@@ -44,7 +44,7 @@ func TestARepeatedTagIsAccepted(t *testing.T) {
 	}
 }
 
-func TestEachSeatHasItsOwnExtra(t *testing.T) {
+func TestEachRoleHasItsOwnExtra(t *testing.T) {
 	server := testkit.NewModelFunc(t, func(r testkit.ModelRequest) testkit.ModelReply {
 		switch {
 		case r.Get("model").Str == "thinker":
@@ -64,6 +64,6 @@ func TestEachSeatHasItsOwnExtra(t *testing.T) {
 	if _, other := watching(t, "", append(shared, "agent.name=mine:thinker")...); other.Actor() == agent.Actor() {
 		t.Errorf("both are %+v", agent.Actor())
 	}
-	own := playing(t, deskWith(t, append(shared, "user.extra.reasoning_effort=low")...))
+	own := playing(t, setupWith(t, append(shared, "user.extra.reasoning_effort=low")...))
 	testkit.WantError(t, own.Step(t.Context(), ask("Gym?")), "user.extra.reasoning_effort")
 }

@@ -15,9 +15,9 @@ func TestAScaffoldIsNotTakenForItsModel(t *testing.T) {
 		t.Errorf("%+v ended with %+v", log.Player, log.End)
 	}
 
-	d, warned := deskWith(t, "agent.name=random", "agent.scaffold=buddy"), ""
-	d.Warn = func(text string) { warned += text }
-	_, err := d.Agent()
+	s, warned := setupWith(t, "agent.name=random", "agent.scaffold=buddy"), ""
+	s.Warn = func(text string) { warned += text }
+	_, err := s.Agent()
 	testkit.Check(t, err)
 	testkit.WantText(t, warned, "scaffold is not used", "--agent")
 }

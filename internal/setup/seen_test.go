@@ -13,20 +13,20 @@ import (
 	"userbench/transcripts"
 )
 
-// deskAt gives a player a new out folder on the computer that state stands for.
-func deskAt(t *testing.T, state, player string) *Setup {
+// setupAt gives a player a new out folder on the computer that state stands for.
+func setupAt(t *testing.T, state, player string) *Setup {
 	defaults, err := os.ReadFile("../../config.toml")
 	kit.Check(t, err)
 	c, err := LoadConfig(Sources{Defaults: defaults})
 	kit.Check(t, err)
 	c.Out, c.Play.Player, c.Scenarios.Envs = t.TempDir(), player, []string{"travel22"}
-	d := New(c)
-	d.StateDir = state
-	return d
+	s := New(c)
+	s.StateDir = state
+	return s
 }
 
-func begin(t *testing.T, d *Setup, id string, turns int) *runner.Episode {
-	episode, err := d.Play(id, "plain")
+func begin(t *testing.T, s *Setup, id string, turns int) *runner.Episode {
+	episode, err := s.Play(id, "plain")
 	kit.Check(t, err)
 	for range turns {
 		kit.Check(t, episode.Step(t.Context(), runner.Move{Action: env.Action{Choice: env.Ask, Content: "Hello"}}))
@@ -39,7 +39,7 @@ func TestAScenarioThatWasMetIsAvoidedAndThenFlagged(t *testing.T) {
 	state := t.TempDir()
 	check := func(player, id string, turns int, want string) *runner.Episode {
 		t.Helper()
-		episode := begin(t, deskAt(t, state, player), id, turns)
+		episode := begin(t, setupAt(t, state, player), id, turns)
 		if header := episode.Transcript().Header; header.Scenario.ID+" "+header.Excluded != want {
 			t.Errorf("%s got %s %q, want %q", player, header.Scenario.ID, header.Excluded, want)
 		}
@@ -53,7 +53,7 @@ func TestAScenarioThatWasMetIsAvoidedAndThenFlagged(t *testing.T) {
 
 	agent, err := agent.NewScript("random", nil, true)
 	kit.Check(t, err)
-	watched, err := deskAt(t, state, "ada").Watch("travel22-2", agent)
+	watched, err := setupAt(t, state, "ada").Watch("travel22-2", agent)
 	kit.Check(t, err)
 	kit.Check(t, watched.Close())
 	check("bob", "", 0, "travel22-3 ")
@@ -61,45 +61,45 @@ func TestAScenarioThatWasMetIsAvoidedAndThenFlagged(t *testing.T) {
 }
 
 func TestTheFirstReleasesListStillCounts(t *testing.T) {
-	d := deskAt(t, t.TempDir(), "ada")
+	s := setupAt(t, t.TempDir(), "ada")
 	const list = "{\"scen\xc3\n" + `{"scenario":"travel22-1","digest":"add8ca10852a4ed3"}`
-	kit.Check(t, os.WriteFile(d.seenPath(), []byte(list), 0o600))
-	if got := begin(t, d, "travel22-1", 0).Transcript().Excluded; got != seen {
+	kit.Check(t, os.WriteFile(s.seenPath(), []byte(list), 0o600))
+	if got := begin(t, s, "travel22-1", 0).Transcript().Excluded; got != seen {
 		t.Errorf("excluded = %q", got)
 	}
 }
 
 func TestAnswersShownDuringAnEpisodeExcludeIt(t *testing.T) {
 	state := t.TempDir()
-	d := deskAt(t, state, "ada")
-	episode, err := d.Play("", "plain")
+	s := setupAt(t, state, "ada")
+	episode, err := s.Play("", "plain")
 	kit.Check(t, err)
 	defer func() { kit.Check(t, episode.Close()) }()
 	for _, want := range []string{"", seen} {
-		kit.Check(t, d.Recheck(episode))
+		kit.Check(t, s.Recheck(episode))
 		if got := episode.Transcript().Excluded; got != want {
 			t.Errorf("excluded = %q, want %q", got, want)
 		}
-		deskAt(t, state, "bob").MarkSeen(episode.Transcript().Scenario)
+		setupAt(t, state, "bob").MarkSeen(episode.Transcript().Scenario)
 	}
 }
 
 func TestOnlyAPersonNeedsTheList(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "file")
 	kit.Check(t, os.WriteFile(file, nil, 0o600))
-	d := deskAt(t, file, "ada")
-	if _, err := d.Play("", "plain"); !errors.Is(err, transcripts.ErrNotSaved) {
+	s := setupAt(t, file, "ada")
+	if _, err := s.Play("", "plain"); !errors.Is(err, transcripts.ErrNotSaved) {
 		t.Errorf("a person got %v", err)
 	}
-	d.Script = true
-	begin(t, d, "", 1)
+	s.Script = true
+	begin(t, s, "", 1)
 }
 
 func TestReplayingYourOwnUnfinishedEpisodeExcludesIt(t *testing.T) {
-	d := deskAt(t, t.TempDir(), "ada")
-	path := begin(t, d, "", 1).Path()
+	s := setupAt(t, t.TempDir(), "ada")
+	path := begin(t, s, "", 1).Path()
 	for _, want := range []string{"", "seen"} {
-		episode, err := d.Resume(path)
+		episode, err := s.Resume(path)
 		kit.Check(t, err)
 		kit.Check(t, episode.Close())
 		saved, err := transcripts.Read(path)
@@ -107,7 +107,7 @@ func TestReplayingYourOwnUnfinishedEpisodeExcludesIt(t *testing.T) {
 		if saved.Excluded != want {
 			t.Errorf("excluded = %q, want %q", saved.Excluded, want)
 		}
-		_, err = d.ReadAndMarkSeen(path)
+		_, err = s.ReadAndMarkSeen(path)
 		kit.Check(t, err)
 	}
 }

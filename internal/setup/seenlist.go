@@ -16,33 +16,33 @@ import (
 
 const seenFile = "seen.jsonl"
 
-// seenList is what a desk knows to be in seenFile, which holds a sighting a line, across out folders.
+// seenList is what a Setup knows to be in seenFile, which holds a sighting a line, across out folders.
 type seenList struct {
 	mu     sync.Mutex
 	listed map[sighting]bool
 }
 
-func (d *Setup) seenPath() string { return filepath.Join(d.StateDir, seenFile) }
+func (s *Setup) seenPath() string { return filepath.Join(s.StateDir, seenFile) }
 
-// remember adds the sightings that the list lacks, in one write.
-func (d *Setup) remember(sightings ...sighting) {
-	if d.StateDir == "" || len(sightings) == 0 {
+// recordSightings adds the sightings that the list lacks, in one write.
+func (s *Setup) recordSightings(sightings ...sighting) {
+	if s.StateDir == "" || len(sightings) == 0 {
 		return
 	}
-	d.list.mu.Lock()
-	defer d.list.mu.Unlock()
-	if d.list.listed == nil {
-		d.list.listed = map[sighting]bool{}
-		earlier, _ := d.sightings() // at worst, a line is repeated
-		for _, s := range earlier {
-			d.list.listed[s] = true
+	s.list.mu.Lock()
+	defer s.list.mu.Unlock()
+	if s.list.listed == nil {
+		s.list.listed = map[sighting]bool{}
+		earlier, _ := s.readSightings() // at worst, a line is repeated
+		for _, met := range earlier {
+			s.list.listed[met] = true
 		}
 	}
 	var lines []byte
-	for _, s := range sightings {
-		if !d.list.listed[s] {
-			d.list.listed[s] = true
-			line, _ := json.Marshal(s) // it holds only strings
+	for _, met := range sightings {
+		if !s.list.listed[met] {
+			s.list.listed[met] = true
+			line, _ := json.Marshal(met) // it holds only strings
 			// The break comes first, so that a line torn by a crash cannot swallow this one.
 			lines = append(append(lines, '\n'), line...)
 		}
@@ -50,44 +50,39 @@ func (d *Setup) remember(sightings ...sighting) {
 	if len(lines) == 0 {
 		return
 	}
-	if err := d.appendSeen(lines); err != nil {
-		d.warn(err.Error())
+	if err := s.appendSeen(lines); err != nil {
+		s.warn(err.Error())
 	}
 }
 
 // appendSeen with no lines only checks that the list can be written.
-func (d *Setup) appendSeen(lines []byte) error {
-	if d.StateDir == "" {
+func (s *Setup) appendSeen(lines []byte) error {
+	if s.StateDir == "" {
 		return nil
 	}
-	if err := os.MkdirAll(d.StateDir, 0o755); err != nil {
-		return d.unusableList(err)
+	if err := os.MkdirAll(s.StateDir, 0o755); err != nil {
+		return s.unusableList(err)
 	}
-	file, err := os.OpenFile(d.seenPath(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-	if err != nil {
-		return d.unusableList(err)
-	}
-	_, err = file.Write(lines)
-	if err := errors.Join(err, file.Close()); err != nil {
-		return d.unusableList(err)
+	if err := txt.AppendFile(s.seenPath(), lines, 0o600); err != nil {
+		return s.unusableList(err)
 	}
 	return nil
 }
 
-// sightings reads the list afresh, since other processes add to it. It passes over torn lines.
-func (d *Setup) sightings() ([]sighting, error) {
-	if d.StateDir == "" {
+// readSightings reads the list afresh, since other processes add to it. It passes over torn lines.
+func (s *Setup) readSightings() ([]sighting, error) {
+	if s.StateDir == "" {
 		return nil, nil
 	}
-	text, err := os.ReadFile(d.seenPath())
+	text, err := os.ReadFile(s.seenPath())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, d.unusableList(err)
+		return nil, s.unusableList(err)
 	}
 	var all []sighting
 	for line := range bytes.Lines(bytes.TrimPrefix(text, []byte("\ufeff"))) {
-		var s sighting
-		if json.Unmarshal(line, &s) == nil {
-			all = append(all, s)
+		var met sighting
+		if json.Unmarshal(line, &met) == nil {
+			all = append(all, met)
 		}
 	}
 	return all, nil
@@ -98,7 +93,7 @@ type listError struct{ error }
 
 func (listError) Is(target error) bool { return target == transcripts.ErrNotSaved }
 
-func (d *Setup) unusableList(cause error) error {
+func (s *Setup) unusableList(cause error) error {
 	const format = "cannot keep the list of seen scenarios, which a person needs in order to play: %w"
-	return listError{fmt.Errorf(format, txt.Explain(d.seenPath(), cause))}
+	return listError{fmt.Errorf(format, txt.Explain(s.seenPath(), cause))}
 }

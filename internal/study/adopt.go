@@ -62,7 +62,8 @@ func (x *export) adopt(ctx context.Context, s *Study, l *ledger) error {
 			held[name] = nil
 		}
 	}
-	x.Files, x.Holds, x.Identifying = files, held, true
+	x.Files, x.Holds = files, held
+	x.Identifying = true
 	return nil
 }
 

@@ -90,17 +90,17 @@ func TestManyPeopleAtOnce(t *testing.T) {
 	var group sync.WaitGroup
 	for i, code := range must(processes[0].Invite(people)) {
 		group.Go(func() {
-			seat := must(processes[i%3].SignIn(code))
-			check(seat.Consent(true))
-			check(seat.Begin())
-			step(t, open(seat), env.Search, "a hotel")
-			if check(seat.Close()); i >= stayers {
+			session := must(processes[i%3].SignIn(code))
+			check(session.Consent(true))
+			check(session.Begin())
+			step(t, open(session), env.Search, "a hotel")
+			if check(session.Close()); i >= stayers {
 				return
 			}
-			seat = must(processes[(i+1)%3].SignIn(code))
-			finish(t, seat, false, true)
-			finish(t, seat, true, true)
-			check(seat.Close())
+			session = must(processes[(i+1)%3].SignIn(code))
+			finish(t, session, false, true)
+			finish(t, session, true, true)
+			check(session.Close())
 		})
 	}
 	group.Wait()
@@ -120,17 +120,17 @@ func TestManyPeopleAtOnce(t *testing.T) {
 	}
 }
 
-func TestOneOfAHundredSignInsGetsTheSeat(t *testing.T) {
+func TestOneOfAHundredSignInsGetsTheSession(t *testing.T) {
 	s := newStudy(t, "")
 	code := must(s.Invite(1))[0]
 	var group sync.WaitGroup
 	var refused atomic.Int32
 	for range 100 {
 		group.Go(func() {
-			if seat, err := s.SignIn(code); errors.Is(err, ErrSignedInElsewhere) {
+			if session, err := s.SignIn(code); errors.Is(err, ErrSignedInElsewhere) {
 				refused.Add(1)
 			} else {
-				t.Cleanup(func() { check(seat.Close()) })
+				t.Cleanup(func() { check(session.Close()) })
 			}
 		})
 	}

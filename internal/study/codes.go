@@ -116,7 +116,7 @@ func (s *Study) peopleNeeded(p *plan) int {
 	return (len(p.Scenarios)*people.PerScenario + people.Episodes - 1) / people.Episodes
 }
 
-// Identify returns the pseudonym of a code's holder, or ErrBadCode. It takes no seat.
+// Identify returns the pseudonym of a code's holder, or ErrBadCode. It opens no session.
 func (s *Study) Identify(code string) (string, error) {
 	l, err := s.read()
 	if err != nil {

@@ -6,7 +6,7 @@ import (
 	"userbench/scenarios"
 )
 
-// Conditions are what an agent must be run on to be compared with the study's people. The rest is in Desk.
+// Conditions are what an agent must be run on to be compared with the study's people. The rest is in Setup.
 type Conditions struct {
 	ID string
 	// Frozen is false while the settings, and so the id, can still change.

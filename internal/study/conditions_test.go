@@ -19,10 +19,10 @@ func TestAnAgentRunBeforeTheFreezeIsPairedWithThePeople(t *testing.T) {
 	s.Setup.Config.Out, s.Setup.Config.Agent = runs, setup.AgentConfig{Name: "oracle"}
 	plan := batch.Plan{Points: []batch.Point{{Setup: s.Setup}}, Suite: c, Scenarios: c.Entries, Study: c.ID, Attempts: 2, Concurrency: 1, Warn: func(string) {}}
 	check(must(batch.New(plan)).Play(t.Context()))
-	seat, _ := enrol(s)
-	finish(t, seat, true, true)
-	finish(t, seat, true, false)
-	check(seat.Close())
+	session, _ := enrol(s)
+	finish(t, session, true, true)
+	finish(t, session, true, false)
+	check(session.Close())
 
 	for _, path := range must(transcripts.Find(s.Dir, runs)) {
 		if got := must(transcripts.Read(path)); got.Seed != 5 || got.Study != c.ID {
@@ -40,12 +40,12 @@ func TestAFrozenStudyNeedsNoData(t *testing.T) {
 	check(os.WriteFile(data, []byte(testkit.TripJSON), privateFile))
 	s := newStudy(t, quick+"episodes = 1\n[scenarios]\ncount = 1\ndata = '"+data+"'")
 	drawn := must(s.plan()).Scenarios[0]
-	seat, code := enrol(s)
-	check(seat.Close())
+	session, code := enrol(s)
+	check(session.Close())
 	check(os.Remove(data))
-	seat = must(must(Open(s.Dir, &setup.Config{})).SignIn(code))
-	defer func() { check(seat.Close()) }()
-	if got := open(seat).Transcript().Scenario; !reflect.DeepEqual(got, drawn) {
+	session = must(must(Open(s.Dir, &setup.Config{})).SignIn(code))
+	defer func() { check(session.Close()) }()
+	if got := open(session).Transcript().Scenario; !reflect.DeepEqual(got, drawn) {
 		t.Errorf("got %+v; want %+v", got, drawn)
 	}
 }

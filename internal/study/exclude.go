@@ -150,7 +150,8 @@ func Screen(episodes []report.Episode) (screened []report.Episode, notes []strin
 			if rule := home.screen.rule(e); rule != "" {
 				e.Excluded = rule
 			}
-			screened, live[anonymousID(e.ID)] = append(screened, e), true
+			screened = append(screened, e)
+			live[anonymousID(e.ID)] = true
 		}
 	}
 	// A copy that kept its id stands for an anonymous one, which report would take for a second try.
@@ -176,7 +177,8 @@ func Screen(episodes []report.Episode) (screened []report.Episode, notes []strin
 	}
 	for _, e := range strays {
 		note := "Some episodes of study " + studyOf(e) + " are outside its folder and its exports, so its exclusion rules were not applied to them."
-		if screened = append(screened, e); !slices.Contains(notes, note) {
+		screened = append(screened, e)
+		if !slices.Contains(notes, note) {
 			notes = append(notes, note)
 		}
 	}

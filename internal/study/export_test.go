@@ -182,8 +182,8 @@ func TestAMovedTravellerNeedsConfirming(t *testing.T) {
 	}
 	for _, recorded := range []bool{true, false} {
 		s := newStudy(t, at("1"))
-		seat, code := enrol(s)
-		check(seat.Close())
+		session, code := enrol(s)
+		check(session.Close())
 		p := must(s.plan())
 		if !recorded {
 			p.Traveller.Endpoint = ""
@@ -194,11 +194,11 @@ func TestAMovedTravellerNeedsConfirming(t *testing.T) {
 		wantError(t, moved.Check(), "study moved")
 		check(moved.ConfirmMove())
 		must(moved.Conditions())
-		seat = must(moved.SignIn(code))
-		if person, agent := open(seat).Transcript().User, must(moved.Setup.User("m")).Actor; person != p.Traveller || agent != p.Traveller {
+		session = must(moved.SignIn(code))
+		if person, agent := open(session).Transcript().User, must(moved.Setup.User("m")).Actor; person != p.Traveller || agent != p.Traveller {
 			t.Errorf("got %v and %v; want %v", person, agent, p.Traveller)
 		}
-		check(seat.Close())
+		check(session.Close())
 		wantError(t, must(rewrite(s, at("1"))).Check(), "study moved")
 	}
 }

@@ -32,16 +32,16 @@ func newStudy(t testing.TB, settings string) *Study {
 }
 
 // enrol takes a new participant past the instructions.
-func enrol(s *Study) (seat *Session, code string) {
+func enrol(s *Study) (session *Session, code string) {
 	code = must(s.Invite(1))[0]
-	seat = must(s.SignIn(code))
-	check(seat.Consent(true))
-	check(seat.Begin())
-	return seat, code
+	session = must(s.SignIn(code))
+	check(session.Consent(true))
+	check(session.Begin())
+	return session, code
 }
 
-func open(seat *Session) *runner.Episode {
-	episode, _, err := seat.Play("json", false)
+func open(session *Session) *runner.Episode {
+	episode, _, err := session.Play("json", false)
 	check(err)
 	return episode
 }
@@ -51,8 +51,8 @@ func step(t testing.TB, episode *runner.Episode, choice env.Choice, content stri
 }
 
 // finish plays the episode that is due: a search, and then the best option or nothing for every part.
-func finish(t testing.TB, seat *Session, search, well bool) {
-	episode := open(seat)
+func finish(t testing.TB, session *Session, search, well bool) {
+	episode := open(session)
 	if search {
 		step(t, episode, env.Search, "a hotel")
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"userbench/internal/runner"
+	"userbench/internal/setup"
 	"userbench/internal/view"
 	"userbench/scenarios"
 	"userbench/transcripts"
@@ -82,7 +83,7 @@ func isUnbegun(path string) bool {
 
 // Play starts or resumes the Practice or Episode that is due, and gives the audience to show it in.
 // via is "screen", "ssh", "plain", "pipe" or "json". script records the player as a program, which keeps it
-// out of the human score. The seat closes the episode at the next Play, and at Close.
+// out of the human score. The session closes the episode at the next Play, and at Close.
 func (s *Session) Play(via string, script bool) (episode *runner.Episode, audience view.Audience, err error) {
 	study := s.study
 	player := transcripts.Actor{Kind: transcripts.Human, Name: s.Pseudonym}
@@ -98,22 +99,27 @@ func (s *Session) Play(via string, script bool) (episode *runner.Episode, audien
 		if err != nil {
 			return err
 		}
-		header := transcripts.Header{Player: player, Via: via, View: study.Settings.View, Seed: study.Settings.Seed, Settings: study.Settings.Rules, Study: p.ID}
-		path := study.episodePath(s.Pseudonym, stage.Number)
+		e := setup.NewEpisode{Traveller: user, Player: player, View: study.Settings.View, Via: via, Study: p.ID}
 		if stage.Step == Practice {
-			path, header.Scenario, header.Excluded = study.practicePath(s.Pseudonym, stage.Number), p.Practice[stage.Number-1], practiceLabel
-		} else if header.Scenario, err = study.assign(l, p, who, stage.Number); err != nil {
-			return err
+			e.Path = study.practicePath(s.Pseudonym, stage.Number)
+			e.Scenario = p.Practice[stage.Number-1]
+			e.Excluded = practiceLabel
+		} else {
+			e.Path = study.episodePath(s.Pseudonym, stage.Number)
+			if e.Scenario, err = study.assign(l, p, who, stage.Number); err != nil {
+				return err
+			}
 		}
 		if slices.Contains(atThisComputer, via) {
-			study.Setup.MarkSeen(header.Scenario)
+			study.Setup.MarkSeen(e.Scenario)
 		}
 		if stage.Begun {
-			episode, err = resume(path, player, user)
+			episode, err = resume(e.Path, player, user)
 		} else {
-			episode, err = start(path, header, user)
+			episode, err = study.startPrivately(e)
 		}
-		s.episode, audience = episode, view.Audience{View: header.View, Debrief: stage.Step == Practice}
+		s.episode = episode
+		audience = view.Audience{View: e.View, Debrief: stage.Step == Practice}
 		return err
 	})
 	return episode, audience, err
@@ -133,14 +139,14 @@ func (s *Study) assign(l *ledger, p *plan, who *person, number int) (*scenarios.
 	return nil, damaged(s.path(ledgerFile), errors.New("it assigns a scenario that the study does not have"))
 }
 
-func start(path string, header transcripts.Header, user runner.User) (*runner.Episode, error) {
-	if err := makePrivate(filepath.Dir(path)); err != nil {
+func (s *Study) startPrivately(e setup.NewEpisode) (*runner.Episode, error) {
+	if err := makePrivate(filepath.Dir(e.Path)); err != nil {
 		return nil, err
 	}
-	_ = os.Remove(path) // at most a torn header; Start reports a file that stays
-	episode, err := runner.Start(path, header, user)
+	_ = os.Remove(e.Path) // at most a torn header; Start reports a file that stays
+	episode, err := s.Setup.Start(e)
 	if err == nil {
-		_ = os.Chmod(path, privateFile) // the folder is private already
+		_ = os.Chmod(e.Path, privateFile) // the folder is private already
 	}
 	return episode, err
 }

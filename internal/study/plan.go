@@ -130,11 +130,13 @@ func (s *Study) freeze(l *ledger) error {
 		return err
 	}
 	p.name(l.Salt)
-	p.Frozen, p.Program, p.Traveller = s.time(), runner.ProgramVersion(), user.Actor
+	p.Frozen = s.time()
+	p.Program = runner.ProgramVersion()
+	p.Traveller = user.Actor
 	return writeJSON(s.path(frozenFile), p)
 }
 
-// traveller seats the simulated user. It is recorded as it was frozen, so a confirmed move leaves the episodes one group.
+// traveller returns the simulated user. It is recorded as it was frozen, so a confirmed move leaves the episodes one group.
 func (s *Study) traveller(p *plan) (runner.User, error) {
 	user, err := s.sameTraveller(p)
 	if err != nil || p.Frozen.IsZero() {

@@ -41,17 +41,17 @@ func TestTheSampleIsStratifiedAndApartFromPractice(t *testing.T) {
 
 func TestTheLocalConfigDecidesNothing(t *testing.T) {
 	local := &setup.Config{Seed: 9, User: setup.UserConfig{Name: "openai:x"}, Modes: setup.ModesConfig{Spec: true}, Scenarios: setup.ScenarioConfig{Data: "nowhere"}}
-	seat, _ := enrol(must(Open(newStudy(t, "").Dir, local)))
-	defer func() { check(seat.Close()) }()
-	if h := open(seat).Transcript().Header; h.Seed != 0 || h.Settings != env.DefaultSettings() || h.User.Name != "offline" || h.Modes.Spec || h.View != "blind" {
+	session, _ := enrol(must(Open(newStudy(t, "").Dir, local)))
+	defer func() { check(session.Close()) }()
+	if h := open(session).Transcript().Header; h.Seed != 0 || h.Settings != env.DefaultSettings() || h.User.Name != "offline" || h.Modes.Spec || h.View != "blind" {
 		t.Errorf("got seed %d, %+v, %v, %+v, %s", h.Seed, h.Settings, h.User, h.Modes, h.View)
 	}
 }
 
 func TestConsentFreezesWhatAltersResults(t *testing.T) {
 	s := newStudy(t, "")
-	seat, _ := enrol(s)
-	check(seat.Close())
+	session, _ := enrol(s)
+	check(session.Close())
 	for change, was := range map[string]string{
 		"seed = 1": "seed = 0", `view = "open"`: `view = "blind"`, "rules.max_steps = 30": "rules.max_steps = 20",
 		"people.episodes = 5": "people.episodes = 4", "exclude.min_seconds = 9": "exclude.min_seconds = 0", `user.name = "x:y"`: `user.name = "offline"`,
@@ -86,10 +86,10 @@ func TestEveryRuleIsFrozen(t *testing.T) {
 
 func TestAnEditBeforeConsentIsNotFrozenUnseen(t *testing.T) {
 	s := newStudy(t, "")
-	seat := must(s.SignIn(must(s.Invite(1))[0]))
-	defer func() { check(seat.Close()) }()
+	session := must(s.SignIn(must(s.Invite(1))[0]))
+	defer func() { check(session.Close()) }()
 	must(rewrite(s, `text.consent = "other words"`))
-	wantError(t, seat.Consent(true), "start it again")
+	wantError(t, session.Consent(true), "start it again")
 	if exists(s.path(frozenFile)) {
 		t.Error("it froze")
 	}
@@ -98,13 +98,13 @@ func TestAnEditBeforeConsentIsNotFrozenUnseen(t *testing.T) {
 func TestAnotherTravellerOrWordingIsRefused(t *testing.T) {
 	for want, age := range map[string]func(*plan){"version old": func(p *plan) { p.Traveller.Version = "old" }, "words the task": func(p *plan) { p.Task = "old" }} {
 		s := newStudy(t, "")
-		seat, _ := enrol(s)
+		session, _ := enrol(s)
 		age(must(s.plan()))
-		_, _, err := seat.Play("json", false)
+		_, _, err := session.Play("json", false)
 		wantError(t, err, want)
 		_, err = s.Conditions()
 		wantError(t, err, want)
-		check(seat.Close())
+		check(session.Close())
 	}
 }
 

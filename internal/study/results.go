@@ -27,7 +27,10 @@ type results struct {
 }
 
 func (s *Study) results(ctx context.Context, l *ledger, folder string) (r *results, err error) {
-	r = &results{study: s, ledger: l, folder: folder, records: map[string]*report.Episode{}, rules: map[string]string{}, unscreened: map[string]report.Standing{}}
+	r = &results{
+		study: s, ledger: l, folder: folder,
+		records: map[string]*report.Episode{}, rules: map[string]string{}, unscreened: map[string]report.Standing{},
+	}
 	if r.plan, err = s.plan(); err != nil {
 		return nil, err
 	}

@@ -36,17 +36,17 @@ const openFilesStay = runtime.GOOS == "windows"
 
 func work(t *testing.T) *worked {
 	w := &worked{Study: newStudy(t, "people.episodes = 2\nexclude.did_not_finish = true\nexclude.min_searches = 1\n[scenarios]\ncount = 6\nenvs = ['travel22']")}
-	for _, seat := range []**Session{&w.keen, &w.careless, &w.leaver} {
+	for _, session := range []**Session{&w.keen, &w.careless, &w.leaver} {
 		var code string
-		*seat, code = enrol(w.Study)
+		*session, code = enrol(w.Study)
 		w.codes = append(w.codes, code)
-		t.Cleanup(func() { check((*seat).Close()) })
-		finish(t, *seat, true, false)
+		t.Cleanup(func() { check((*session).Close()) })
+		finish(t, *session, true, false)
 	}
-	play := func(seat *Session, search, well bool, reason string) {
-		finish(t, seat, search, well)
-		check(seat.SaveReason(reason))
-		must(seat.Stage())
+	play := func(session *Session, search, well bool, reason string) {
+		finish(t, session, search, well)
+		check(session.SaveReason(reason))
+		must(session.Stage())
 	}
 	play(w.keen, true, true, formula)
 	play(w.keen, true, true, "")
@@ -91,9 +91,9 @@ func TestStatusGivesTheScoreWithAndWithoutExclusions(t *testing.T) {
 func TestTimeAndQuestionRules(t *testing.T) {
 	for _, rule := range []string{minSeconds, minQuestions} {
 		s := newStudy(t, "exclude."+rule+" = 15\n"+quick)
-		seat, _ := enrol(s)
-		finish(t, seat, true, true)
-		check(seat.Close())
+		session, _ := enrol(s)
+		finish(t, session, true, true)
+		check(session.Close())
 		if st := must(s.Status(t.Context())); st.With != nil || *st.Without.Score != 1 || st.Episodes.Excluded[rule] != 1 {
 			t.Errorf("%s gave %+v", rule, st.Episodes)
 		}

@@ -15,7 +15,7 @@ import (
 var (
 	// ErrSignedInElsewhere says that the participant is signed in elsewhere.
 	ErrSignedInElsewhere = errors.New("this code is in use in another window; close that one first")
-	// ErrWithdrawn says that the participant was erased while they had the seat.
+	// ErrWithdrawn says that the participant was erased while they were signed in.
 	ErrWithdrawn = errors.New("you have been withdrawn from this study, and your records were erased")
 	// ErrWrongStage is for a call that the participant's stage does not allow.
 	ErrWrongStage = errors.New("that step of the study is not due now")
@@ -63,7 +63,7 @@ type Session struct {
 	episode *runner.Episode
 }
 
-// SignIn is Identify and then Seat.
+// SignIn is Identify and then OpenSession.
 func (s *Study) SignIn(code string) (*Session, error) {
 	pseudonym, err := s.Identify(code)
 	if err != nil {
@@ -72,19 +72,19 @@ func (s *Study) SignIn(code string) (*Session, error) {
 	return s.OpenSession(pseudonym)
 }
 
-// OpenSession takes the seat of someone whom Identify has named, or returns ErrSeatTaken at once.
-// Close gives it up, and so does the end of the process.
+// OpenSession signs in someone whom Identify has named, or returns ErrSignedInElsewhere at once.
+// Close signs them out, and so does the end of the process.
 func (s *Study) OpenSession(pseudonym string) (*Session, error) {
-	seat := &Session{Pseudonym: pseudonym, study: s, lock: s.lockFile(pseudonym)}
+	session := &Session{Pseudonym: pseudonym, study: s, lock: s.lockFile(pseudonym)}
 	// Under the lock, so that a withdrawal cannot be followed by a new file in that name.
 	err := s.locked(func(l *ledger) error {
 		if l.person(pseudonym) == nil {
 			return ErrBadCode
 		}
-		held, err := seat.lock.TryLock()
+		held, err := session.lock.TryLock()
 		switch {
 		case err != nil:
-			return txt.Explain(seat.lock.Path(), err)
+			return txt.Explain(session.lock.Path(), err)
 		case !held:
 			return ErrSignedInElsewhere
 		}
@@ -93,10 +93,10 @@ func (s *Study) OpenSession(pseudonym string) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	return seat, nil
+	return session, nil
 }
 
-// Close closes the open episode, if there is one, and frees the seat.
+// Close closes the open episode, if there is one, and signs the participant out.
 func (s *Session) Close() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()

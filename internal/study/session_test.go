@@ -13,32 +13,32 @@ import (
 func TestThePathFromConsentToCompletion(t *testing.T) {
 	s := newStudy(t, "people.episodes = 2")
 	code := must(s.Invite(1))[0]
-	seat := must(s.SignIn(" " + strings.ToLower(strings.ReplaceAll(code, "-", " "))))
-	defer func() { check(seat.Close()) }()
+	session := must(s.SignIn(" " + strings.ToLower(strings.ReplaceAll(code, "-", " "))))
+	defer func() { check(session.Close()) }()
 	if _, err := s.SignIn(code); !errors.Is(err, ErrSignedInElsewhere) {
 		t.Errorf("a second sign-in gave %v", err)
 	}
 	var path []string
-	for stage := must(seat.Stage()); stage.Step != Finished; stage = must(seat.Stage()) {
+	for stage := must(session.Stage()); stage.Step != Finished; stage = must(session.Stage()) {
 		path = append(path, string(stage.Step))
-		if _, err := seat.Debriefs(); !errors.Is(err, ErrWrongStage) {
+		if _, err := session.Debriefs(); !errors.Is(err, ErrWrongStage) {
 			t.Errorf("debriefs at %s gave %v", stage.Step, err)
 		}
 		switch stage.Step {
 		case Consent:
-			check(seat.Consent(len(path) > 1))
+			check(session.Consent(len(path) > 1))
 		case Instructions:
 			if !strings.HasPrefix(stage.Text, "Please work alone") || !strings.HasSuffix(stage.Text, env.Instructions(s.frozen.Scenarios[0], s.Settings.Rules)) {
 				t.Errorf("the instructions are %q", stage.Text)
 			}
-			check(seat.Begin())
+			check(session.Begin())
 		case Reason:
-			check(seat.SaveReason(""))
+			check(session.SaveReason(""))
 		default:
-			episode, audience, err := seat.Play("json", false)
+			episode, audience, err := session.Play("json", false)
 			check(err)
 			header := episode.Transcript().Header
-			if practice := stage.Step == Practice; audience.Debrief != practice || (header.Excluded == "practice") != practice || header.Player.Name != seat.Pseudonym {
+			if practice := stage.Step == Practice; audience.Debrief != practice || (header.Excluded == "practice") != practice || header.Player.Name != session.Pseudonym {
 				t.Errorf("%s has audience %+v, player %v and exclusion %q", stage.Step, audience, header.Player, header.Excluded)
 			}
 			step(t, episode, env.Finish, "")
@@ -47,19 +47,19 @@ func TestThePathFromConsentToCompletion(t *testing.T) {
 	if got := strings.Join(path, " "); got != "consent consent instructions practice episode reason episode reason" {
 		t.Errorf("the path was %s", got)
 	}
-	if first := must(seat.Stage()); first.CompletionCode == "" || first != must(seat.Stage()) || len(must(seat.Debriefs())) != 2 {
+	if first := must(session.Stage()); first.CompletionCode == "" || first != must(session.Stage()) || len(must(session.Debriefs())) != 2 {
 		t.Errorf("the end is %+v", first)
 	}
 }
 
 func TestLeavingLosesNoTurn(t *testing.T) {
 	s := newStudy(t, "people.practice = 0")
-	seat, code := enrol(s)
-	step(t, open(seat), env.Search, "a hotel")
-	check(seat.Close())
-	seat = must(s.SignIn(code))
-	defer func() { check(seat.Close()) }()
-	if stage := must(seat.Stage()); stage != (Stage{Step: Episode, Number: 1, Of: 4, Begun: true}) || len(open(seat).Transcript().Turns) != 1 {
+	session, code := enrol(s)
+	step(t, open(session), env.Search, "a hotel")
+	check(session.Close())
+	session = must(s.SignIn(code))
+	defer func() { check(session.Close()) }()
+	if stage := must(session.Stage()); stage != (Stage{Step: Episode, Number: 1, Of: 4, Begun: true}) || len(open(session).Transcript().Turns) != 1 {
 		t.Errorf("came back to %+v", stage)
 	}
 }
@@ -67,24 +67,24 @@ func TestLeavingLosesNoTurn(t *testing.T) {
 func TestACrashBeforeTheHeaderKeepsTheAssignment(t *testing.T) {
 	for name, left := range map[string]string{"nothing": "", "half a header": `{"type":"header","format":"userbench-transcript","ver`, "zeros": "\x00\x00"} {
 		s := newStudy(t, "people.practice = 0")
-		seat, _ := enrol(s)
-		first := open(seat)
+		session, _ := enrol(s)
+		first := open(session)
 		check(first.Close())
 		check(os.WriteFile(first.Path(), []byte(left), privateFile))
-		if again := open(seat).Transcript().Scenario.ID; again != first.Transcript().Scenario.ID || len(must(s.read()).People[0].Assigned) != 1 {
+		if again := open(session).Transcript().Scenario.ID; again != first.Transcript().Scenario.ID || len(must(s.read()).People[0].Assigned) != 1 {
 			t.Errorf("after leaving %s, the scenario became %s", name, again)
 		}
-		check(seat.Close())
+		check(session.Close())
 	}
 }
 
 func TestAPersonCannotContinueAScriptsEpisode(t *testing.T) {
-	seat, _ := enrol(newStudy(t, ""))
-	defer func() { check(seat.Close()) }()
-	episode, _, err := seat.Play("json", true)
+	session, _ := enrol(newStudy(t, ""))
+	defer func() { check(session.Close()) }()
+	episode, _, err := session.Play("json", true)
 	check(err)
 	step(t, episode, env.Search, "a hotel")
-	_, _, err = seat.Play("json", false)
+	_, _, err = session.Play("json", false)
 	wantError(t, err, "begun by a script")
 }
 

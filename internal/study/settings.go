@@ -146,7 +146,11 @@ func (s Settings) validate() error {
 
 // over returns the local config with all that shapes an episode replaced by the study's.
 func (s Settings) over(local setup.Config) *setup.Config {
-	local.Seed, local.Rules, local.User, local.Modes, local.Play.View = s.Seed, s.Rules, setup.UserConfig(s.User), setup.ModesConfig{}, s.View
+	local.Seed = s.Seed
+	local.Rules = s.Rules
+	local.User = setup.UserConfig(s.User)
+	local.Modes = setup.ModesConfig{}
+	local.Play.View = s.View
 	local.Scenarios = setup.ScenarioConfig{Data: s.Scenarios.Data, Envs: s.Scenarios.Envs, Split: s.Scenarios.Split, Catalog: s.Scenarios.Catalog}
 	return &local
 }

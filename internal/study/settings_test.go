@@ -6,8 +6,8 @@ import (
 
 func TestFrozenStudyOutlivesNewDefaultsAndKeys(t *testing.T) {
 	s := newStudy(t, "user.max_tokens = 2048")
-	seat, _ := enrol(s)
-	check(seat.Close())
+	session, _ := enrol(s)
+	check(session.Close())
 	frozen := must(s.plan())
 	delete(frozen.Design, "user.protocol")
 	check(writeJSON(s.path(frozenFile), frozen))

@@ -124,7 +124,9 @@ func (r *results) status() *Status {
 func (r *results) tally(counts *EpisodeCounts, c *Coverage, p *Participant, a assignment, e *report.Episode, name string) {
 	switch {
 	case isFinished(e):
-		counts.Finished, c.Finished, p.Finished = counts.Finished+1, c.Finished+1, p.Finished+1
+		counts.Finished++
+		c.Finished++
+		p.Finished++
 		if e.Player.Kind != transcripts.Human {
 			counts.ByScript++
 		} else if e.Standing == report.Scored {
@@ -161,7 +163,7 @@ func (r *results) notes() []string {
 			continue
 		}
 		for _, note := range whole.Notes {
-			// Those about groups concern scripts that took a seat, which status does not compare.
+			// Those about groups concern scripts that signed in, which status does not compare.
 			// The count of episodes played through JSON is given once, for them all.
 			if !slices.Contains(notes, note) && !strings.Contains(note, "groups") && (whole == r.without || !strings.Contains(note, "--json")) {
 				notes = append(notes, note)

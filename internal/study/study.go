@@ -40,7 +40,7 @@ type Study struct {
 	// books queues this process's goroutines, which would each hold a thread while waiting for the file lock.
 	books sync.RWMutex
 	now   func() time.Time
-	// user is the traveller as the config has it, whatever Desk has been given since.
+	// user is the traveller as the config has it, whatever Setup has been given since.
 	user func() (runner.User, error)
 
 	mu     sync.Mutex

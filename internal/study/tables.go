@@ -79,7 +79,9 @@ func (st *Status) coverageTable() report.Table {
 			if c.Tier != tier && tier != "all" {
 				continue
 			}
-			scenarios, finished, scored = scenarios+1, finished+c.Finished, scored+c.Scored
+			scenarios++
+			finished += c.Finished
+			scored += c.Scored
 			if c.Finished == 0 {
 				unplayed++
 			} else if c.Finished >= st.Target {
