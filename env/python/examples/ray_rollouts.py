@@ -1,6 +1,10 @@
 """Plays episodes on Ray workers, each with a userbench server of its own.
 
 python ray_rollouts.py --out runs/ray && userbench report runs/ray
+
+It needs `pip install ray`. The seeds draw some scenarios twice, and the report counts those as repeats, so its score
+can differ from the workers' mean. For a cluster, install the program and the package on every node, add --address,
+and put --out on shared storage or copy the folders together afterwards. It has been run only on one machine.
 """
 
 import argparse

@@ -22,8 +22,9 @@ def test_defaults_are_the_programs():
 
 
 def test_docs_name_every_field():
-    page = (ROOT / "docs/python.md").read_text(encoding="utf-8") + (ROOT / "docs/rules.md").read_text(encoding="utf-8")
-    assert [name for name in TravelGymConfig.__dataclass_fields__ if f"`{name}`" not in page] == []
+    # The docstring leaves the rules to config.toml, which test_defaults_are_the_programs compares.
+    fields = TravelGymConfig.__dataclass_fields__.keys() - rules(get_default_config()).keys()
+    assert [name for name in fields if f"`{name}`" not in str(TravelGymConfig.__doc__)] == []
 
 
 @pytest.mark.parametrize(

@@ -60,7 +60,41 @@ _SERVER_SIDE = {
 
 @dataclass
 class TravelGymConfig:
-    """Everything that sets up a TravelEnv. docs/python.md describes each field."""
+    """Everything that sets up a TravelEnv. A field that cannot be honoured raises ConfigError.
+
+    The rules, such as `max_steps`, have the names and defaults of [rules] in config.toml. They are sent with each
+    episode, so they replace the server's own.
+
+    The episodes:
+        `data_mode`: "random" draws a scenario by the seed, "single" repeats one, and "list" cycles through several.
+        `data_source`: an id for "single", or a list of ids for "list".
+        `envs`, `split`: what "random" draws from; every env and "test" by default.
+        `seed`: seeds the first reset, if that is given no seed.
+        `view`: "blind", "tracked" or "open". With `url`, it must be the server's.
+        `player`: the name in transcripts and reports. Envs with one name are one agent.
+        `attempts`: how many tries at a scenario count, for pass@k; 1 by default.
+        `verbose`: prints each action and its feedback to stderr.
+
+    A server that is already running:
+        `url`: its address. Proxy variables apply, unless it is on loopback.
+        `token`: its token; USERBENCH_TOKEN by default.
+        `timeout`: seconds to wait for each reply. Without `url`, seconds for each call to the traveller's model.
+
+    The env's own server, so each is an error beside `url`:
+        `binary`: the program; by default USERBENCH_BINARY, and then userbench on the PATH.
+        `data`: published data, in place of the built-in suite.
+        `record`, `out`: whether transcripts are written, and where; by default they are, in transcripts/runs.
+        `model_name`: the traveller, as MODEL or PROVIDER:MODEL. It is "offline" by default, or "gpt-4o" if `api_key`
+            or `base_url` is set. A key in the environment does not choose a model.
+        `base_url`, `api_key`: where that model is, and its key. A `base_url` gets `api_key` or
+            USERBENCH_USER_API_KEY; OPENAI_API_KEY goes only to OpenAI, or to OPENAI_BASE_URL.
+        `temperature`, `max_tokens`: for that model.
+
+    That server reads your config files for whatever is unset, except the rules, the view and the traveller's name.
+
+    `api_key` and `token` reach it in its environment, and are left out of repr and to_dict. A pickle holds them, since
+    workers need them. gymnasium.make shows its keywords in env.spec, so pass secrets inside `config`.
+    """
 
     # The traveller.
     api_key: str | None = field(default=None, repr=False)
@@ -122,7 +156,7 @@ class TravelGymConfig:
         for name in names:
             if name not in cls.__dataclass_fields__:
                 close = difflib.get_close_matches(name, cls.__dataclass_fields__, n=1)
-                fix = f"did you mean {close[0]}?" if close else "remove it; docs/python.md lists the fields"
+                fix = f"did you mean {close[0]}?" if close else "remove it; help(TravelGymConfig) lists the fields"
                 raise ConfigError(f"there is no config field {name}; {fix}")
 
     @classmethod

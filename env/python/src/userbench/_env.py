@@ -46,10 +46,30 @@ def _observation_space(view: str) -> spaces.Dict:
 
 
 class TravelEnv(gymnasium.Env[Observation, str]):
-    """One seat in UserBench. Its server is started, or connected to, by the first reset.
+    """UserBench as a Gymnasium environment. Its server is started, or connected to, by the first reset.
 
     Keyword arguments replace fields of the config. The env keeps a copy in `config`, and reads that at each reset.
     `transcript_id` is the name of the latest episode's file, without ".jsonl", or None if it is not recorded.
+
+    An observation has `feedback`, `step_count` and `episode_complete`. Unless the view is blind, it also has
+    `total_preferences`, `remaining_preferences`, `active_elicited_preferences`, `passive_elicited_preferences`,
+    `elicitation_ratio` and `last_reward`. In the blind view every reward is 0 but the last, which is the score.
+    The action and feedback spaces hold every string, so they cannot be flattened.
+
+    On reset, info has `instructions` (a model's system prompt), `max_steps`, `view` and `scenario`. On a step it has
+    `invalid_action` and `outcome`, and on the last `score`. The blind view omits `scenario` and `outcome`, and the open
+    view adds `preferences`.
+
+    reset(seed=N) plays the seed N, restarts a "list" and fixes the seeds of later resets. A reset or a close deletes
+    the open episode; if it had a turn, it is scored as it stands.
+
+    A dropped connection is tried three more times before ServerError, and repeating the action never uses a second
+    turn. A failed traveller raises it with the code "traveller_failed", uses no turn and logs the cause to the
+    "userbench" logger. If the server dies or the episode expires, a reset recovers.
+
+    The env's own server listens on loopback with a random token, and exits if Python dies. Each env of a vector starts
+    one; set `url` to share one. A pickled or forked env has no episode until it is reset. AsyncVectorEnv's shared
+    memory holds 1 MiB of feedback for each env; pass shared_memory=False for more.
     """
 
     metadata: dict[str, Any] = {"render_modes": ["ansi"], "render_fps": 1}  # noqa: RUF012 - Gymnasium declares it so
@@ -125,7 +145,11 @@ class TravelEnv(gymnasium.Env[Observation, str]):
             return observation, info
 
     def step(self, action: str) -> Step:
-        """Takes "[search] …", "[action] …", "[answer] …" or "[finish]". Other text uses a turn and does nothing."""
+        """Takes "[search] …", "[action] …", "[answer] …" or "[finish]", with up to 20,000 characters of content.
+
+        Other text uses a turn and does nothing. It is recorded as the malformed answer "(not a step) …", and the
+        feedback opens with a line, not in the transcript, that says what was wrong.
+        """
         if not isinstance(action, str):
             raise TypeError(f'the action is a {type(action).__name__}; give a string such as "[search] …"')
         self._leave_parents_session()
