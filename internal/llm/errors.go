@@ -234,7 +234,7 @@ func (c *Client) fix(f *failure, attempts int) string {
 	case errors.Is(f, errUnknownModel):
 		return "check the model's name, and the base URL, which usually ends in /v1" + c.hint
 	case errors.Is(f, errNoTools):
-		return "use a model that takes tools on chat completions, or start the server with tool calling on (see docs/providers.md)"
+		return "use a model that takes tools on chat completions, or start the server with tool calling on (see docs/models.md)"
 	case errors.Is(f, errNotAnAPI):
 		return "check the base URL, which usually ends in /v1"
 	case errors.Is(f, errDead):
@@ -244,7 +244,7 @@ func (c *Client) fix(f *failure, attempts int) string {
 	case errors.Is(f, ErrFiltered):
 		return "relax the provider's filter, or use another provider"
 	case errors.Is(f, errRejected):
-		return "check the model's settings against docs/providers.md"
+		return "check the model's settings against docs/models.md"
 	case errors.Is(f, errLongWait):
 		return fmt.Sprintf("the server asks for a wait of %v, so try later or raise llm.max_wait_seconds", f.wait.Round(time.Second))
 	case errors.Is(f, errEmpty):

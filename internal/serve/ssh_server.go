@@ -52,7 +52,7 @@ type SSHLimits struct {
 	Patience            time.Duration
 }
 
-// DefaultSSHLimits suit a study. docs/study-server.md lists them.
+// DefaultSSHLimits suit a study. docs/studies.md lists them.
 func DefaultSSHLimits() SSHLimits {
 	return SSHLimits{
 		Waiting: 256, Seats: 200,
