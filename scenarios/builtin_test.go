@@ -45,7 +45,7 @@ func TestBuiltinTestSplitIsPlayable(t *testing.T) {
 }
 
 // If this fails, scores on the suite are no longer comparable with earlier ones.
-// Undo the change, or raise builtinVersion and put the new hash in docs/builtin.md.
+// Undo the change, or raise builtinVersion and put the new hash in docs/scenarios.md.
 func TestBuiltinHashIsPinned(t *testing.T) {
 	const pinned = "08e6bbadcdceebace4ca53a8a1e7aaf7f82c804c00689d2997410ab82139044f"
 	hash := sha256.New()
@@ -62,13 +62,13 @@ func TestBuiltinHashIsPinned(t *testing.T) {
 		t.Errorf("%s now hashes to %s", builtinVersion, got)
 	}
 	if !strings.Contains(builtinDocs(t), pinned) {
-		t.Error("docs/builtin.md does not give the pinned hash")
+		t.Error("docs/scenarios.md does not give the pinned hash")
 	}
 }
 
 func builtinDocs(t *testing.T) string {
 	t.Helper()
-	page, err := os.ReadFile("../docs/builtin.md")
+	page, err := os.ReadFile("../docs/scenarios.md")
 	if err != nil {
 		t.Fatal(err)
 	}

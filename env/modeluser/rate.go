@@ -124,7 +124,7 @@ func agreed(f llm.Field, objects []map[string]json.RawMessage) (string, error) {
 	return values[0], nil
 }
 
-// experienceData is what the experience prompt can use. docs/personas.md lists its fields.
+// experienceData is what the experience prompt can use. config.toml lists its fields.
 type experienceData struct {
 	exchange
 	Turn             int

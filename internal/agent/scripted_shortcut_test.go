@@ -31,7 +31,7 @@ func (s silent) answer(p runner.Prompt, part *view.Part) (runner.Move, bool) {
 	return (&plan{knowledge: k, crowds: []*crowd{c}}).answer(p, part)
 }
 
-// meetsGuarantees applies two promises of docs/builtin.md: nothing is borderline,
+// meetsGuarantees applies two promises of docs/scenarios.md: nothing is borderline,
 // and each preference has a cheaper option that breaks only that one.
 func meetsGuarantees(c *crowd, t traveller) bool {
 	var wants []*domain.Want

@@ -62,7 +62,7 @@ func NewGenerator(c *Catalog) (*Generator, error) {
 		for _, want := range p.Wants {
 			if p.Custom && !g.canList(want) {
 				return nil, p.Fault(fmt.Errorf("no listing can have options that meet %q and options that break it; "+
-					"keep its check within the values in docs/builtin.md", want.RuleText()))
+					"keep its check within the values in docs/scenarios.md", want.RuleText()))
 			}
 		}
 	}

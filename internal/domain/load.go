@@ -169,13 +169,13 @@ func parse(path, text string) ([]*Preference, error) {
 	if errors.As(err, &syntax) {
 		return nil, fmt.Errorf("%s:%d: %s; correct the TOML there", path, syntax.Position.Line, syntax.Message)
 	} else if err != nil {
-		return nil, fmt.Errorf("%s: %s; see the catalogue format in docs/builtin.md", path, strings.TrimPrefix(err.Error(), "toml: "))
+		return nil, fmt.Errorf("%s: %s; see the catalogue format in docs/scenarios.md", path, strings.TrimPrefix(err.Error(), "toml: "))
 	}
 	lines := strings.Split(text, "\n")
 	if unknown := meta.Undecoded(); len(unknown) > 0 {
 		name := unknown[0][len(unknown[0])-1]
 		setting := regexp.MustCompile(`(^|[\s{,.\["'])` + regexp.QuoteMeta(name) + `["']?\s*[=\].]`)
-		return nil, fmt.Errorf("%s:%d: %q is not a catalogue setting; check its spelling against docs/builtin.md",
+		return nil, fmt.Errorf("%s:%d: %q is not a catalogue setting; check its spelling against docs/scenarios.md",
 			path, max(slices.IndexFunc(lines, setting.MatchString), 0)+1, unknown[0].String())
 	}
 	if len(file.Preferences) == 0 {

@@ -90,7 +90,7 @@ func parseJudged(line []byte) (*Row, error) {
 	default:
 		return nil, nil
 	}
-	err := decode(line, body, "docs/pairwise.md")
+	err := decode(line, body, "docs/modes.md")
 	if err == nil {
 		row.persona, err = body.check()
 	}

@@ -32,7 +32,7 @@ func TestBadJudgedRowsNameTheirLine(t *testing.T) {
 	for row, want := range map[string]string{
 		`{"kind":"pair","want":"tie"}`:                            `"want" is "tie"`,
 		pair + `"b":null}`:                                        `"b" is missing`,
-		pair + `"b":"text"}`:                                      `"b" cannot hold a JSON string; see the format in docs/pairwise.md`,
+		pair + `"b":"text"}`:                                      `"b" cannot hold a JSON string; see the format in docs/modes.md`,
 		pair + `"b":{"turns":[null]}}`:                            `in "b", turn 1 is empty`,
 		pair + `"b":{"turns":[{"choice":"\nSay first"}]}}`:        `the "choice" of turn 1`,
 		`{"kind":"reply","text":"Hi"}`:                            `"reference" is missing`,

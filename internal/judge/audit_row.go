@@ -113,7 +113,7 @@ func parseRow(line []byte) (Row, error) {
 		return *judged, err
 	}
 	var row Row
-	if err := decode(line, &row, "docs/offline-traveller.md"); err != nil {
+	if err := decode(line, &row, "docs/rules.md"); err != nil {
 		return row, err
 	}
 	// The decoder would read a null index as 0.

@@ -7,7 +7,7 @@ import (
 	"userbench/transcripts"
 )
 
-// The fields of these types are what a template can use, so docs/pairwise.md lists them.
+// The fields of these types are what a template can use, so config.toml lists them.
 // Whatever was said is quoted before a template gets it, so a replaced prompt cannot undo the fence.
 
 type pairData struct {

@@ -80,10 +80,10 @@ type Model struct {
 // NewModel reads and checks the prompts, and makes no call. An empty file name keeps the built-in prompt.
 func NewModel(asker llm.Asker, actor transcripts.Actor, pairFile, replyFile string) (_ *Model, err error) {
 	j := &Model{asker: asker, actor: actor}
-	if j.pair, err = llm.LoadTemplate("pair", pairPrompt, pairFile, "docs/pairwise.md", pairTrials()); err != nil {
+	if j.pair, err = llm.LoadTemplate("pair", pairPrompt, pairFile, "config.toml", pairTrials()); err != nil {
 		return nil, err
 	}
-	if j.reply, err = llm.LoadTemplate("reply", replyPrompt, replyFile, "docs/pairwise.md", replyTrials()); err != nil {
+	if j.reply, err = llm.LoadTemplate("reply", replyPrompt, replyFile, "config.toml", replyTrials()); err != nil {
 		return nil, err
 	}
 	return j, nil
