@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"userbench/internal/batch"
-	"userbench/internal/testkit"
 	kit "userbench/internal/testkit"
 	"userbench/scenarios"
 )
@@ -12,7 +11,7 @@ import (
 // midBatch shows a batch whose first attempt is over, and whose second waits in its second turn until finish is called.
 func midBatch(t *testing.T) (p *person, finish func()) {
 	waiting, release, over := make(chan struct{}), make(chan struct{}), make(chan struct{})
-	server := testkit.NewModelFunc(t, func(r testkit.ModelRequest) testkit.ModelReply {
+	server := kit.NewModelFunc(t, func(r kit.ModelRequest) kit.ModelReply {
 		if r.N == 3 {
 			close(waiting)
 			select {
@@ -20,7 +19,7 @@ func midBatch(t *testing.T) (p *person, finish func()) {
 			case <-t.Context().Done():
 			}
 		}
-		return testkit.ModelReply{Arguments: `{"thought":"t","choice":"answer","content":"` + []string{"F1", "H2"}[r.N%2] + `"}`, Input: 90, Output: 10}
+		return kit.ModelReply{Arguments: `{"thought":"t","choice":"answer","content":"` + []string{"F1", "H2"}[r.N%2] + `"}`, Input: 90, Output: 10}
 	})
 	d := tripDesk(t)
 	d.Config.Agent.Name, d.Config.Agent.BaseURL = "mock", server.URL
