@@ -8,7 +8,6 @@ import (
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
-	"userbench/env"
 	"userbench/internal/txt"
 	"userbench/internal/view"
 )
@@ -179,8 +178,7 @@ func (b *board) header(width int, running time.Duration) string {
 		facts = []string{s.Player.Name, s.ScenarioID, facts[0], facts[1]}
 	}
 	left := " " + t.accent.Render("UserBench")
-	if b.app.progress != "" {
-		// The scenario's id would let a participant look up the answers.
+	if s.Anonymous {
 		left, facts = " "+t.accent.Render(b.app.progress), facts[:1]
 	}
 	for _, fact := range facts {
@@ -191,10 +189,10 @@ func (b *board) header(width int, running time.Duration) string {
 	return spread(left, right, width)
 }
 
-// lastChoice is the kind of the latest step, or empty before the first.
-func (b *board) lastChoice() env.Choice {
-	if turns := b.snapshot.Turns; len(turns) > 0 {
-		return turns[len(turns)-1].Choice
+// questionCount is for the header. It is empty if there is no budget.
+func questionCount(s *view.Snapshot) string {
+	if s.MaxQuestions == 0 {
+		return ""
 	}
-	return ""
+	return fmt.Sprintf("questions %d/%d · ", s.MaxQuestions-s.QuestionsLeft(), s.MaxQuestions)
 }

@@ -17,52 +17,77 @@ import (
 
 // newDebrief shows how a finished episode went. The snapshot must be one with labels.
 func newDebrief(a *app, s *view.Snapshot, actions ...action) *page {
+	d := play.NewDebrief(s)
 	return &page{app: a, title: "Result", actions: actions, content: func(width int) []string {
-		lines := append(scoreLines(a.theme, s, width), specLines(a.theme, s, width)...)
-		for _, part := range s.Parts {
-			lines = append(append(lines, ""), partDebrief(a.theme, s, &part, width)...)
+		lines := append(scoreLines(a.theme, d, width), specLines(a.theme, s, width)...)
+		for _, part := range d.Results {
+			lines = append(append(lines, ""), partDebrief(a.theme, part, width)...)
 		}
 		return lines
 	}}
 }
 
-func newSoloDebrief(p *playScreen) *page {
-	a := p.app
-	var debrief *page
-	starting := false
-	next := func() tea.Cmd {
-		if starting {
-			return nil
-		}
-		starting = true
-		return work(a, func() (*runner.Episode, error) { return a.setup.Play("", viaScreen) }, func(episode *runner.Episode, err error) tea.Cmd {
-			if starting = false; err != nil {
-				debrief.notice = err.Error()
-				return nil
-			}
-			return a.replace(p, newSolo(a, episode, false))
-		})
-	}
+// soloDebrief is a debrief that leads on to another episode.
+type soloDebrief struct {
+	*page
+	played   *playScreen
+	starting bool
+}
+
+// nextEpisodeMsg brings the episode that follows a debrief.
+type nextEpisodeMsg struct {
+	episode *runner.Episode
+	err     error
+}
+
+func newSoloDebrief(p *playScreen) *soloDebrief {
+	a, d := p.app, &soloDebrief{played: p}
 	leave := reworded(backKey, "leave")
 	leave.SetEnabled(a.stack[0] != screen(p))
-	debrief = newDebrief(a, p.snapshot,
-		action{bind("n", "next episode", "n"), next},
+	d.page = newDebrief(a, p.snapshot,
+		action{bind("n", "next episode", "n"), d.startNext},
 		action{bind("b", "see the board", "b", "tab"), a.pop},
 		action{leave, func() tea.Cmd { return a.leave(p) }},
 		action{exitKey, func() tea.Cmd { return tea.Quit }},
 	)
-	return debrief
+	return d
 }
 
-func scoreLines(t *theme, s *view.Snapshot, width int) []string {
-	found, total := 0, 0
-	var results []string
-	for _, part := range s.Parts {
-		found, total = found+part.Found(), total+len(part.Preferences)
-		results = append(results, aspectTitle(part.Aspect)+" "+resultOf(&part))
+// update takes no key while an episode is starting, since leaving would strand it.
+func (d *soloDebrief) update(msg tea.KeyMsg) tea.Cmd {
+	if d.starting {
+		return nil
 	}
-	facts := fmt.Sprintf("%d of %d preferences found · %d of %d turns · %s", found, total, len(s.Turns), s.MaxTurns, clock(s.Elapsed))
-	if len(s.Turns) == s.MaxTurns && len(s.Unanswered()) > 0 {
+	return d.page.update(msg)
+}
+
+func (d *soloDebrief) startNext() tea.Cmd {
+	d.starting = true
+	return background(d, func() tea.Msg {
+		episode, err := d.app.setup.Play("", viaScreen)
+		return nextEpisodeMsg{episode: episode, err: err}
+	})
+}
+
+func (d *soloDebrief) receive(msg tea.Msg) tea.Cmd {
+	d.starting = false
+	next := msg.(nextEpisodeMsg)
+	if next.err != nil {
+		d.notice = next.err.Error()
+		return nil
+	}
+	return d.app.replace(d.played, newSolo(d.app, next.episode, false))
+}
+
+func scoreLines(t *theme, d *play.Debrief, width int) []string {
+	s := d.Snapshot
+	var results []string
+	for _, part := range d.Results {
+		results = append(results, aspectTitle(part.Aspect)+" "+resultOf(part.Pick))
+	}
+	facts := fmt.Sprintf("%d of %d preferences found · %d of %d turns · %s",
+		d.Found, d.Total, len(s.Turns), s.MaxTurns, clock(s.Elapsed))
+	if d.OutOfTurns {
 		facts += " · out of turns"
 	}
 	if s.Left() {
@@ -75,8 +100,8 @@ func scoreLines(t *theme, s *view.Snapshot, width int) []string {
 	return slices.Concat(hang(lead, strings.Join(results, " · "), t.normal, width), hang(spaces(cells(lead)), facts, t.dim, width), personaLines(t, s, width))
 }
 
-func resultOf(part *view.Part) string {
-	if pick := part.BestPick(); pick != nil {
+func resultOf(pick *view.Pick) string {
+	if pick != nil {
 		return fmt.Sprintf("%s (%g)", txt.Line(string(pick.Outcome)), pick.Outcome.Score())
 	}
 	return "not answered (0)"
@@ -99,13 +124,16 @@ func discovery(t *theme, p view.Preference, style lipgloss.Style, width int) []s
 	return hang(mark, wish(p.Text)+": "+when, style, width)
 }
 
-func partDebrief(t *theme, s *view.Snapshot, part *view.Part, width int) []string {
+func partDebrief(t *theme, part play.PartResult, width int) []string {
 	lines := []string{ruled(t, aspectTitle(part.Aspect), width)}
 	for _, p := range part.Preferences {
-		lines = slices.Concat(lines, discovery(t, p, t.strong, width), hang("  ", "“"+p.Cue+"”", t.dim, width), preferenceFacts(t, s, p, width))
+		lines = slices.Concat(lines, discovery(t, p.Preference, t.strong, width), hang("  ", "“"+p.Cue+"”", t.dim, width))
+		if len(p.Facts) > 0 {
+			lines = append(lines, hang("  ", strings.Join(p.Facts, " · "), t.cue, width)...)
+		}
 	}
 	lines = append(append(lines, ""), pickBesideBest(t, part, width)...)
-	pick := part.BestPick()
+	pick := part.Pick
 	if pick != nil && pick.Outcome == env.Wrong && pick.Reason != "" {
 		lines = append(lines, hang(t.strong.Render("Why not "+txt.Line(pick.ID)+": "), pick.Reason, t.normal, width)...)
 	}
@@ -116,16 +144,16 @@ func partDebrief(t *theme, s *view.Snapshot, part *view.Part, width int) []strin
 }
 
 // pickBesideBest compares the two options field by field.
-func pickBesideBest(t *theme, part *view.Part, width int) []string {
+func pickBesideBest(t *theme, part play.PartResult, width int) []string {
 	type side struct {
 		heading string
 		row     *view.Row
 	}
-	sides := []side{{t.good.Bold(true).Render("Best: " + part.Best.ID), view.DescribeOption(*part.Best)}}
-	if pick := part.BestPick(); pick != nil {
-		row := view.DescribeOption(pick.Option)
+	sides := []side{{t.good.Bold(true).Render("Best: " + part.Best.ID), part.Best}}
+	if pick := part.Pick; pick != nil {
+		row := part.Picked
 		picked := side{t.outcome(pick.Outcome).Bold(true).Render(txt.Line("Picked: " + row.ID + ", " + string(pick.Outcome))), row}
-		if pick.ID == part.Best.ID {
+		if row.ID == part.Best.ID {
 			sides = nil
 		}
 		sides = append([]side{picked}, sides...)

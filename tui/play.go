@@ -9,7 +9,6 @@ import (
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
-	"userbench/env"
 	"userbench/internal/play"
 	"userbench/internal/runner"
 	"userbench/internal/setup"
@@ -17,9 +16,9 @@ import (
 )
 
 // Play shows an episode to the person in its seat, and closes it when they leave.
-func Play(ctx context.Context, d *setup.Setup, episode *runner.Episode) error {
-	newcomer := isNewcomer(d.Saved())
-	return run(ctx, d, func(a *app) screen { return newSolo(a, episode, newcomer) })
+func Play(ctx context.Context, s *setup.Setup, episode *runner.Episode) error {
+	newcomer := isNewcomer(s.Saved())
+	return run(ctx, s, func(a *app) screen { return newSolo(a, episode, newcomer) })
 }
 
 var playKeys = struct{ answer, confirm, star, cross, note, command key.Binding }{
@@ -31,48 +30,41 @@ var playKeys = struct{ answer, confirm, star, cross, note, command key.Binding }
 	command: bind("/", "type a command", "/"),
 }
 
-// playScreen is a board with a person in the seat.
+// playScreen draws a play.Seat on a board, and passes it what the person types.
 type playScreen struct {
 	*board
-	seating
+	playOptions
+	seat   *play.Seat
 	prompt *prompt
 	notice string
-	// doubted is a line that was held back as a likely slip. Sending it again confirms it.
-	doubted string
 	// jobs wait their turn, so that what is typed during a slow reply is neither lost nor reordered.
 	jobs     []func() tea.Cmd
 	busy     bool
 	cancel   context.CancelFunc
 	prompted time.Time
-	// form is kept while the player looks at the board, so that their ticks are too.
+	// form is kept while the player looks at the board, so that their place in it is too.
 	form *specForm
 }
 
-// seating is what differs between the occasions on which a person plays.
-type seating struct {
-	episode  *runner.Episode
-	audience view.Audience
-	// move turns the person's action into a move. It is nil when they are the episode's own player.
-	move func(env.Action) runner.Move
-	// beforeStep, if set, is called before each step is played. An error stops the step.
-	beforeStep func(*runner.Episode) error
+// playOptions fits a play screen into the screens around it.
+type playOptions struct {
 	// guided shows how to play until the first search.
 	guided bool
 	// ended is called when the episode is over, and again if the player asks to move on.
 	ended func(*playScreen) tea.Cmd
-	// closed is called when the screen closes.
-	closed func(*playScreen)
+	// closed, if set, is called when the screen closes.
+	closed func()
 	// actions are further keys, which work in every pane.
 	actions []action
 	// onward is the hint for moving on from the finished episode, if that does not lead to its result.
 	onward key.Binding
-	// public turns a failure into one that this person may read. It is nil if they may read any.
-	public func(error) error
 }
 
-func newPlay(a *app, s seating) *playScreen {
-	p := &playScreen{board: newBoard(a, s.episode.Snapshot(s.audience)), seating: s, prompt: newPrompt(), prompted: time.Now()}
-	p.aside, p.notice = p.guidance, strings.TrimSpace(strings.Join(append(play.ModeRules(p.snapshot), play.Caveat(p.snapshot)), " "))
+func newPlay(a *app, seat *play.Seat, options playOptions) *playScreen {
+	p := &playScreen{playOptions: options, seat: seat, prompt: newPrompt(), prompted: time.Now()}
+	p.board = newBoard(a, p.withAnswers(seat.Snapshot()))
+	p.aside = p.guidance
+	p.notice = strings.TrimSpace(strings.Join(append(play.ModeRules(p.snapshot), play.Caveat(p.snapshot)), " "))
 	for _, turn := range p.snapshot.Turns {
 		p.prompt.remember(play.Typed(turn.Action))
 	}
@@ -86,15 +78,13 @@ func newPlay(a *app, s seating) *playScreen {
 
 // newSolo seats a person in an episode of their own, with a debrief and another episode to follow.
 func newSolo(a *app, episode *runner.Episode, newcomer bool) *playScreen {
-	return newPlay(a, seating{
-		episode:    episode,
-		audience:   episode.PlayerAudience(),
-		guided:     newcomer,
-		beforeStep: a.setup.Recheck,
-		ended:      func(p *playScreen) tea.Cmd { return a.push(newSoloDebrief(p)) },
-		closed: func(p *playScreen) {
+	seat := play.NewSeat(episode, play.SeatOptions{Aids: play.AllAids, Recheck: a.setup.Recheck})
+	return newPlay(a, seat, playOptions{
+		guided: newcomer,
+		ended:  func(p *playScreen) tea.Cmd { return a.push(newSoloDebrief(p)) },
+		closed: func() {
 			a.farewell = "Saved. To continue: " + a.setup.ResumeCommand(episode, false)
-			if s := episode.Snapshot(p.audience); s.Done {
+			if s := seat.Snapshot(); s.Done {
 				a.farewell = fmt.Sprintf("Score %.2f. Transcript: %s", s.Score, episode.Path())
 			}
 			// Every record was flushed when it was made.
@@ -103,6 +93,17 @@ func newSolo(a *app, episode *runner.Episode, newcomer bool) *playScreen {
 	})
 }
 
+// withAnswers is the debrief's snapshot once the seat has one, so that the finished board shows the labels.
+func (p *playScreen) withAnswers(s *view.Snapshot) *view.Snapshot {
+	if debrief := p.seat.Debrief(); debrief != nil {
+		return debrief.Snapshot
+	}
+	return s
+}
+
+// over reports whether the turns are over, though a specification may still be due.
+func (p *playScreen) over() bool { return p.snapshot.Done || p.snapshot.AwaitsSpec }
+
 func (p *playScreen) opened() tea.Cmd { return p.advance() }
 
 func (p *playScreen) close() {
@@ -110,7 +111,9 @@ func (p *playScreen) close() {
 		p.cancel()
 	}
 	p.jobs = nil
-	p.closed(p)
+	if p.closed != nil {
+		p.closed()
+	}
 }
 
 func (p *playScreen) update(msg tea.KeyMsg) tea.Cmd {
@@ -160,7 +163,7 @@ func (p *playScreen) write(msg tea.KeyMsg) tea.Cmd {
 		p.cancel()
 	case key.Matches(msg, backKey):
 		p.prompt.take()
-		p.doubted = ""
+		p.seat.CancelConfirmation()
 	default:
 		p.notice = p.prompt.edit(msg)
 	}
@@ -171,7 +174,8 @@ func (p *playScreen) actOnRow(msg tea.KeyMsg) tea.Cmd {
 	tab := p.options.tab()
 	id := tab.selected().ID
 	mark := func(mark string) tea.Cmd {
-		return p.enqueue(func() tea.Cmd { return p.save(func() error { return p.episode.ToggleMark(id, mark) }, "") })
+		toggle := func() tea.Msg { return resultMsg{Result: p.seat.ToggleMark(id, mark)} }
+		return p.enqueue(func() tea.Cmd { return p.await(toggle) })
 	}
 	switch {
 	case key.Matches(msg, playKeys.star):

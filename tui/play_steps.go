@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,10 +11,14 @@ import (
 
 	"userbench/env"
 	"userbench/internal/play"
-	"userbench/internal/runner"
 	"userbench/internal/txt"
-	"userbench/scenarios"
 )
+
+// resultMsg is what the seat did with some input. line is kept for another try if that failed.
+type resultMsg struct {
+	play.Result
+	line string
+}
 
 func (p *playScreen) enqueue(job func() tea.Cmd) tea.Cmd {
 	p.jobs = append(p.jobs, job)
@@ -38,54 +43,91 @@ func (p *playScreen) refuse(line, why string) tea.Cmd {
 	return nil
 }
 
+// submit prepares the line on the update loop, so that the next key already finds a refusal or another pane.
 func (p *playScreen) submit(line string) tea.Cmd {
-	if play.AsksForHistory(p.snapshot, line) {
-		return p.showHistory()
+	result := p.seat.Prepare(line)
+	if result.Outcome != play.Ready {
+		return p.showResult(line, result)
 	}
-	parsed, err := play.ParseCommand(line)
-	if err != nil {
-		return p.refuse(line, txt.Sentence(err.Error()))
+	command := result.Command
+	command.Aspect = p.options.current
+	ctx, cancel := context.WithCancel(p.app.ctx)
+	p.cancel = cancel
+	if command.Kind == play.StepCommand {
+		p.showPending(command.Action)
 	}
-	confirmed := line == p.doubted
-	p.doubted = ""
-	switch parsed.Kind {
-	case play.Note:
-		aspect, text := p.namedAspect(parsed.Content)
-		if text == "" {
-			text = parsed.Content
+	return p.await(func() tea.Msg {
+		defer cancel()
+		return resultMsg{Result: p.seat.Apply(ctx, command), line: line}
+	})
+}
+
+// await holds the waiting jobs back until the seat has done something slow.
+func (p *playScreen) await(do func() tea.Msg) tea.Cmd {
+	p.busy = true
+	return background(p, do)
+}
+
+func (p *playScreen) receive(msg tea.Msg) tea.Cmd {
+	p.busy, p.chat.pending = false, nil
+	switch msg := msg.(type) {
+	case resultMsg:
+		return p.showResult(msg.line, msg.Result)
+	case wishListMsg:
+		return p.showWishList(msg)
+	}
+	return nil
+}
+
+func (p *playScreen) showResult(line string, result play.Result) tea.Cmd {
+	switch result.Outcome {
+	case play.Invalid:
+		return p.refuse(line, txt.Sentence(result.Err.Error()))
+	case play.Refused:
+		return p.refuse(line, result.Err.Error()+" No turn was used.")
+	case play.Doubted:
+		return p.refuse(line, result.Err.Error()+" Enter confirms, esc cancels.")
+	case play.Failed:
+		if errors.Is(result.Err, context.Canceled) {
+			return p.refuse(line, "Stopped. No turn was used.")
 		}
-		return p.save(func() error { return p.episode.Note(aspect, text) }, line)
+		return p.refuse(line, "No turn was used; enter tries again. "+txt.Sentence(result.Err.Error()))
+	case play.Requested:
+		return p.showRequested(line, result.Command)
+	}
+	p.show(p.withAnswers(result.Snapshot))
+	if result.Outcome == play.Played {
+		p.prompted = time.Now()
+		answered := result.Command.Choice == env.Answer && p.snapshot.Part(p.options.current).Settled
+		if open := p.snapshot.Unanswered(); answered && len(open) > 0 {
+			p.options.current = open[0]
+		}
+	}
+	if p.over() {
+		p.jobs = nil
+		return p.conclude()
+	}
+	return p.advance()
+}
+
+func (p *playScreen) showRequested(line string, command play.Command) tea.Cmd {
+	switch command.Kind {
 	case play.Options:
-		return p.showOptions(line, parsed.Content)
-	case play.Status:
-		p.focus = trackerPane
-		return nil
+		return p.showOptions(line, command.Content)
+	case play.History:
+		return p.showHistory()
 	case play.Help:
 		return p.showHelp()
 	case play.Quit:
 		return p.app.leave(p)
 	}
-	switch slip := play.Check(p.snapshot, parsed.Action); {
-	case slip == nil, confirmed && !slip.Certain:
-		return p.step(line, parsed.Action)
-	case slip.Certain:
-		return p.refuse(line, slip.Message+" No turn was used.")
-	default:
-		p.doubted = line
-		return p.refuse(line, slip.Message+" Enter confirms, esc cancels.")
-	}
-}
-
-// namedAspect is the aspect that text starts with, or else the current tab's.
-func (p *playScreen) namedAspect(text string) (scenarios.Aspect, string) {
-	if aspect, rest := play.CutAspect(text, p.snapshot.Aspects()); aspect != "" {
-		return aspect, rest
-	}
-	return p.options.current, text
+	p.focus = trackerPane
+	return nil
 }
 
 func (p *playScreen) showOptions(line, argument string) tea.Cmd {
-	aspect, filter := p.namedAspect(argument)
+	named, filter := play.CutAspect(argument, p.snapshot.Aspects())
+	aspect := cmp.Or(named, p.options.current)
 	if filter != "" {
 		if err := p.options.tabs[aspect].setFilter(filter); err != nil {
 			return p.refuse(line, txt.Sentence(err.Error()))
@@ -98,8 +140,8 @@ func (p *playScreen) showOptions(line, argument string) tea.Cmd {
 // confirmAnswer takes y and not enter, so that a doubled enter cannot spend a final answer.
 func (p *playScreen) confirmAnswer(id string) tea.Cmd {
 	answer := env.Action{Choice: env.Answer, Content: id}
-	if slip := play.Check(p.snapshot, answer); slip != nil {
-		p.notice = slip.Message
+	if warning := play.Check(p.snapshot, answer); warning != nil {
+		p.notice = warning.Message
 		return nil
 	}
 	question := fmt.Sprintf("Answer %s for the %s? It uses a turn", id, p.options.current.Noun())
@@ -116,60 +158,27 @@ func (p *playScreen) confirmAnswer(id string) tea.Cmd {
 	))
 }
 
-func (p *playScreen) step(line string, action env.Action) tea.Cmd {
-	t, number := p.app.theme, len(p.snapshot.Turns)+1
-	ctx, cancel := context.WithCancel(p.app.ctx)
-	p.cancel, p.chat.back = cancel, 0
+func (p *playScreen) showPending(action env.Action) {
+	t := p.app.theme
+	heading := moveHeading(t, len(p.snapshot.Turns)+1, "You", action.Choice)
+	p.chat.back = 0
 	p.chat.pending = func(width int) []string {
-		return append(moveLines(t, moveHeading(t, number, "You", action.Choice), "", action.Content, width), t.dim.Render("↳ waiting…"))
+		return append(moveLines(t, heading, "", action.Content, width), t.dim.Render("↳ waiting…"))
 	}
-	move := runner.Move{Action: action}
-	if p.move != nil {
-		move = p.move(action)
-	}
-	return p.save(func() error {
-		defer cancel()
-		if p.beforeStep != nil {
-			if err := p.beforeStep(p.episode); err != nil {
-				return err
-			}
-		}
-		return p.episode.Step(ctx, move)
-	}, line)
 }
 
-// save does something that writes to the transcript, and shows the result. line is kept if it fails.
-func (p *playScreen) save(write func() error, line string) tea.Cmd {
-	p.busy = true
-	return work(p.app, func() (struct{}, error) { return struct{}{}, write() }, func(_ struct{}, err error) tea.Cmd {
-		p.busy, p.chat.pending = false, nil
-		switch {
-		case !p.app.showing(p):
-			return nil
-		case errors.Is(err, context.Canceled):
-			return p.refuse(line, "Stopped. No turn was used.")
-		case err != nil:
-			if p.public != nil {
-				err = p.public(err)
-			}
-			return p.refuse(line, "No turn was used; enter tries again. "+txt.Sentence(err.Error()))
-		}
-		return p.refresh()
+// conclude moves on from the last turn: to the form if one is due, and otherwise to whatever follows the episode.
+func (p *playScreen) conclude() tea.Cmd {
+	switch {
+	case !p.snapshot.AwaitsSpec:
+		return p.ended(p)
+	case p.form != nil:
+		return p.app.push(p.form)
+	case p.busy:
+		return nil
+	}
+	return p.await(func() tea.Msg {
+		list, err := p.seat.OpenWishList()
+		return wishListMsg{list: list, err: err}
 	})
-}
-
-func (p *playScreen) refresh() tea.Cmd {
-	before := len(p.snapshot.Turns)
-	p.show(p.episode.Snapshot(p.audience))
-	if len(p.snapshot.Turns) > before {
-		p.prompted = time.Now()
-		if open := p.snapshot.Unanswered(); p.lastChoice() == env.Answer && p.snapshot.Part(p.options.current).Settled && len(open) > 0 {
-			p.options.current = open[0]
-		}
-	}
-	if p.over() {
-		p.jobs = nil
-		return p.conclude()
-	}
-	return p.advance()
 }

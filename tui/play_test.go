@@ -34,7 +34,7 @@ func TestContinueRestoresNotesMarksAndHistory(t *testing.T) {
 	atHome(t, d).press("c").sees("[Hotel]", "✗H4", "★H3", "✎ needs a gym", "turn 1/20").press("up").sees("Search ▸ /search hotel Lisbon")
 }
 
-func TestSlipsCostNoTurn(t *testing.T) {
+func TestMistakesCostNoTurn(t *testing.T) {
 	p, _ := playing(t, transcripts.Tracked)
 	p.says("/search flight", "/answer F2")
 	for line, want := range map[string]string{
@@ -113,7 +113,7 @@ func TestFocusAndSelectionShowWithoutColour(t *testing.T) {
 
 func TestAPanicInWorkEndsTheProgramCleanly(t *testing.T) {
 	p := atHome(t, tripDesk(t))
-	p.run(work(p.app, func() (int, error) { panic("boom") }, func(int, error) tea.Cmd { return nil }))
+	p.run(background(nil, func() tea.Msg { panic("boom") }))
 	if kit.WantError(t, p.app.failed, "boom"); !p.quit {
 		t.Error("the program carried on")
 	}

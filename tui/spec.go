@@ -8,8 +8,8 @@ import (
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
-	"userbench/env"
 	"userbench/internal/modes"
+	"userbench/internal/play"
 	"userbench/internal/txt"
 	"userbench/scenarios"
 	"userbench/transcripts"
@@ -22,12 +22,11 @@ var specKeys = struct{ tick, handIn, confirm, side key.Binding }{
 	side:    bind("tab", "notes", "tab", "shift+tab"),
 }
 
-// specForm is where a person lists what the traveller wants. It has only their snapshot and the catalogue.
+// specForm draws a seat's wish list as subjects to tick.
 type specForm struct {
 	play     *playScreen
+	wishes   *play.WishList
 	subjects []modes.Subject
-	// ticked has the value of each subject that is ticked, by its index.
-	ticked map[int]string
 	// unfolded is the subject whose values are on show, or -1.
 	unfolded int
 	filter   *field
@@ -44,50 +43,30 @@ type specRow struct {
 	value   string
 }
 
-// over reports whether the turns are over, though a specification may still be due.
-func (p *playScreen) over() bool { return p.snapshot.Done || p.snapshot.AwaitsSpec }
-
-// conclude moves on from the last turn: to the form if one is due, and otherwise to whatever follows the episode.
-func (p *playScreen) conclude() tea.Cmd {
-	switch {
-	case !p.snapshot.AwaitsSpec:
-		return p.ended(p)
-	case p.form != nil:
-		return p.app.push(p.form)
-	}
-	p.busy = true
-	var suggested []transcripts.Wish
-	notes := p.snapshot.Notes
-	prepare := func() (form *modes.WishForm, err error) {
-		if form, err = p.episode.Form(); err == nil {
-			suggested = form.Suggest(notes)
-		}
-		return form, err
-	}
-	return work(p.app, prepare, func(form *modes.WishForm, err error) tea.Cmd {
-		switch p.busy = false; {
-		case !p.app.showing(p) || p.form != nil:
-			return nil
-		case err != nil:
-			p.notice = txt.Sentence(err.Error())
-			return nil
-		}
-		p.form = newSpecForm(p, form.Subjects, suggested)
-		return p.app.push(p.form)
-	})
+// wishListMsg brings the seat's list.
+type wishListMsg struct {
+	list *play.WishList
+	err  error
 }
 
-func newSpecForm(p *playScreen, subjects []modes.Subject, suggested []transcripts.Wish) *specForm {
-	f := &specForm{play: p, subjects: subjects, ticked: map[int]string{}, unfolded: -1, filter: newField(60)}
-	for _, wish := range suggested {
-		if i := slices.IndexFunc(f.subjects, func(s modes.Subject) bool { return string(s.Aspect) == wish.Aspect && s.Name == wish.Subject }); i >= 0 {
-			f.ticked[i] = wish.Value
-		}
+func (p *playScreen) showWishList(msg wishListMsg) tea.Cmd {
+	if msg.err != nil {
+		p.notice = txt.Sentence(msg.err.Error())
+		return nil
 	}
-	if len(f.ticked) > 0 {
-		f.notice = fmt.Sprintf("Ticked %d from your notes. Check them, add the rest, and hand in with ctrl+d.", len(f.ticked))
+	p.form = &specForm{play: p, wishes: msg.list, subjects: msg.list.Subjects, unfolded: -1, filter: newField(60)}
+	if count := p.form.count(); count > 0 {
+		p.form.notice = fmt.Sprintf("Ticked %d from your notes. Check them, add the rest, and hand in with ctrl+d.", count)
 	}
-	return f
+	return p.app.push(p.form)
+}
+
+func (f *specForm) count() int { return len(f.wishes.Wishes()) }
+
+// ticked reports whether a row is on the list. A subject's row is, whatever its value.
+func (f *specForm) ticked(row specRow) bool {
+	number, value := f.wishes.Find(f.subjects[row.subject])
+	return number > 0 && (row.value == "" || row.value == value)
 }
 
 // rows lists what the filter leaves. A subject's values show when it is unfolded, or when the filter needs them.
@@ -127,7 +106,7 @@ func (f *specForm) update(msg tea.KeyMsg) tea.Cmd {
 		}
 	case key.Matches(msg, specKeys.handIn):
 		f.confirming = true
-		f.notice = fmt.Sprintf("Hand in the list, with %d ticked? It is final. Press y to confirm, or any other key to go on.", len(f.ticked))
+		f.notice = fmt.Sprintf("Hand in the list, with %d ticked? It is final. Press y to confirm, or any other key to go on.", f.count())
 	case key.Matches(msg, specKeys.side):
 		f.onSide = !f.onSide
 	case key.Matches(msg, backKey) && f.onSide:
@@ -168,52 +147,47 @@ func (f *specForm) clearFilter() {
 
 func (f *specForm) tick() {
 	row, found := f.selected()
-	value, isTicked := f.ticked[row.subject]
-	switch {
-	case !found:
+	if !found {
 		return
-	case isTicked && (row.value == "" || row.value == value):
-		delete(f.ticked, row.subject)
+	}
+	subject := f.subjects[row.subject]
+	number, _ := f.wishes.Find(subject)
+	switch {
+	case f.ticked(row):
+		f.wishes.Drop(number)
 	case row.value == "" && f.unfolded == row.subject:
 		f.unfolded = -1
 		return
-	case row.value == "" && len(f.subjects[row.subject].Values) > 0:
+	case row.value == "" && len(subject.Values) > 0:
 		f.unfolded = row.subject
 		f.cursor = slices.Index(f.rows(), row) + 1
 		return
-	case !isTicked && len(f.ticked) == modes.MaxWishes:
-		f.notice = txt.Sentence(modes.ErrTooManyWishes.Error())
-		return
 	default:
-		f.ticked[row.subject] = row.value
+		f.wishes.Drop(number)
+		chosen := transcripts.Wish{Aspect: string(subject.Aspect), Subject: subject.Name, Value: row.value}
+		if _, err := f.wishes.Add(chosen); err != nil {
+			f.notice = txt.Sentence(err.Error())
+			return
+		}
 	}
 	f.clearFilter()
 }
 
 func (f *specForm) handIn() tea.Cmd {
-	p := f.play
-	var wishes []transcripts.Wish
-	for i, subject := range f.subjects {
-		if value, isTicked := f.ticked[i]; isTicked {
-			wishes = append(wishes, transcripts.Wish{Aspect: string(subject.Aspect), Subject: subject.Name, Value: value})
-		}
-	}
-	var by transcripts.Actor
-	if p.move != nil {
-		by = p.move(env.Action{}).By
-	}
 	f.saving = true
-	return work(p.app, func() (struct{}, error) { return struct{}{}, p.episode.HandIn(wishes, by) }, func(_ struct{}, err error) tea.Cmd {
-		switch f.saving = false; {
-		case !p.app.showing(f):
-			return nil
-		case err != nil:
-			f.notice = "Not handed in; ctrl+d tries again. " + txt.Sentence(err.Error())
-			return nil
-		}
-		p.app.unwind(f)
-		return p.refresh()
-	})
+	f.wishes.SortBySubject()
+	return background(f, func() tea.Msg { return resultMsg{Result: f.play.seat.HandIn(f.wishes)} })
+}
+
+func (f *specForm) receive(msg tea.Msg) tea.Cmd {
+	f.saving = false
+	result := msg.(resultMsg).Result
+	if result.Err != nil {
+		f.notice = "Not handed in; ctrl+d tries again. " + txt.Sentence(result.Err.Error())
+		return nil
+	}
+	f.play.app.unwind(f)
+	return f.play.showResult("", result)
 }
 
 // aspect is the one that the cursor is in.

@@ -28,7 +28,7 @@ func (f *specForm) view(s size) []string {
 	default:
 		footer = append(footer, hints(t, s.width, moveKeys.any, specKeys.tick, side, back, specKeys.handIn))
 	}
-	header := spread(" "+t.accent.Render("What does the traveller want?")+t.dim.Render(" Wrong and missing wishes both count."), fmt.Sprintf("%d ticked ", len(f.ticked)), s.width)
+	header := spread(" "+t.accent.Render("What does the traveller want?")+t.dim.Render(" Wrong and missing wishes both count."), fmt.Sprintf("%d ticked ", f.count()), s.width)
 	area := size{s.width, s.height - 1 - len(footer)}
 	var panes []string
 	switch left := min(area.width*11/20, 64); {
@@ -53,9 +53,9 @@ func (f *specForm) listPane(s size) []string {
 			lines = append(lines, ruled(t, aspectTitle(subject.Aspect), inner.width))
 		}
 		line := fit("  "+f.rowText(row, i > 0 && rows[i-1].subject == row.subject), inner.width)
-		if value, isTicked := f.ticked[row.subject]; i == f.cursor {
+		if i == f.cursor {
 			cursorLine, line = len(lines), t.selected.Render("▸"+line[1:])
-		} else if isTicked && (row.value == "" || row.value == value) {
+		} else if f.ticked(row) {
 			line = t.good.Render(line)
 		}
 		lines = append(lines, line)
@@ -72,9 +72,9 @@ func (f *specForm) listPane(s size) []string {
 // rowText indents a value that follows its subject, and names the subject of one that does not.
 func (f *specForm) rowText(row specRow, underSubject bool) string {
 	subject := f.subjects[row.subject]
-	value, isTicked := f.ticked[row.subject]
+	number, value := f.wishes.Find(subject)
 	mark := "[ ] "
-	if isTicked && (row.value == "" || row.value == value) {
+	if f.ticked(row) {
 		mark = "[x] "
 	}
 	switch {
@@ -84,7 +84,7 @@ func (f *specForm) rowText(row specRow, underSubject bool) string {
 		return mark + txt.Line(modes.WishLabel(subject.Name, row.value))
 	case len(subject.Values) == 0:
 		return mark + txt.Line(wish(subject.Meaning))
-	case isTicked:
+	case number > 0:
 		return mark + txt.Line(modes.WishLabel(subject.Name, value))
 	}
 	return mark + txt.Line(modes.WishLabel(subject.Name, "…"))
@@ -114,44 +114,25 @@ func (f *specForm) sidePane(at size) []string {
 
 // specLines draws a specification that has been handed in, with its marks if the audience may see them.
 func specLines(t *theme, s *view.Snapshot, width int) []string {
-	if s.NoList {
-		return append([]string{"", ruled(t, "Specification", width)}, hang("", "no list was handed in", t.strong, width)...)
-	}
-	if s.Spec == nil {
+	if s.Spec == nil && !s.NoList {
 		return nil
 	}
 	lines := []string{"", ruled(t, "Specification", width)}
-	if s.Spec.Marked {
-		lines = append(lines, hang("", play.SpecResult(s), t.strong, width)...)
+	summary, wishes := play.WishResults(s)
+	if summary != "" {
+		lines = append(lines, hang("", summary, t.strong, width)...)
 	}
-	for _, wish := range s.Spec.Wishes {
-		mark, text := "· ", aspectTitle(scenarios.Aspect(wish.Aspect))+" "+modes.WishLabel(wish.Subject, wish.Value)
+	for _, wish := range wishes {
+		mark, text := t.good.Render("✓ "), aspectTitle(scenarios.Aspect(wish.Aspect))+" "+wish.Label
 		switch {
-		case !s.Spec.Marked:
+		case wish.Remark == "":
+			mark = "· "
 		case wish.States == "":
-			mark, text = t.bad.Render("✗ "), text+" ("+play.WishResult(wish)+")"
+			mark, text = t.bad.Render("✗ "), text+" ("+wish.Remark+")"
 		case wish.Lenient:
-			mark, text = t.good.Render("✓ "), text+" ("+play.WishResult(wish)+")"
-		default:
-			mark = t.good.Render("✓ ")
+			text += " (" + wish.Remark + ")"
 		}
 		lines = append(lines, hang(mark, txt.Line(text), t.normal, width)...)
 	}
 	return lines
-}
-
-// preferenceFacts is a line of the debrief, or none in the standard game.
-func preferenceFacts(t *theme, s *view.Snapshot, p view.Preference, width int) []string {
-	if facts := play.PreferenceFacts(s, p); len(facts) > 0 {
-		return hang("  ", strings.Join(facts, " · "), t.cue, width)
-	}
-	return nil
-}
-
-// questionCount is for the header. It is empty if there is no budget.
-func questionCount(s *view.Snapshot) string {
-	if s.MaxQuestions == 0 {
-		return ""
-	}
-	return fmt.Sprintf("questions %d/%d · ", s.MaxQuestions-s.QuestionsLeft(), s.MaxQuestions)
 }

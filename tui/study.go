@@ -11,6 +11,7 @@ import (
 	"github.com/charmbracelet/lipgloss"
 	"github.com/muesli/termenv"
 
+	"userbench/internal/play"
 	"userbench/internal/study"
 )
 
@@ -20,7 +21,7 @@ const remoteFrameRate = 30
 // Study takes a participant along their path, and returns the text to print once the screen has
 // closed. For a remote terminal, term is its TERM and sizes gives its width and height; for the
 // process's own, sizes is nil. log gets the causes of failures, which the participant is not shown.
-func Study(ctx context.Context, title string, seat *study.Session, in io.Reader, out io.Writer, term string, sizes <-chan [2]int, log func(error)) (farewell string, err error) {
+func Study(ctx context.Context, title string, session *study.Session, in io.Reader, out io.Writer, term string, sizes <-chan [2]int, log func(error)) (farewell string, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	options := []tea.ProgramOption{tea.WithInput(in), tea.WithOutput(out), tea.WithAltScreen(), tea.WithContext(ctx), tea.WithoutSignalHandler()}
@@ -29,10 +30,10 @@ func Study(ctx context.Context, title string, seat *study.Session, in io.Reader,
 		renderer.SetColorProfile(profileOf(term))
 		options, via = append(options, tea.WithFPS(remoteFrameRate)), "ssh"
 	}
-	// With no desk, nothing here can open the home screen or another episode.
+	// With no setup, nothing here can open the home screen or another episode.
 	a := newApp(ctx, nil, renderer)
-	p := &participant{app: a, title: title, seat: seat, via: via, log: log}
-	a.stack = []screen{p.arrive()}
+	who := &play.Participant{Session: session, Via: via, Aids: play.AllAids, Log: log}
+	a.stack = []screen{arrive(a, title, who)}
 
 	program := tea.NewProgram(contained{a, cancel}, options...)
 	go relaySizes(ctx, sizes, program)
@@ -43,7 +44,7 @@ func Study(ctx context.Context, title string, seat *study.Session, in io.Reader,
 		a.drop()
 	}
 	if farewell = a.farewell; farewell == "" {
-		farewell = seat.Farewell()
+		farewell = session.Farewell()
 	}
 	if err = errors.Join(err, a.failed); err != nil {
 		farewell = "Something went wrong, and the screen had to close.\n" + farewell

@@ -12,93 +12,85 @@ import (
 	"userbench/internal/study"
 )
 
-func (p *participant) play(stage study.Stage) tea.Cmd {
-	return attempt(p, func() (seating, error) {
-		episode, audience, err := p.seat.Play(p.via, false)
-		// Even a practice debrief would teach how the hints are worded, which no model is told.
-		audience.Debrief = false
-		return seating{episode: episode, audience: audience}, err
-	}, func(s seating) tea.Cmd {
-		var board *playScreen
-		pause := []action{{studyKeys.pause, func() tea.Cmd { return p.pause(board) }}}
-		s.guided, s.onward, s.public, s.actions = !p.played, studyKeys.onward, p.public, pause
-		s.closed = func(*playScreen) { p.app.shortcuts = nil }
-		s.ended = func(*playScreen) tea.Cmd {
-			// The board stays up for the last reply to be read.
-			if p.finished != board.snapshot {
-				p.finished, board.actions, p.app.shortcuts = board.snapshot, nil, nil
-				return nil
-			}
-			return p.moveOn(nil)
-		}
-		board = newPlay(p.app, s)
-		board.notice, board.tip = "", tipFor(board, stage.Step == study.Practice)
-		p.played, p.app.shortcuts = true, pause
-		return p.show(board)
+func (p *studyScreens) board(seat *play.Seat) screen {
+	board := newPlay(p.app, seat, playOptions{
+		guided: !p.played,
+		onward: studyKeys.onward,
+		ended:  p.episodeEnded,
+		closed: func() { p.app.shortcuts = nil },
 	})
+	board.actions = []action{{studyKeys.pause, func() tea.Cmd { return p.pause(board) }}}
+	board.notice, board.tip = "", board.studyTip
+	p.played, p.app.shortcuts = true, board.actions
+	return board
 }
 
-func tipFor(board *playScreen, coached bool) func() string {
-	coach := play.Coach{Screen: true}
-	return func() string {
-		switch {
-		case board.snapshot.Done:
-			return "This episode is over. Press enter to continue."
-		case !coached:
-			return ""
-		}
-		tab := board.options.tab()
-		coach.Looked = coach.Looked || board.focus == optionsPane && len(tab.whole.Rows) > 0
-		coach.Filtered = coach.Filtered || tab.filterText != "" && !board.typing()
-		if board.focus == trackerPane {
-			return "This pane keeps your notes. Press esc to go back to typing."
-		}
-		return coach.Tip(board.snapshot, board.focus == chatPane)
+// episodeEnded leaves the board up the first time, for the last reply to be read.
+func (p *studyScreens) episodeEnded(board *playScreen) tea.Cmd {
+	if p.finished == board.snapshot {
+		return p.moveOn(p.who.Stage)
 	}
+	p.finished = board.snapshot
+	board.actions, p.app.shortcuts = nil, nil
+	return nil
+}
+
+func (p *playScreen) studyTip() string {
+	if p.snapshot.Done {
+		return "This episode is over. Press enter to continue."
+	}
+	tab := p.options.tab()
+	looked := p.focus == optionsPane && len(tab.whole.Rows) > 0
+	p.seat.TellCoach(looked, tab.filterText != "" && !p.typing())
+	tip := p.seat.Tip(p.snapshot, p.focus == chatPane)
+	if tip != "" && p.focus == trackerPane {
+		return "This pane keeps your notes. Press esc to go back to typing."
+	}
+	return tip
 }
 
 // paused covers the board, and stops its clock until it closes.
 type paused struct {
 	*page
 	board *playScreen
-	since time.Time
 }
 
 func (s *paused) close() {
-	s.board.episode.Unpause(s.since)
-	s.board.prompted = time.Now().Add(-s.board.episode.Thinking())
+	s.board.seat.Unpause()
+	s.board.prompted = time.Now().Add(-s.board.seat.Thinking())
 }
 
 // pause also ends a pause.
-func (p *participant) pause(board *playScreen) tea.Cmd {
+func (p *studyScreens) pause(board *playScreen) tea.Cmd {
 	for _, s := range p.app.stack {
 		if _, is := s.(*paused); is {
 			return p.app.leave(s)
 		}
 	}
-	cover := &paused{board: board, since: time.Now()}
+	board.seat.Pause()
+	cover := &paused{board: board}
 	cover.page = p.page("Paused", "The clock is stopped. Press enter to carry on.\n\nYou can also leave, and come back with the same code.",
 		action{bind("enter", "carry on", "enter", "esc", " "), p.app.pop},
-		action{studyKeys.instructions, func() tea.Cmd { return p.reread(board.snapshot.Instructions) }},
+		action{studyKeys.instructions, func() tea.Cmd { return p.app.push(p.reread(board.snapshot.Instructions)) }},
 		p.leave())
 	return p.app.push(cover)
 }
 
 // reasonForm asks why the person chose as they did.
 type reasonForm struct {
-	*participant
+	*studyScreens
 	answer *field
 	full   bool
 }
 
-func newReasonForm(p *participant) *reasonForm {
-	return &reasonForm{participant: p, answer: newField(study.ReasonLimit)}
+func newReasonForm(p *studyScreens) *reasonForm {
+	return &reasonForm{studyScreens: p, answer: newField(study.ReasonLimit)}
 }
 
 func (f *reasonForm) update(msg tea.KeyMsg) tea.Cmd {
 	if key.Matches(msg, studyKeys.onward) {
 		text := f.answer.text()
-		return f.moveOn(func() error { return f.seat.SaveReason(text) })
+		return f.moveOn(func() (study.Stage, error) { return f.who.GiveReason(text) })
 	}
 	f.full = !f.answer.update(msg)
 	return nil

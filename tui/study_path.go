@@ -9,6 +9,7 @@ import (
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
+	"userbench/internal/play"
 	"userbench/internal/study"
 	"userbench/internal/txt"
 	"userbench/internal/view"
@@ -23,39 +24,97 @@ var studyKeys = struct{ agree, decline, onward, instructions, leave, pause key.B
 	pause:        bind("ctrl+p", "pause", "ctrl+p", "f2"),
 }
 
-// participant shows whichever stage of a study is due. The seat alone says which that is, so
-// arriving, moving on and coming back are the same thing.
-type participant struct {
+// studyScreens draws whichever stage of a study its play.Participant says is due.
+type studyScreens struct {
 	app   *app
 	title string
-	seat  *study.Session
-	via   string
-	log   func(error)
-
-	// waiting keeps a doubled key from doing something twice.
-	waiting bool
+	who   *play.Participant
 	// played is set once an episode has been opened in this sitting, and finished is the last to end.
 	played   bool
 	finished *view.Snapshot
 }
 
-// arrival is the first screen, which is up while the seat is read.
-type arrival struct {
-	*page
-	start func() tea.Cmd
+// These are what the participant's slow calls return.
+type (
+	stageMsg        study.Stage
+	declinedMsg     struct{}
+	instructionsMsg string
+	seatMsg         struct{ seat *play.Seat }
+	debriefsMsg     struct {
+		code string
+		all  []*play.Debrief
+	}
+	studyFailedMsg struct{ err error }
+)
+
+// studyWait lies over a screen during a slow call. It takes no keys, so a doubled one cannot do something twice.
+type studyWait struct {
+	*studyScreens
+	under screen
+	call  func() (tea.Msg, error)
 }
 
-func (s arrival) opened() tea.Cmd { return s.start() }
+func arrive(a *app, title string, who *play.Participant) screen {
+	p := &studyScreens{app: a, title: title, who: who}
+	return &studyWait{studyScreens: p, under: p.page("", "One moment…"), call: stageCall(who.Stage)}
+}
 
-func (p *participant) arrive() screen {
-	return &arrival{p.page("", "One moment…"), func() tea.Cmd { return p.moveOn(nil) }}
+func stageCall(next func() (study.Stage, error)) func() (tea.Msg, error) {
+	return func() (tea.Msg, error) {
+		stage, err := next()
+		return stageMsg(stage), err
+	}
+}
+
+func (p *studyScreens) await(call func() (tea.Msg, error)) tea.Cmd {
+	return p.app.push(&studyWait{studyScreens: p, under: p.app.top(), call: call})
+}
+
+// moveOn shows the stage that next returns.
+func (p *studyScreens) moveOn(next func() (study.Stage, error)) tea.Cmd {
+	return p.await(stageCall(next))
+}
+
+func (w *studyWait) update(tea.KeyMsg) tea.Cmd { return nil }
+func (w *studyWait) view(s size) []string      { return w.under.view(s) }
+
+func (w *studyWait) opened() tea.Cmd {
+	return background(w, func() tea.Msg {
+		msg, err := w.call()
+		if err != nil {
+			return studyFailedMsg{err}
+		}
+		return msg
+	})
+}
+
+func (w *studyWait) receive(msg tea.Msg) tea.Cmd {
+	switch msg := msg.(type) {
+	case stageMsg:
+		w.app.progress = study.Stage(msg).Label()
+		return w.show(w.screenFor(study.Stage(msg)))
+	case seatMsg:
+		return w.show(w.board(msg.seat))
+	case instructionsMsg:
+		return w.app.replace(w, w.reread(string(msg)))
+	case debriefsMsg:
+		return w.debrief(msg.code, msg.all, 0)
+	case declinedMsg:
+		w.app.farewell = study.DeclinedNotice
+	case studyFailedMsg:
+		if !errors.Is(msg.err, study.ErrWithdrawn) {
+			again := action{reworded(studyKeys.onward, "try again"), func() tea.Cmd { return w.await(w.call) }}
+			return w.show(w.page("That did not work", txt.Sentence(msg.err.Error()), again, w.leave()))
+		}
+	}
+	return tea.Quit
 }
 
 // show makes a screen the only one, so that leaving it can lead nowhere else.
-func (p *participant) show(s screen) tea.Cmd { return p.app.replace(p.app.stack[0], s) }
+func (p *studyScreens) show(s screen) tea.Cmd { return p.app.replace(p.app.stack[0], s) }
 
 // page has the study's title, a heading, some text and keys.
-func (p *participant) page(heading, text string, actions ...action) *page {
+func (p *studyScreens) page(heading, text string, actions ...action) *page {
 	return &page{app: p.app, title: txt.Line(p.title), actions: actions, content: func(width int) []string {
 		return slices.Concat(hang("", heading, p.app.theme.accent, width), []string{""}, wrap(text, min(width, proseWidth)))
 	}}
@@ -63,54 +122,15 @@ func (p *participant) page(heading, text string, actions ...action) *page {
 
 const proseWidth = 96
 
-func (p *participant) leave() action {
+func (p *studyScreens) leave() action {
 	return action{studyKeys.leave, func() tea.Cmd { return tea.Quit }}
 }
 
-func (p *participant) public(err error) error { return study.Public(err, p.log) }
-
-// attempt does something with the seat. If it fails, the person may try the same thing again.
-func attempt[T any](p *participant, do func() (T, error), then func(T) tea.Cmd) tea.Cmd {
-	if p.waiting {
-		return nil
-	}
-	p.waiting = true
-	return work(p.app, do, func(result T, err error) tea.Cmd {
-		p.waiting = false
-		switch {
-		case len(p.app.stack) == 0:
-			return nil
-		case errors.Is(err, study.ErrWithdrawn):
-			return tea.Quit
-		case err != nil:
-			again := action{reworded(studyKeys.onward, "try again"), func() tea.Cmd { return attempt(p, do, then) }}
-			return p.show(p.page("That did not work", txt.Sentence(p.public(err).Error()), again, p.leave()))
-		}
-		return then(result)
-	})
-}
-
-// moveOn records something, unless record is nil, and shows the stage that is then due.
-func (p *participant) moveOn(record func() error) tea.Cmd {
-	return attempt(p, func() (study.Stage, error) {
-		if record != nil {
-			// On a second try, this part may have been done already.
-			if err := record(); err != nil && !errors.Is(err, study.ErrWrongStage) {
-				return study.Stage{}, err
-			}
-		}
-		return p.seat.Stage()
-	}, func(stage study.Stage) tea.Cmd {
-		p.app.progress = stage.Label()
-		return p.show(p.screenFor(stage))
-	})
-}
-
-func (p *participant) screenFor(stage study.Stage) screen {
+func (p *studyScreens) screenFor(stage study.Stage) screen {
 	switch stage.Step {
 	case study.Consent:
 		return p.page("Consent", strings.TrimSpace(stage.Text)+"\n\nPress y if you agree to take part, or n if you do not.",
-			action{studyKeys.agree, func() tea.Cmd { return p.moveOn(func() error { return p.seat.Consent(true) }) }},
+			action{studyKeys.agree, p.agree},
 			action{studyKeys.decline, p.decline})
 	case study.Instructions:
 		return p.instructions(stage.Text)
@@ -119,31 +139,49 @@ func (p *participant) screenFor(stage study.Stage) screen {
 	case study.Finished:
 		return p.completion(stage.CompletionCode)
 	}
-	return p.threshold(stage)
+	return p.readyPage(stage)
 }
 
 // instructions turns the page on enter until the end is in view, so that nobody misses a rule that a model was told.
-func (p *participant) instructions(text string) screen {
+func (p *studyScreens) instructions(text string) screen {
 	s := p.page("Instructions", text)
 	s.actions = []action{{studyKeys.onward, func() tea.Cmd {
 		if s.scroll.offset+s.scroll.height < len(s.lines) {
 			s.scroll.update(tea.KeyMsg{Type: tea.KeyPgDown})
 			return nil
 		}
-		return p.moveOn(p.seat.Begin)
+		return p.moveOn(p.who.Begin)
 	}}, p.leave()}
 	return s
 }
 
-func (p *participant) decline() tea.Cmd {
-	return attempt(p, func() (struct{}, error) { return struct{}{}, p.seat.Consent(false) }, func(struct{}) tea.Cmd {
-		p.app.farewell = study.DeclinedNotice
-		return tea.Quit
+func (p *studyScreens) agree() tea.Cmd {
+	return p.moveOn(func() (study.Stage, error) { return p.who.Consent(true) })
+}
+
+func (p *studyScreens) decline() tea.Cmd {
+	return p.await(func() (tea.Msg, error) {
+		_, err := p.who.Consent(false)
+		return declinedMsg{}, err
 	})
 }
 
-// threshold comes before each episode, so that a break there starts no clock and takes no scenario.
-func (p *participant) threshold(stage study.Stage) screen {
+func (p *studyScreens) openSeat() tea.Cmd {
+	return p.await(func() (tea.Msg, error) {
+		seat, err := p.who.OpenSeat()
+		return seatMsg{seat}, err
+	})
+}
+
+func (p *studyScreens) fetchInstructions() tea.Cmd {
+	return p.await(func() (tea.Msg, error) {
+		text, err := p.who.Instructions()
+		return instructionsMsg(text), err
+	})
+}
+
+// readyPage comes before each episode, so that a break there starts no clock and takes no scenario.
+func (p *studyScreens) readyPage(stage study.Stage) screen {
 	text, verb := "This one counts. The answers are shown once you have finished every episode.", "start"
 	switch {
 	case stage.Begun:
@@ -153,34 +191,37 @@ func (p *participant) threshold(stage study.Stage) screen {
 	}
 	text += "\n\nAt any time, ctrl+p pauses and ctrl+c leaves. Every turn is saved, and the same code brings you back.\n\nPress enter to " + verb + "."
 	return p.page(stage.Label(), text,
-		action{reworded(studyKeys.onward, verb), func() tea.Cmd { return p.play(stage) }},
-		action{studyKeys.instructions, func() tea.Cmd { return attempt(p, p.seat.Instructions, p.reread) }},
+		action{reworded(studyKeys.onward, verb), p.openSeat},
+		action{studyKeys.instructions, p.fetchInstructions},
 		p.leave())
 }
 
-func (p *participant) reread(instructions string) tea.Cmd {
-	return p.app.push(p.page("Instructions", instructions, action{bind("esc", "back", "esc", "enter", "i", "q"), p.app.pop}))
+func (p *studyScreens) reread(instructions string) screen {
+	return p.page("Instructions", instructions, action{bind("esc", "back", "esc", "enter", "i", "q"), p.app.pop})
 }
 
-func (p *participant) completion(code string) screen {
+func (p *studyScreens) completion(code string) screen {
 	text := "You have finished the study. Thank you.\n\nThe code is printed again when you leave, and whenever you come back. " +
 		"You may now see the answers; please keep them from anyone who has yet to play."
 	return p.page("Completion code: "+code, text,
 		action{reworded(studyKeys.onward, "see the answers"), func() tea.Cmd {
-			return attempt(p, p.seat.Debriefs, func(all []*view.Snapshot) tea.Cmd { return p.debrief(code, all, 0) })
+			return p.await(func() (tea.Msg, error) {
+				all, err := p.who.Debriefs()
+				return debriefsMsg{code: code, all: all}, err
+			})
 		}},
 		p.leave())
 }
 
 // debrief shows one episode's result, or the completion code beyond either end.
-func (p *participant) debrief(code string, all []*view.Snapshot, i int) tea.Cmd {
+func (p *studyScreens) debrief(code string, all []*play.Debrief, i int) tea.Cmd {
 	if i < 0 || i >= len(all) {
 		p.app.progress = ""
 		return p.show(p.completion(code))
 	}
 	turnTo := func(i int) func() tea.Cmd { return func() tea.Cmd { return p.debrief(code, all, i) } }
 	p.app.progress = fmt.Sprintf("Episode %d of %d", i+1, len(all))
-	return p.show(newDebrief(p.app, all[i],
+	return p.show(newDebrief(p.app, all[i].Snapshot,
 		action{bind("enter", "next", "enter", "right", "n"), turnTo(i + 1)},
 		action{bind("←", "previous", "left", "p"), turnTo(i - 1)},
 		action{reworded(backKey, "completion code"), turnTo(-1)},

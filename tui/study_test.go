@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"flag"
 	"io"
+	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -16,8 +17,10 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"pgregory.net/rapid"
 
+	"userbench/internal/play"
 	"userbench/internal/study"
 	kit "userbench/internal/testkit"
+	"userbench/scenarios"
 	"userbench/transcripts"
 )
 
@@ -38,17 +41,19 @@ func invited(t *testing.T, s *study.Study) string {
 // subject is a person on a study's path.
 type subject struct {
 	*person
-	seat   *study.Session
-	logged []error
+	session *study.Session
+	dir     string
+	logged  []error
 }
 
 func arriveAt(t *testing.T, s *study.Study, code string) *subject {
-	seat, err := s.SignIn(code)
+	session, err := s.SignIn(code)
 	kit.Check(t, err)
-	t.Cleanup(func() { _ = seat.Close() })
-	who := &subject{seat: seat}
+	t.Cleanup(func() { _ = session.Close() })
+	who := &subject{session: session, dir: s.Dir}
 	who.person = sitDown(t, nil, func(a *app) screen {
-		return (&participant{app: a, title: "A \x1b[2Jstudy", seat: seat, via: viaScreen, log: func(err error) { who.logged = append(who.logged, err) }}).arrive()
+		log := func(err error) { who.logged = append(who.logged, err) }
+		return arrive(a, "A \x1b[2Jstudy", &play.Participant{Session: session, Via: viaScreen, Aids: play.AllAids, Log: log})
 	})
 	return who
 }
@@ -63,9 +68,24 @@ func (s *subject) givesUp() *person { return s.says("/finish").press("enter") }
 
 func (s *subject) board() *playScreen { return s.app.stack[0].(*playScreen) }
 
+// transcript reads the board's episode from the study's folder, since no screen has it.
+func (s *subject) transcript() (found *transcripts.Transcript) {
+	kit.Check(s.t, filepath.WalkDir(s.dir, func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || !strings.HasSuffix(path, ".jsonl") || !strings.Contains(path, s.session.Pseudonym) {
+			return err
+		}
+		t, err := transcripts.Read(path)
+		if err == nil && t.ID == s.board().snapshot.EpisodeID {
+			found = t
+		}
+		return err
+	}))
+	return found
+}
+
 // searches copies the traveller's own words for the first part of the trip.
 func (s *subject) searches() *person {
-	part := s.board().episode.Transcript().Scenario.Part(s.board().snapshot.Parts[0].Aspect)
+	part := s.transcript().Scenario.Part(s.board().snapshot.Parts[0].Aspect)
 	a := part.Arguments
 	switch {
 	case a["origin"] != "":
@@ -90,18 +110,18 @@ func TestAParticipantGoesFromConsentToTheAnswers(t *testing.T) {
 	if !p.quit {
 		t.Error("/quit led to another screen")
 	}
-	kit.WantText(t, p.seat.Farewell(), "Your place is saved")
-	kit.Check(t, p.seat.Close())
+	kit.WantText(t, p.session.Farewell(), "Your place is saved")
+	kit.Check(t, p.session.Close())
 
 	p = arriveAt(t, s, code)
 	p.sees("Welcome back").press("enter").sees("Episode 1 of 2", "turn 1/20")
 	p.givesUp().press("enter").sees("Episode 1 of 2", "Why did you").says("quite a hunch").sees("Episode 2 of 2").press("enter")
 	p.givesUp().press("enter", "enter").sees("Completion code: DONE-").doesNotSee("missed")
 	p.press("enter").sees("Episode 1 of 2", "Score 0.00", "missed").press("enter").sees("Episode 2 of 2").press("enter").sees("Completion code")
-	kit.Check(t, p.seat.Close())
+	kit.Check(t, p.session.Close())
 
 	p = arriveAt(t, s, code)
-	_, completion, _ := strings.Cut(p.seat.Farewell(), "\n")
+	_, completion, _ := strings.Cut(p.session.Farewell(), "\n")
 	p.sees("DONE-", completion)
 	people, err := os.ReadFile(filepath.Join(s.Dir, "people.json"))
 	kit.Check(t, err)
@@ -112,7 +132,7 @@ func TestDecliningEndsThePath(t *testing.T) {
 	s := newStudy(t, transcripts.Blind)
 	p := arriveAt(t, s, invited(t, s))
 	p.press("n")
-	if stage, _ := p.seat.Stage(); !p.quit || stage.Step != study.Consent || p.app.farewell != study.DeclinedNotice {
+	if stage, _ := p.session.Stage(); !p.quit || stage.Step != study.Consent || p.app.farewell != study.DeclinedNotice {
 		t.Errorf("quit %v at %v, saying %q", p.quit, stage.Step, p.app.farewell)
 	}
 }
@@ -131,8 +151,8 @@ func TestAPauseHidesTheBoardAndStopsTheClock(t *testing.T) {
 		time.Sleep(time.Hour)
 		p.press("enter").sees("Help").press("esc")
 		time.Sleep(2 * time.Second)
-		if p.says("hello"); p.board().episode.Transcript().Turns[0].ThinkMS != 9000 {
-			t.Errorf("turn = %+v", p.board().episode.Transcript().Turns[0])
+		if p.says("hello"); p.transcript().Turns[0].ThinkMS != 9000 {
+			t.Errorf("turn = %+v", p.transcript().Turns[0])
 		}
 	})
 }
@@ -146,7 +166,7 @@ func TestAFailureIsLoggedAndNamesNoPath(t *testing.T) {
 	p.press("enter").sees("That did not work", "tell the person").doesNotSee(s.Dir)
 	kit.Check(t, os.Remove(blocker))
 	p.press("enter").sees("does not count").press("enter").sees("Step 1")
-	kit.Check(t, p.board().episode.Close())
+	kit.Check(t, p.session.Close())
 	p.says("hello").sees("No turn was used", "tell the person").doesNotSee(s.Dir, ".jsonl")
 	if len(p.logged) != 2 {
 		t.Fatalf("logged %v", p.logged)
@@ -168,7 +188,7 @@ func TestAParticipantsFramesNeverOverflowOrLeak(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
 		s := studies[rapid.IntRange(0, 1).Draw(rt, "study")]
 		p := arriveAt(t, s, invited(t, s))
-		defer func() { _ = p.seat.Close() }()
+		defer func() { _ = p.session.Close() }()
 		onward := func() { p.press("enter") }
 		finish := func() { p.givesUp() }
 		search := func() { p.searches() }
@@ -178,19 +198,24 @@ func TestAParticipantsFramesNeverOverflowOrLeak(t *testing.T) {
 		}
 		secrets := []string{s.Dir, ".jsonl", "travel22", "Replay"}
 		var answers []string
+		var read *playScreen
 		p.onFrame = func() {
 			if board, playing := p.app.stack[0].(*playScreen); playing {
 				if board.snapshot.Labelled {
 					rt.Fatalf("the board has labels")
 				}
-				for _, part := range board.episode.Transcript().Scenario.Parts {
+				var parts []scenarios.Part
+				if board != read {
+					read, parts = board, p.transcript().Scenario.Parts
+				}
+				for _, part := range parts {
 					for _, preference := range part.Preferences {
 						answers = append(answers, wish(preference.Text)+": ", "○ "+wish(preference.Text))
 					}
 				}
 			}
 			hidden := secrets
-			if stage, _ := p.seat.Stage(); stage.Step != study.Finished {
+			if stage, _ := p.session.Stage(); stage.Step != study.Finished {
 				hidden = slices.Concat(secrets, answers, []string{"Best: ", "noise", "DONE-", "Score 0", "Score 1"})
 			}
 			frame := p.screen()
@@ -221,16 +246,21 @@ func TestAnyBytesFromARemoteTerminalAreSurvived(t *testing.T) {
 	sizes <- [2]int{40, 12}
 	in := io.MultiReader(bytes.NewReader(noise), strings.NewReader("\x1b[201~ "), strings.NewReader("\x03"))
 	var out bytes.Buffer
-	farewell, err := Study(t.Context(), "", p.seat, in, &out, "xterm", sizes, func(err error) { t.Error(err) })
+	farewell, err := Study(t.Context(), "", p.session, in, &out, "xterm", sizes, func(err error) { t.Error(err) })
 	kit.Check(t, err)
 	kit.WantText(t, farewell, "Your place is saved")
 	kit.WantNoText(t, out.String(), "\x1b]11;?", "\x1b[6n", "\x1b[c")
 }
 
+type panicking struct{ screen }
+
+func (panicking) update(tea.KeyMsg) tea.Cmd { panic("boom") }
+
 func TestAPanicOnTheLoopStopsOnlyThatProgram(t *testing.T) {
 	stopped := false
 	c := contained{atHome(t, tripDesk(t)).app, func() { stopped = true }}
-	if model, _ := c.Update(continuation(func() tea.Cmd { panic("boom") })); model == nil || !stopped {
+	c.app.push(panicking{})
+	if model, _ := c.Update(tea.KeyMsg{Type: tea.KeyEnter}); model == nil || !stopped {
 		t.Errorf("model %v, stopped %v", model, stopped)
 	}
 	kit.WantError(t, c.app.failed, "boom")

@@ -11,7 +11,7 @@ import (
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
-	"userbench/env"
+	"userbench/internal/play"
 	"userbench/internal/runner"
 	"userbench/internal/setup"
 	"userbench/internal/txt"
@@ -218,19 +218,17 @@ func (w *watch) takeSeat() tea.Cmd {
 	}
 	person := transcripts.Actor{Kind: transcripts.Human, Name: a.setup.Config.Play.Player}
 	w.episode.Prompted()
-	var seat *playScreen
-	seat = newPlay(a, seating{
-		episode:  w.episode,
-		audience: view.Audience{View: transcripts.Open},
-		move:     func(action env.Action) runner.Move { return runner.Move{Action: action, By: person} },
-		ended:    func(p *playScreen) tea.Cmd { return a.leave(p) },
-		closed:   func(*playScreen) {},
-		actions: []action{{watchKeys.handBack, func() tea.Cmd {
-			// After the lines that are waiting, so that none is cut off.
-			return seat.enqueue(func() tea.Cmd { return a.leave(seat) })
-		}}},
+	seat := play.NewSeat(w.episode, play.SeatOptions{
+		Audience: view.Audience{View: transcripts.Open},
+		By:       person,
+		Aids:     play.AllAids,
 	})
-	return a.push(seat)
+	board := newPlay(a, seat, playOptions{ended: func(p *playScreen) tea.Cmd { return a.leave(p) }})
+	board.actions = []action{{watchKeys.handBack, func() tea.Cmd {
+		// After the lines that are waiting, so that none is cut off.
+		return board.enqueue(func() tea.Cmd { return a.leave(board) })
+	}}}
+	return a.push(board)
 }
 
 func (w *watch) nextScenario() tea.Cmd {

@@ -26,7 +26,7 @@ func (o *occupant) flags(cmd *cobra.Command) {
 	}
 }
 
-// isScript is the one rule for who has the seat: steps that nobody types are a program's.
+// isScript is the one rule for who is playing: steps that nobody types are a program's.
 func (a *app) isScript(o occupant) bool { return o.script || !o.human && !isTerminal(a.stdin) }
 
 // deskFor seats the occupant. A script's new episode is named for it, unless --player names it.
@@ -48,7 +48,7 @@ func (a *app) bareDesk() *setup.Setup { return &setup.Setup{StateDir: setup.User
 
 // playLines plays an episode in prose or in JSON, and closes it.
 func (a *app) playLines(ctx context.Context, d *setup.Setup, episode *runner.Episode, json bool) error {
-	player := play.Player{Script: d.Script, Typed: isTerminal(a.stdin), BeforeStep: d.Recheck}
+	player := play.Player{Script: d.Script, Typed: isTerminal(a.stdin), Recheck: d.Recheck}
 	if json {
 		return failed(errors.Join(play.JSON(ctx, episode, a.stdin, a.stdout, player), episode.Close()))
 	}

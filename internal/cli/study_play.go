@@ -45,23 +45,23 @@ behaves as --plain. Piped steps are a script's, and stay out of the human score,
 		if err != nil {
 			return err
 		}
-		seat, err := s.OpenSession(pseudonym)
+		session, err := s.OpenSession(pseudonym)
 		if err != nil {
 			return failed(err)
 		}
-		defer func() { err = errors.Join(err, failed(seat.Close())) }()
+		defer func() { err = errors.Join(err, failed(session.Close())) }()
 		script := a.isScript(who)
 		if a.hasScreen() && !plain && !json && !script {
-			return failed(a.studyScreen(cmd.Context(), s, seat))
+			return failed(a.studyScreen(cmd.Context(), s, session))
 		}
-		p := play.LineStudy{Seat: seat, JSON: json, Script: script, Typed: isTerminal(a.stdin), Log: func(err error) { a.warn(err.Error()) }}
+		p := play.LineStudy{Session: session, JSON: json, Script: script, Typed: isTerminal(a.stdin), Log: func(err error) { a.warn(err.Error()) }}
 		return failed(p.Run(cmd.Context(), a.stdin, a.stdout))
 	}
 	return cmd
 }
 
 // studyScreen holds warnings back until the screen has closed.
-func (a *app) studyScreen(ctx context.Context, s *study.Study, seat *study.Session) error {
+func (a *app) studyScreen(ctx context.Context, s *study.Study, session *study.Session) error {
 	var mu sync.Mutex
 	var held []string
 	hold := func(warning string) {
@@ -70,7 +70,7 @@ func (a *app) studyScreen(ctx context.Context, s *study.Study, seat *study.Sessi
 		held = append(held, warning)
 	}
 	restore := s.Setup.Divert(hold)
-	farewell, err := tui.Study(ctx, s.Settings.Title, seat, a.stdin, a.stdout, "", nil, func(err error) { hold(err.Error()) })
+	farewell, err := tui.Study(ctx, s.Settings.Title, session, a.stdin, a.stdout, "", nil, func(err error) { hold(err.Error()) })
 	warn := restore()
 	mu.Lock()
 	defer mu.Unlock()

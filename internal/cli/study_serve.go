@@ -102,13 +102,13 @@ func (h studyHost) admit(code string) string {
 }
 
 func (h studyHost) host(ctx context.Context, code string, t serve.Terminal) (farewell string, err error) {
-	seat, err := h.study.SignIn(code)
+	session, err := h.study.SignIn(code)
 	if err != nil {
 		// The server logs the cause.
 		return txt.Sentence(study.Public(err, func(error) {}).Error()), err
 	}
-	defer func() { err = errors.Join(err, seat.Close()) }()
-	return tui.Study(ctx, h.study.Settings.Title, seat, t, t, t.Type, t.Sizes, func(err error) {
-		h.log.Printf("%s: %s", seat.Pseudonym, txt.Line(err.Error()))
+	defer func() { err = errors.Join(err, session.Close()) }()
+	return tui.Study(ctx, h.study.Settings.Title, session, t, t, t.Type, t.Sizes, func(err error) {
+		h.log.Printf("%s: %s", session.Pseudonym, txt.Line(err.Error()))
 	})
 }

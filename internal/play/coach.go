@@ -6,18 +6,50 @@ import (
 
 	"userbench/env"
 	"userbench/internal/view"
+	"userbench/scenarios"
 )
 
-// Coach teaches the controls in a practice episode, one at a time. It teaches no strategy that a model is not told.
-type Coach struct {
-	// Screen is set for the full screen, whose options are reached by keys and not by commands.
-	Screen bool
-	// Looked and Filtered are what the person has done that a snapshot does not show.
-	Looked, Filtered bool
+// coach teaches the controls in a practice episode, one at a time. It teaches no strategy that a model is not told.
+type coach struct {
+	// screen is set for the full screen, whose options are reached by keys and not by commands.
+	screen bool
+	// looked and filtered are what the person has done that a snapshot does not show.
+	looked, filtered bool
 }
 
-// Tip is the first thing that the person has yet to try. atPrompt says that what they type would be sent.
-func (c Coach) Tip(s *view.Snapshot, atPrompt bool) string {
+// Tip is the first thing that the person has yet to try, or empty if the seat has no coach.
+// atPrompt says that what they type would be sent.
+func (s *Seat) Tip(shown *view.Snapshot, atPrompt bool) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.coach == nil {
+		return ""
+	}
+	return s.coach.tip(shown, atPrompt)
+}
+
+// TellCoach passes on that the person has looked at the options, or filtered them, without a command.
+func (s *Seat) TellCoach(looked, filtered bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.coach.see(looked, filtered)
+}
+
+func (c *coach) see(looked, filtered bool) {
+	if c != nil {
+		c.looked = c.looked || looked
+		c.filtered = c.filtered || filtered
+	}
+}
+
+func (c *coach) hear(command Command) {
+	if command.Kind == Options {
+		_, filter := CutAspect(command.Content, scenarios.Aspects())
+		c.see(true, filter != "")
+	}
+}
+
+func (c *coach) tip(s *view.Snapshot, atPrompt bool) string {
 	open := s.Unanswered()
 	if len(open) == 0 {
 		return "Every part has an answer. You may try others, or end the episode with /finish."
@@ -32,11 +64,13 @@ func (c Coach) Tip(s *view.Snapshot, atPrompt bool) string {
 	typing, atTable := "Type", ""
 	if !atPrompt {
 		typing = "Press esc and type"
-	} else if c.Screen {
+	} else if c.screen {
 		atTable = "Tab to the options. "
 	}
-	look, filter, answer := "Type /options to list them again.", "Type a limit after it, such as /options cost<900.", "Type /answer and an option's id."
-	if c.Screen {
+	look := "Type /options to list them again."
+	filter := "Type a limit after it, such as /options cost<900."
+	answer := "Type /answer and an option's id."
+	if c.screen {
 		look = "Press tab to move to the table."
 		filter = atTable + "Press f, type a word or a limit such as cost<900, and press enter."
 		answer = atTable + "Choose a row with ↑↓ (d shows it in full), then press enter and y."
@@ -57,9 +91,9 @@ func (c Coach) Tip(s *view.Snapshot, atPrompt bool) string {
 		return step(2, "ask", fmt.Sprintf("%s a question of your own, like %q", typing, sampleQuestions[part.Aspect]))
 	case len(s.Notes) == 0:
 		return step(3, "take a note", typing+" /note and something to remember. Notes use no turn.")
-	case !c.Looked:
+	case !c.looked:
 		return step(4, "see the options", look)
-	case !c.Filtered:
+	case !c.filtered:
 		return step(5, "filter", filter)
 	}
 	return step(6, "answer", answer)

@@ -10,13 +10,14 @@ import (
 
 	"userbench/env"
 	"userbench/internal/txt"
+	"userbench/internal/view"
 	"userbench/scenarios"
 )
 
 // CommandKind is what a line asks for.
 type CommandKind int
 
-// Only a Step uses a turn.
+// Only a StepCommand uses a turn.
 const (
 	StepCommand CommandKind = iota
 	Note
@@ -24,7 +25,7 @@ const (
 	Status
 	Help
 	Quit
-	// History is never parsed, since it is a command only where AsksForHistory says so.
+	// History is a command only in an episode that has a history.
 	History
 )
 
@@ -32,6 +33,8 @@ const (
 type Command struct {
 	Kind CommandKind
 	env.Action
+	// Aspect is the part that a Note is filed under. The one that its text starts with comes first.
+	Aspect scenarios.Aspect
 }
 
 // CommandSpec describes a slash command.
@@ -67,14 +70,23 @@ func ParseCommand(line string) (Command, error) {
 	return command, err
 }
 
+// parseIn is ParseCommand, with /history for an episode that has one.
+func parseIn(s *view.Snapshot, line string) (Command, error) {
+	word := strings.ToLower(strings.TrimSpace(line))
+	if s.History != "" && len(word) > len("/h") && strings.HasPrefix("/history", word) {
+		return Command{Kind: History}, nil
+	}
+	return ParseCommand(line)
+}
+
 func parse(line string) (Command, error) {
 	if bracketTag.MatchString(line) {
 		action, err := env.ParseAction(line)
-		return Command{StepCommand, action}, err
+		return Command{Kind: StepCommand, Action: action}, err
 	}
 	slashed, isCommand := strings.CutPrefix(line, "/")
 	if !isCommand {
-		return Command{StepCommand, env.Action{Choice: env.Ask, Content: line}}, nil
+		return Command{Kind: StepCommand, Action: env.Action{Choice: env.Ask, Content: line}}, nil
 	}
 	name, rest := firstWord(slashed)
 	matches := Matching(name)
@@ -84,7 +96,7 @@ func parse(line string) (Command, error) {
 	if matches[0].kind == Note && rest == "" {
 		return Command{}, errors.New("say what to note, such as /note nonstop only")
 	}
-	return Command{matches[0].kind, env.Action{Choice: matches[0].choice, Content: rest}}, nil
+	return Command{Kind: matches[0].kind, Action: env.Action{Choice: matches[0].choice, Content: rest}}, nil
 }
 
 // Typed is the line that a person would type for an action.

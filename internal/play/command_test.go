@@ -13,7 +13,7 @@ import (
 )
 
 func command(kind CommandKind, choice env.Choice, content string) Command {
-	return Command{kind, env.Action{Choice: choice, Content: content}}
+	return Command{Kind: kind, Action: env.Action{Choice: choice, Content: content}}
 }
 
 func TestParse(t *testing.T) {
@@ -72,7 +72,7 @@ func after(t testing.TB, single bool, lines string) *view.Snapshot {
 	return e.Snapshot(e.PlayerAudience())
 }
 
-func TestSlips(t *testing.T) {
+func TestWarnings(t *testing.T) {
 	for _, c := range []struct {
 		before, line, want string
 		certain, multi     bool
@@ -101,9 +101,9 @@ func TestSlips(t *testing.T) {
 	} {
 		parsed, err := ParseCommand(c.line)
 		testkit.Check(t, err)
-		slip := Check(after(t, !c.multi, c.before), parsed.Action)
-		if (slip == nil) != (c.want == "") || slip != nil && (slip.Certain != c.certain || !strings.Contains(slip.Message, c.want)) {
-			t.Errorf("%q after %q: %+v, want %q", c.line, c.before, slip, c.want)
+		warning := Check(after(t, !c.multi, c.before), parsed.Action)
+		if (warning == nil) != (c.want == "") || warning != nil && (warning.Certain != c.certain || !strings.Contains(warning.Message, c.want)) {
+			t.Errorf("%q after %q: %+v, want %q", c.line, c.before, warning, c.want)
 		}
 	}
 }
@@ -129,8 +129,8 @@ func FuzzParse(f *testing.F) {
 		if again, err := env.ParseAction(parsed.String()); err != nil || again != parsed.Action {
 			t.Errorf("the rules read %+v as %+v, %v", parsed, again, err)
 		}
-		if slip := Check(s, parsed.Action); slip != nil && slip.Message == "" {
-			t.Error("a slip has no message")
+		if warning := Check(s, parsed.Action); warning != nil && warning.Message == "" {
+			t.Error("a warning has no message")
 		}
 	})
 }

@@ -2,7 +2,9 @@ package play
 
 import (
 	"fmt"
+	"strings"
 
+	"userbench/internal/txt"
 	"userbench/internal/view"
 	"userbench/scenarios"
 )
@@ -51,4 +53,22 @@ func Caveat(s *view.Snapshot) string {
 		return "This scenario has been played, watched or shown on this computer, so no baseline will count this episode."
 	}
 	return fmt.Sprintf("No baseline will count this episode (%s).", s.Excluded)
+}
+
+// ModeRules is a paragraph on the history, the question budget and the specification, or none if the episode has none of them.
+func ModeRules(s *view.Snapshot) []string {
+	var rules []string
+	if s.MaxQuestions > 0 {
+		rules = append(rules, fmt.Sprintf("You may ask %s.", txt.Count(s.MaxQuestions, "question")))
+	}
+	if s.History != "" {
+		rules = append(rules, "/history shows their earlier trips.")
+	}
+	if s.WithSpec {
+		rules = append(rules, "At the end you list what they want, so take notes.")
+	}
+	if len(rules) == 0 {
+		return nil
+	}
+	return []string{strings.Join(rules, " ")}
 }

@@ -3,7 +3,6 @@ package runner
 import (
 	"context"
 	"errors"
-	"time"
 
 	"userbench/env"
 	"userbench/internal/llm"
@@ -90,18 +89,4 @@ func (e *Episode) Run(ctx context.Context, agent Agent, each func() error) error
 		}
 	}
 	return nil
-}
-
-// Prompted restarts the clock on the player's thinking time, so that a pause before the turn does not count.
-func (e *Episode) Prompted() {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.prompted = time.Now()
-}
-
-// Done reports whether the episode is over.
-func (e *Episode) Done() bool {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	return e.log.Status() == transcripts.Finished
 }

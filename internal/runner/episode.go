@@ -69,7 +69,10 @@ func Start(path string, header transcripts.Header, user User) (*Episode, error) 
 	}
 	header.View = cmp.Or(header.View, transcripts.Blind)
 	header.Instructions = env.Instructions(header.Scenario, header.Settings)
-	header.Program, header.Started, header.User, header.Opening = ProgramVersion(), now(), user.Actor, game.Reset(header.Seed)
+	header.Program = ProgramVersion()
+	header.Started = now()
+	header.User = user.Actor
+	header.Opening = game.Reset(header.Seed)
 	e := &Episode{path: path, user: user, game: game, log: transcripts.Transcript{Header: header}, prompted: time.Now()}
 	if path != "" {
 		if e.recorder, err = transcripts.Create(path, header); err != nil {
@@ -136,7 +139,11 @@ func (e *Episode) Step(ctx context.Context, move Move) error {
 	}
 	submitted := time.Now()
 	metered, tokens := llm.StartMeter(ctx)
-	event, experience, err := e.play(metered, move.Action)
+	event, err := e.game.Step(metered, move.Action)
+	var experience *transcripts.Experience
+	if err == nil {
+		experience, err = e.rate(metered, event)
+	}
 
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -271,6 +278,13 @@ func (e *Episode) SkipSync() {
 	}
 }
 
+// Done reports whether the episode is over.
+func (e *Episode) Done() bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.log.Status() == transcripts.Finished
+}
+
 // Path is the transcript's file, or empty if the episode is not recorded.
 func (e *Episode) Path() string { return e.path }
 
@@ -285,5 +299,3 @@ func (e *Episode) Close() error {
 	e.recorder = nil
 	return recorder.Close()
 }
-
-func now() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }

@@ -21,18 +21,17 @@ func (u User) Under(modes transcripts.Modes) (User, error) {
 	return moded, err
 }
 
-// play takes a step, and has the traveller rate it if the episode's modes ask for that. A rating
-// that fails takes the step back with it, so that no turn goes unrated through a provider's fault.
-func (e *Episode) play(ctx context.Context, action env.Action) (env.Event, *transcripts.Experience, error) {
-	event, err := e.game.Step(ctx, action)
-	if err != nil || !e.log.Modes.Experience {
-		return event, nil, err
+// rate has the traveller rate a step, if the episode's modes ask for that. A rating that fails
+// takes the step back with it, so that no turn goes unrated through a provider's fault.
+func (e *Episode) rate(ctx context.Context, event env.Event) (*transcripts.Experience, error) {
+	if !e.log.Modes.Experience {
+		return nil, nil
 	}
 	experience, err := e.user.Rate(ctx, e.Transcript(), event)
 	if err != nil {
 		e.mu.Lock()
 		defer e.mu.Unlock()
-		return env.Event{}, nil, errors.Join(err, e.rewind())
+		return nil, errors.Join(err, e.rewind())
 	}
-	return event, &experience, nil
+	return &experience, nil
 }

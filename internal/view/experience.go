@@ -14,24 +14,21 @@ var RatingNames = [4]string{"goal progress", "emotional fit", "cognitive fit", "
 // Left reports whether the traveller walked out, which ends the turns.
 func (s *Snapshot) Left() bool { return len(s.Turns) > 0 && s.Turns[len(s.Turns)-1].Left }
 
-// addPersonaAndExperience follows the turns. It asks for the Researcher, and not just any spectator, because
-// a replay can show what the player saw, and the oracle plays from a spectator's seat.
-func (b *builder) addPersonaAndExperience() {
+// addPersona asks for the Researcher, and not just any spectator, because a replay can show
+// what the player saw, and the oracle plays as a spectator.
+func (b *builder) addPersona() {
 	s := b.s
 	if p := b.t.Modes.Persona; p != nil && (s.Audience == Researcher || s.Done && s.Debrief) {
 		s.Persona = modes.PersonaSummary(p)
 	}
-	if !b.t.Modes.Experience {
-		return
-	}
-	s.Rated = s.Audience == Researcher
-	for i := range s.Turns {
-		turn, recorded := &s.Turns[i], &b.t.Turns[i]
-		turn.Left = recorded.Left()
-		turn.Terminated = turn.Terminated || turn.Left
-		if s.Rated {
-			turn.Experience = recorded.Experience
-		}
+	s.Rated = b.t.Modes.Experience && s.Audience == Researcher
+}
+
+func (b *builder) addExperience(turn *Turn, recorded *transcripts.Turn) {
+	turn.Left = b.t.Modes.Experience && recorded.Left()
+	turn.Terminated = turn.Terminated || turn.Left
+	if b.s.Rated {
+		turn.Experience = recorded.Experience
 	}
 }
 

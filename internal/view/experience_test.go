@@ -47,3 +47,12 @@ func TestOnlyTheResearcherSeesTheExperience(t *testing.T) {
 		}
 	}
 }
+
+func TestLatestHasTheLastTurnsExperience(t *testing.T) {
+	log := play(t, testkit.Trip(t), true, 0, "[action] P2", "[action] hello").Transcript()
+	rate(log, 2)
+	got, want := view.Latest(log, view.Researcher).Turns, view.Of(log, view.Researcher).Turns[1:]
+	if !reflect.DeepEqual(got, want) || !got[0].Left {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}

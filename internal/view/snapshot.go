@@ -4,6 +4,7 @@ package view
 
 import (
 	"encoding/json"
+	"strings"
 	"time"
 
 	"userbench/env"
@@ -18,6 +19,18 @@ type Audience struct {
 	Spectator bool
 	// Debrief shows everything once the episode is over.
 	Debrief bool
+	// Anonymous leaves out which scenario it is, who the traveller is and whether the episode counts.
+	Anonymous bool
+}
+
+// Participant is someone in a study, who could look the answers up by the scenario's id. They get no debrief
+// with an episode, since even a practice's would teach how the cues are worded, which no model is told.
+func Participant(view transcripts.View) Audience { return Audience{View: view, Anonymous: true} }
+
+// BeforeDebrief is the same audience, shown a finished episode as they were shown its turns.
+func (a Audience) BeforeDebrief() Audience {
+	a.Debrief = false
+	return a
 }
 
 // Researcher is a spectator who sees everything.
@@ -211,4 +224,35 @@ func (p *Part) BestPick() *Pick {
 		}
 	}
 	return best
+}
+
+// QuestionsLeft is how many more messages the traveller will hear. With no budget, it is the turns left.
+func (s *Snapshot) QuestionsLeft() int {
+	if s.MaxQuestions == 0 {
+		return s.TurnsLeft()
+	}
+	left := s.MaxQuestions
+	for i := range s.Turns {
+		if s.Turns[i].Choice == env.Ask {
+			left--
+		}
+	}
+	return max(left, 0)
+}
+
+// FirstLines is the traveller's first message as a dialogue: any earlier trips, and then the opening.
+func (s *Snapshot) FirstLines() []string {
+	today := "Traveller: " + s.Opening
+	if s.History == "" {
+		return []string{today}
+	}
+	return append(strings.Split(s.History, "\n"), "", "Today", today)
+}
+
+// FirstMessage is FirstLines as one text. With no history, it is the bare opening.
+func (s *Snapshot) FirstMessage() string {
+	if s.History == "" {
+		return s.Opening
+	}
+	return strings.Join(s.FirstLines(), "\n")
 }

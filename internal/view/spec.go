@@ -1,7 +1,6 @@
 package view
 
 import (
-	"userbench/env"
 	"userbench/transcripts"
 )
 
@@ -21,30 +20,8 @@ type Wish struct {
 	Lenient bool
 }
 
-// QuestionsLeft is how many more messages the traveller will hear. With no budget, it is the turns left.
-func (s *Snapshot) QuestionsLeft() int {
-	if s.MaxQuestions == 0 {
-		return s.TurnsLeft()
-	}
-	left := s.MaxQuestions
-	for i := range s.Turns {
-		if s.Turns[i].Choice == env.Ask {
-			left--
-		}
-	}
-	return max(left, 0)
-}
-
-// FirstMessage is the opening after any history, for a player who is sent the two as one text.
-func (s *Snapshot) FirstMessage() string {
-	if s.History == "" {
-		return s.Opening
-	}
-	return s.History + "\n\nToday\nTraveller: " + s.Opening
-}
-
 func (b *builder) addHistoryAndSpec() {
-	b.s.MaxQuestions, b.s.WithSpec, b.s.AwaitsSpec = b.t.Settings.MaxQuestions, b.t.Modes.Spec, b.t.AwaitsSpec()
+	b.s.WithSpec, b.s.AwaitsSpec = b.t.Modes.Spec, b.t.AwaitsSpec()
 	if history := b.t.Modes.History; history != nil {
 		b.s.History = history.Text
 	}

@@ -18,39 +18,45 @@ func Of(t *transcripts.Transcript, audience Audience) *Snapshot {
 }
 
 // At shows an episode as it stood after a number of turns.
-func At(whole *transcripts.Transcript, turns int, audience Audience) *Snapshot {
-	return build(whole, turns, audience, false)
+func At(t *transcripts.Transcript, turns int, audience Audience) *Snapshot {
+	if turns < len(t.Turns) {
+		t = &transcripts.Transcript{Header: t.Header, Turns: t.Turns[:max(turns, 0)], Notes: t.Notes, Marks: t.Marks}
+	}
+	b := build(t, t.Turns, audience)
+	for i := range b.s.Parts {
+		b.addOptions(&b.s.Parts[i])
+	}
+	return b.s
 }
 
 // Latest is Of for a caller that has seen the earlier turns: it holds only the last one, and no options.
 func Latest(t *transcripts.Transcript, audience Audience) *Snapshot {
-	return build(t, len(t.Turns), audience, true)
+	return build(t, t.Turns[max(len(t.Turns)-1, 0):], audience).s
 }
 
-func build(whole *transcripts.Transcript, turns int, audience Audience, latest bool) *Snapshot {
-	t := whole
-	if turns < len(whole.Turns) {
-		t = &transcripts.Transcript{Header: whole.Header, Turns: whole.Turns[:max(turns, 0)], Notes: whole.Notes, Marks: whole.Marks}
-	}
+// build decides what the audience sees, and fills in the shown turns and all else but the options, which are slow.
+func build(t *transcripts.Transcript, shown []transcripts.Turn, audience Audience) builder {
 	s := &Snapshot{
 		Audience:     audience,
 		EpisodeID:    t.ID,
 		Player:       t.Player,
-		User:         t.User,
 		SingleChoice: t.Settings.OneChoicePerAspect,
 		MaxTurns:     t.Settings.MaxSteps,
+		MaxQuestions: t.Settings.MaxQuestions,
 		Instructions: t.Instructions,
-		Excluded:     t.Excluded,
 		Mixed:        t.Mixed(),
 		Opening:      t.Opening,
 		Elapsed:      t.Elapsed(),
 		Done:         t.Status() == transcripts.Finished,
 	}
 	debrief := s.Done && audience.Debrief
-	b := builder{t: t, s: s, latest: latest, preferences: audience.View == transcripts.Open || debrief, marks: map[string]string{}}
+	b := builder{t: t, s: s, preferences: audience.View == transcripts.Open || debrief, marks: map[string]string{}}
 	s.Counted = b.preferences || audience.View == transcripts.Tracked
 	s.Labelled = audience.View == transcripts.Open && audience.Spectator || debrief
-	if s.Counted {
+	if !audience.Anonymous {
+		s.User, s.Excluded = t.User, t.Excluded
+	}
+	if s.Counted && !audience.Anonymous {
 		s.ScenarioID = t.Scenario.ID
 	}
 	if s.Done {
@@ -65,28 +71,23 @@ func build(whole *transcripts.Transcript, turns int, audience Audience, latest b
 	}
 	b.addOwnWork()
 	b.addHistoryAndSpec()
-	shown := t.Turns
-	if latest {
-		shown = shown[max(len(shown)-1, 0):]
-	}
+	b.addPersona()
 	s.Turns, s.Parts = slices.Grow(s.Turns, len(shown)), slices.Grow(s.Parts, len(t.Scenario.Parts))
 	for i := range shown {
 		s.Turns = append(s.Turns, b.turn(&shown[i]))
 	}
-	b.addPersonaAndExperience()
 	// Travelling order suits a reader, whatever order the data lists its aspects in.
 	for _, aspect := range scenarios.Aspects() {
 		if part := t.Scenario.Part(aspect); part != nil {
 			s.Parts = append(s.Parts, b.part(part))
 		}
 	}
-	return s
+	return b
 }
 
 type builder struct {
 	t           *transcripts.Transcript
 	s           *Snapshot
-	latest      bool
 	preferences bool
 	marks       map[string]string
 }
@@ -136,6 +137,7 @@ func (b *builder) turn(recorded *transcripts.Turn) Turn {
 			}
 		}
 	}
+	b.addExperience(&turn, recorded)
 	return turn
 }
 
@@ -143,24 +145,15 @@ func (b *builder) part(source *scenarios.Part) Part {
 	part := Part{Aspect: source.Aspect}
 	for i := range b.t.Turns {
 		turn := &b.t.Turns[i]
-		if turn.Aspect != source.Aspect {
+		if turn.Aspect != source.Aspect || turn.Picked == "" {
 			continue
 		}
-		if !b.latest {
-			part.Options = slices.Grow(part.Options, len(turn.Listed))
-			for _, id := range turn.Listed {
-				part.Options = append(part.Options, b.option(source, id))
-			}
+		pick := Pick{Option: Option{ID: turn.Picked}, Outcome: turn.Outcome, Turn: turn.Turn}
+		if b.s.Labelled {
+			pick.Option = b.option(source, pick.ID)
 		}
-		if turn.Picked != "" {
-			part.Picks = append(part.Picks, Pick{Option: Option{ID: turn.Picked}, Outcome: turn.Outcome, Turn: turn.Turn})
-			part.Settled = part.Settled || b.s.SingleChoice || turn.Outcome == env.Best
-		}
-	}
-	for i, pick := range part.Picks {
-		if _, listed := part.Option(pick.ID); listed || b.s.Labelled {
-			part.Picks[i].Option = b.option(source, pick.ID)
-		}
+		part.Picks = append(part.Picks, pick)
+		part.Settled = part.Settled || b.s.SingleChoice || turn.Outcome == env.Best
 	}
 	if b.s.Counted {
 		part.Preferences = b.preferencesOf(source)
@@ -169,6 +162,24 @@ func (b *builder) part(source *scenarios.Part) Part {
 		part.Best, part.BestReason = new(b.option(source, source.Best().ID)), source.BestReason
 	}
 	return part
+}
+
+// addOptions lists what the searches returned, and fills in the picks that are among them.
+func (b *builder) addOptions(part *Part) {
+	source := b.t.Scenario.Part(part.Aspect)
+	for i := range b.t.Turns {
+		if turn := &b.t.Turns[i]; turn.Aspect == part.Aspect {
+			part.Options = slices.Grow(part.Options, len(turn.Listed))
+			for _, id := range turn.Listed {
+				part.Options = append(part.Options, b.option(source, id))
+			}
+		}
+	}
+	for i, pick := range part.Picks {
+		if option, listed := part.Option(pick.ID); listed {
+			part.Picks[i].Option = option
+		}
+	}
 }
 
 func (b *builder) option(source *scenarios.Part, id string) Option {

@@ -17,7 +17,8 @@ import (
 // JSON plays for a program: one step a line in, one object a line out. The caller closes the episode.
 func JSON(ctx context.Context, episode *runner.Episode, in io.Reader, out io.Writer, player Player) error {
 	buffered := bufio.NewWriter(out)
-	l := loop{player: player, episode: episode, printer: jsonPrinter{buffered, episode.Path()}, in: newLineReader(in), out: buffered}
+	printer := jsonPrinter{out: buffered, path: episode.Path()}
+	l := loop{seat: player.seat(episode), printer: printer, in: newLineReader(in), out: buffered}
 	return l.run(ctx)
 }
 
@@ -98,8 +99,17 @@ func lineOf(s *view.Snapshot, turn view.Turn) turnLine {
 	return line
 }
 
-func (jsonPrinter) read(_ *view.Snapshot, line string) (Command, error) {
-	// The rules limit a step's content, and command.Parse the whole line.
+// submit leaves out the aids, so that a program plays the game that a model plays.
+func (jsonPrinter) submit(ctx context.Context, seat *Seat, s *view.Snapshot, line string) Result {
+	command, err := parseProgramLine(line)
+	if err != nil {
+		return Result{Outcome: Invalid, Err: err, Snapshot: s}
+	}
+	return seat.Apply(ctx, command)
+}
+
+func parseProgramLine(line string) (Command, error) {
+	// The rules judge a step that is in the text form.
 	if action, err := env.ParseAction(line); err == nil {
 		return Command{Kind: StepCommand, Action: action}, nil
 	}
@@ -109,15 +119,22 @@ func (jsonPrinter) read(_ *view.Snapshot, line string) (Command, error) {
 	return ParseCommand(line)
 }
 
-func (p jsonPrinter) show(*view.Snapshot, Command) {
-	p.refuse(errors.New("that command is for people; send [search] …, [action] …, [answer] … or [finish]"))
+func (p jsonPrinter) report(r Result) {
+	switch {
+	case r.Err != nil:
+		p.refuse(r.Err)
+	case r.Outcome == Played:
+		p.print(lineOf(r.Snapshot, r.Snapshot.Turns[len(r.Snapshot.Turns)-1]))
+	case r.Outcome == Requested:
+		p.refuse(errors.New("that command is for people; send [search] …, [action] …, [answer] … or [finish]"))
+	}
 }
 
-func (p jsonPrinter) end(s *view.Snapshot) {
-	p.print(lastLine{Score: s.Score, Transcript: p.path, Wishes: wishLines(s), NoList: s.NoList})
+func (p jsonPrinter) end(d *Debrief) {
+	p.print(lastLine{Score: d.Score, Transcript: p.path, Wishes: wishLines(d.Snapshot), NoList: d.NoList})
 }
 
-func (p jsonPrinter) refuse(err error)      { p.print(map[string]string{"error": err.Error()}) }
-func (p jsonPrinter) turn(s *view.Snapshot) { p.print(lineOf(s, s.Turns[len(s.Turns)-1])) }
-func (jsonPrinter) prompt(*view.Snapshot)   {}
-func (jsonPrinter) noted(scenarios.Aspect)  {}
+func (p jsonPrinter) refuse(err error)           { p.print(map[string]string{"error": err.Error()}) }
+func (p jsonPrinter) tell(err error)             { p.refuse(err) }
+func (p jsonPrinter) notify(kind, text string)   { p.print(stageLine{Stage: kind, Text: text}) }
+func (jsonPrinter) prompt(*Seat, *view.Snapshot) {}

@@ -16,3 +16,12 @@ func (e *Episode) Thinking() time.Duration {
 	defer e.mu.Unlock()
 	return time.Since(e.prompted)
 }
+
+// Prompted restarts the clock on the player's thinking time, so that a pause before the turn does not count.
+func (e *Episode) Prompted() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.prompted = time.Now()
+}
+
+func now() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }

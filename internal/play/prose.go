@@ -3,21 +3,20 @@ package play
 import (
 	"bufio"
 	"context"
-	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"userbench/env"
 	"userbench/internal/runner"
 	"userbench/internal/txt"
 	"userbench/internal/view"
-	"userbench/scenarios"
 )
 
 // Plain plays in prose, which suits a screen reader. The caller closes the episode.
 func Plain(ctx context.Context, episode *runner.Episode, in io.Reader, out io.Writer, player Player) error {
 	p := &prose{out: bufio.NewWriter(out), path: episode.Path(), typed: player.Typed}
-	l := loop{player: player, episode: episode, printer: p, in: newLineReader(in), out: p.out, retry: player.Typed}
+	l := loop{seat: player.seat(episode), printer: p, in: newLineReader(in), out: p.out, retry: player.Typed}
 	return l.run(ctx)
 }
 
@@ -25,8 +24,10 @@ type prose struct {
 	out   *bufio.Writer
 	path  string
 	typed bool
-	// doubted is the step that the person was just asked to confirm.
-	doubted env.Action
+	// place is a participant's, such as "Episode 2 of 5".
+	place string
+	// tip is the coach's latest, which is not said twice.
+	tip string
 }
 
 // say prints one line. Outside text cannot break it, and so cannot pose as a line of ours.
@@ -49,7 +50,7 @@ func (p *prose) begin(s *view.Snapshot) {
 	if caveat := Caveat(s); caveat != "" {
 		p.say("%s", caveat)
 	}
-	p.opening(s)
+	p.dialogue(s.FirstLines())
 	if len(s.Turns) > 0 {
 		p.paragraph("Continuing after turn %d of %d. So far:", len(s.Turns), s.MaxTurns)
 	}
@@ -69,37 +70,61 @@ func (p *prose) rules(s *view.Snapshot) {
 	}
 }
 
-func (p *prose) prompt(s *view.Snapshot) {
-	if p.typed {
-		fmt.Fprintf(p.out, "\nTurn %d of %d: ", len(s.Turns)+1, s.MaxTurns)
+// dialogue is a paragraph of several lines.
+func (p *prose) dialogue(lines []string) {
+	fmt.Fprintln(p.out)
+	for _, line := range lines {
+		p.say("%s", line)
 	}
 }
 
-func (p *prose) read(s *view.Snapshot, line string) (Command, error) {
+func (p *prose) notify(_, text string) {
+	fmt.Fprintln(p.out)
+	for line := range strings.Lines(strings.TrimSpace(text)) {
+		p.say("%s", strings.TrimSpace(line))
+	}
+}
+
+func (p *prose) prompt(seat *Seat, s *view.Snapshot) {
+	if tip := seat.Tip(s, true); tip != p.tip {
+		p.tip = tip
+		p.paragraph("Coach: %s", tip)
+	}
+	lead := "Turn"
+	if p.place != "" {
+		lead = p.place + ", turn"
+	}
+	if p.typed {
+		fmt.Fprintf(p.out, "\n%s %d of %d: ", lead, len(s.Turns)+1, s.MaxTurns)
+	}
+}
+
+func (p *prose) submit(ctx context.Context, seat *Seat, s *view.Snapshot, line string) Result {
 	if !p.typed {
 		p.paragraph("Turn %d of %d. You: %s", len(s.Turns)+1, s.MaxTurns, line)
 	}
-	doubted := p.doubted
-	p.doubted = env.Action{}
-	if AsksForHistory(s, line) {
-		return Command{Kind: History}, nil
+	return seat.Submit(ctx, line)
+}
+
+func (p *prose) report(r Result) {
+	switch {
+	case r.Outcome == Doubted:
+		p.refuse(fmt.Errorf("%w To go ahead, send the same line again", r.Err))
+	case r.Err != nil:
+		p.refuse(r.Err)
+	case r.Outcome == Played:
+		p.turn(r.Snapshot)
+	case r.Outcome == Requested:
+		p.show(r.Snapshot, r.Command)
+	case r.Command.Aspect == "":
+		p.say("Noted.")
+	default:
+		p.say("Noted for the %s.", r.Command.Aspect.Noun())
 	}
-	c, err := ParseCommand(line)
-	if err != nil || c.Kind != StepCommand {
-		return c, err
-	}
-	switch slip := Check(s, c.Action); {
-	case slip == nil:
-	case slip.Certain:
-		return c, errors.New(slip.Message)
-	case p.typed && c.Action != doubted:
-		p.doubted = c.Action
-		return c, errors.New(slip.Message + " To go ahead, send the same line again.")
-	}
-	return c, nil
 }
 
 func (p *prose) refuse(err error) { p.say("No turn used. %s", txt.Sentence(err.Error())) }
+func (p *prose) tell(err error)   { p.say("%s", txt.Sentence(err.Error())) }
 
 func (p *prose) turn(s *view.Snapshot) {
 	turn := s.Turns[len(s.Turns)-1]
@@ -129,20 +154,12 @@ func (p *prose) reply(turn view.Turn) {
 	}
 }
 
-func (p *prose) noted(aspect scenarios.Aspect) {
-	if aspect == "" {
-		p.say("Noted.")
-		return
-	}
-	p.say("Noted for the %s.", aspect.Noun())
-}
-
 func (p *prose) show(s *view.Snapshot, c Command) {
 	switch c.Kind {
 	case Options:
 		p.chosenOptions(s, c.Content)
 	case History:
-		p.history(s)
+		p.dialogue(strings.Split(s.History, "\n"))
 	case Status:
 		p.tracker(s)
 	default:

@@ -26,7 +26,7 @@ func (n *Narrator) Tell(s *view.Snapshot) error {
 		n.begun = true
 		n.say("%s plays %s, with %s as the traveller.", s.Player.Name, scenarioName(s), s.User.Name)
 		n.persona(s)
-		n.opening(s)
+		n.dialogue(s.FirstLines())
 	}
 	for n.tellNotes(s); n.turns < len(s.Turns); n.tellNotes(s) {
 		n.tellTurn(s, s.Turns[n.turns])
@@ -37,7 +37,7 @@ func (n *Narrator) Tell(s *view.Snapshot) error {
 		if s.Forfeit != "" {
 			n.paragraph("%s could not go on: %s", s.Player.Name, s.Forfeit)
 		}
-		n.end(s)
+		n.end(NewDebrief(s))
 	}
 	return n.out.Flush()
 }

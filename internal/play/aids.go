@@ -1,6 +1,7 @@
 package play
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -10,6 +11,31 @@ import (
 	"userbench/internal/view"
 	"userbench/scenarios"
 )
+
+// Aids is the help that a person gets and a model does not. None of it uses what their view hides.
+type Aids struct {
+	// Refuse turns back, at no cost, a step that could only waste the turn.
+	Refuse bool
+	// Confirm holds a likely mistake back until it is sent again.
+	Confirm bool
+	// SuggestWishes starts the wish list from their notes.
+	SuggestWishes bool
+}
+
+// AllAids is for a person who is there to answer.
+var AllAids = Aids{Refuse: true, Confirm: true, SuggestWishes: true}
+
+// review is the one place where a step is held back.
+func (a Aids) review(s *view.Snapshot, action env.Action, confirmed bool) (Outcome, error) {
+	switch warning := Check(s, action); {
+	case warning == nil:
+	case warning.Certain && a.Refuse:
+		return Refused, errors.New(warning.Message)
+	case !warning.Certain && a.Confirm && !confirmed:
+		return Doubted, errors.New(warning.Message)
+	}
+	return Ready, nil
+}
 
 // Warning is a step that the player probably did not mean.
 type Warning struct {
@@ -21,7 +47,7 @@ type Warning struct {
 // unfilledBlank finds what is left of a SearchForm.
 var unfilledBlank = regexp.MustCompile(`\b(?:from|to|in|on) (CITY|DATE)\b`)
 
-// Check looks for a slip, using only what the player can see. It returns nil if there is none.
+// Check looks for a mistake, using only what the player can see. It returns nil if there is none.
 func Check(s *view.Snapshot, action env.Action) *Warning {
 	switch action.Choice {
 	case env.Answer:
@@ -39,8 +65,8 @@ func Check(s *view.Snapshot, action env.Action) *Warning {
 			return doubtful("%s is a blank to fill in from the traveller's message. Search anyway?", match[1])
 		}
 	case env.Ask:
-		if slip := checkQuestion(s, action.Content); slip != nil {
-			return slip
+		if warning := checkQuestion(s, action.Content); warning != nil {
+			return warning
 		}
 	}
 	if open := s.Unanswered(); len(open) > 0 && s.TurnsLeft() <= len(open) {

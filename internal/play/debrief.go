@@ -1,0 +1,123 @@
+package play
+
+import (
+	"fmt"
+
+	"userbench/internal/modes"
+	"userbench/internal/txt"
+	"userbench/internal/view"
+	"userbench/scenarios"
+)
+
+// Debrief is how a finished episode went. Each front end lays it out in its own way.
+type Debrief struct {
+	*view.Snapshot
+	// Found is how many of the Total preferences came out.
+	Found, Total int
+	OutOfTurns   bool
+	Results      []PartResult
+}
+
+// PartResult is how one part of the trip went.
+type PartResult struct {
+	Aspect      scenarios.Aspect
+	Preferences []PreferenceResult
+	// Pick is the answer that the part is scored by, and Picked describes it. Both are nil if there was none.
+	Pick         *view.Pick
+	Picked, Best *view.Row
+	BestReason   string
+}
+
+// PreferenceResult is a preference, with what the history and the specification had of it.
+type PreferenceResult struct {
+	view.Preference
+	Facts []string
+}
+
+// NewDebrief takes a snapshot that has labels.
+func NewDebrief(s *view.Snapshot) *Debrief {
+	d := &Debrief{Snapshot: s, OutOfTurns: s.TurnsLeft() == 0 && len(s.Unanswered()) > 0}
+	for _, part := range s.Parts {
+		d.Found += part.Found()
+		d.Total += len(part.Preferences)
+		result := PartResult{
+			Aspect:     part.Aspect,
+			Pick:       part.BestPick(),
+			Best:       view.DescribeOption(*part.Best),
+			BestReason: part.BestReason,
+		}
+		if result.Pick != nil {
+			result.Picked = view.DescribeOption(result.Pick.Option)
+		}
+		for _, p := range part.Preferences {
+			result.Preferences = append(result.Preferences, PreferenceResult{Preference: p, Facts: preferenceFacts(s, p)})
+		}
+		d.Results = append(d.Results, result)
+	}
+	return d
+}
+
+// preferenceFacts says what the history and the specification had of a preference.
+func preferenceFacts(s *view.Snapshot, p view.Preference) []string {
+	var facts []string
+	if p.InHistory {
+		facts = append(facts, "hinted at on an earlier trip")
+	}
+	switch {
+	case s.Spec == nil:
+	case p.Specified:
+		facts = append(facts, "in the specification")
+	default:
+		facts = append(facts, "not in the specification")
+	}
+	return facts
+}
+
+// Unasked words a preference that never came out. One that the history had told was not missed.
+func Unasked(p view.Preference) string {
+	if p.InHistory {
+		return "not asked"
+	}
+	return "missed"
+}
+
+// WishResult is one wish of a specification that was handed in.
+type WishResult struct {
+	view.Wish
+	Label string
+	// Remark says how it was marked.
+	Remark string
+}
+
+// WishResults words a specification, if one was due. The summary and the remarks are empty where it is not marked.
+func WishResults(s *view.Snapshot) (summary string, wishes []WishResult) {
+	if s.NoList {
+		return "no list was handed in", nil
+	}
+	if s.Spec == nil {
+		return "", nil
+	}
+	right, preferences := 0, 0
+	for _, wish := range s.Spec.Wishes {
+		result := WishResult{Wish: wish, Label: modes.WishLabel(wish.Subject, wish.Value)}
+		switch {
+		case wish.States != "":
+			right++
+			result.Remark = "right"
+		case s.Spec.Marked:
+			result.Remark = "not one of their preferences, or listed twice"
+		}
+		if wish.Lenient {
+			result.Remark += ", though its value could not be checked"
+		}
+		wishes = append(wishes, result)
+	}
+	if !s.Spec.Marked {
+		return "", wishes
+	}
+	for _, part := range s.Parts {
+		preferences += len(part.Preferences)
+	}
+	const format = "%d right of %d listed (precision), and %[1]d of %[3]s stated (recall)"
+	return fmt.Sprintf(format, right, len(wishes), txt.Count(preferences, "preference")), wishes
+}
