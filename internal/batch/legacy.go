@@ -103,7 +103,8 @@ func (b *Batch) WriteLegacy(ctx context.Context, run *Run, dir, name string, ks 
 			{path: filepath.Join(dir, "results_"+name+".json"), fill: writeResults},
 		}
 	}
-	own, files := run.receipts(), outputs(name)
+	own := run.receipts()
+	files := outputs(name)
 	taken := own.write(files)
 	if errors.Is(taken, ErrNotOurs) {
 		files = outputs(name + "_" + own.tag())
@@ -158,10 +159,14 @@ func readTask(attempts []*job) (task legacyTask, err error) {
 		}
 		steps, rewards := make([]legacyStep, len(t.Turns)), make([]float64, len(t.Turns))
 		for i, turn := range t.Turns {
-			steps[i] = legacyStep{i, turn.Choice, turn.Content, turn.Feedback, turn.Reward, turn.Passive, turn.Active}
+			steps[i] = legacyStep{
+				Turn: i, Choice: turn.Choice, Content: turn.Content, Feedback: turn.Feedback,
+				Reward: turn.Reward, Passive: turn.Passive, Active: turn.Active,
+			}
 			rewards[i] = turn.Reward
 		}
-		task.History, task.Reward = append(task.History, steps), append(task.Reward, rewards)
+		task.History = append(task.History, steps)
+		task.Reward = append(task.Reward, rewards)
 	}
 	return task, nil
 }

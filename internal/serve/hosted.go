@@ -58,25 +58,25 @@ func newHosted(id string, key startKey, episode *runner.Episode) *hosted {
 	return s
 }
 
-func (s *hosted) touch()                 { s.touched.Store(int64(time.Since(epoch))) }
-func (s *hosted) idleFor() time.Duration { return time.Since(epoch) - time.Duration(s.touched.Load()) }
-func (s *hosted) unlock()                { <-s.busy }
+func (h *hosted) touch()                 { h.touched.Store(int64(time.Since(epoch))) }
+func (h *hosted) idleFor() time.Duration { return time.Since(epoch) - time.Duration(h.touched.Load()) }
+func (h *hosted) unlock()                { <-h.busy }
 
-func (s *hosted) tryLock() bool {
+func (h *hosted) tryLock() bool {
 	select {
-	case s.busy <- struct{}{}:
+	case h.busy <- struct{}{}:
 		return true
 	default:
 		return false
 	}
 }
 
-func (s *hosted) lock(ctx context.Context) error {
-	if s.tryLock() {
+func (h *hosted) lock(ctx context.Context) error {
+	if h.tryLock() {
 		return nil
 	}
 	select {
-	case s.busy <- struct{}{}:
+	case h.busy <- struct{}{}:
 		return nil
 	case <-ctx.Done():
 		return refuse(http.StatusRequestTimeout, "timeout", "the request was given up while an earlier step was under way; send it again")
@@ -88,46 +88,46 @@ func (p *Pool) step(ctx context.Context, id string, move runner.Move, key string
 	if err := checkKey(key); err != nil {
 		return nil, err
 	}
-	s, err := p.find(id)
+	h, err := p.find(id)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.lock(ctx); err != nil {
+	if err := h.lock(ctx); err != nil {
 		return nil, err
 	}
-	defer s.unlock()
-	defer s.touch()
+	defer h.unlock()
+	defer h.touch()
 
-	earlier, retried := s.keyed[key]
+	earlier, retried := h.keyed[key]
 	switch {
-	case s.removed:
+	case h.removed:
 		return nil, errNoEpisode
 	case retried && earlier.action == move.Action:
 		return earlier.reply, nil
 	case retried:
 		return nil, refuse(http.StatusUnprocessableEntity, "key_reused", "that idempotency key was used for another action, on turn %d; give each step a key of its own", earlier.reply.Observation.StepCount)
-	case s.episode == nil:
+	case h.episode == nil:
 		return nil, refuse(http.StatusConflict, "episode_over", "the episode is over; start another")
 	}
 	// A step outlives a client that hangs up, so that the retry finds its reply.
-	if err := s.episode.Step(context.WithoutCancel(ctx), move); err != nil {
-		return nil, p.stepFailure(s, err)
+	if err := h.episode.Step(context.WithoutCancel(ctx), move); err != nil {
+		return nil, p.stepFailure(h, err)
 	}
-	reply := replyOf(s.episode.Latest(s.audience))
-	s.latest.Store(reply)
+	reply := replyOf(h.episode.Latest(h.audience))
+	h.latest.Store(reply)
 	if key != "" {
-		if s.keyed == nil {
-			s.keyed = map[string]keyedStep{}
+		if h.keyed == nil {
+			h.keyed = map[string]keyedStep{}
 		}
-		s.keyed[key] = keyedStep{move.Action, reply}
+		h.keyed[key] = keyedStep{move.Action, reply}
 	}
 	if reply.Observation.EpisodeComplete {
-		p.finish(s)
+		p.finish(h)
 	}
 	return reply, nil
 }
 
-func (p *Pool) stepFailure(s *hosted, err error) error {
+func (p *Pool) stepFailure(h *hosted, err error) error {
 	switch {
 	case errors.Is(err, transcripts.ErrNotSaved):
 		return err
@@ -135,6 +135,6 @@ func (p *Pool) stepFailure(s *hosted, err error) error {
 		return badRequest("%v", err)
 	}
 	// The cause stays here: even which of the traveller's calls failed would tell a hit from a miss.
-	p.warn(fmt.Sprintf("episode %s: %v", s.episode.Transcript().ID, err))
+	p.warn(fmt.Sprintf("episode %s: %v", h.episode.Transcript().ID, err))
 	return refuse(http.StatusBadGateway, "traveller_failed", "the simulated traveller failed, and no turn was used; send the step again, or read the cause in the server's log")
 }

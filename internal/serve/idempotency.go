@@ -24,11 +24,11 @@ func (p *Pool) startOnce(request startRequest, client, key string) (*hosted, err
 	}
 	scoped := startKey{client: client, player: request.Player, key: key}
 	fresh := &keyedStart{request: request, episode: sync.OnceValues(func() (*hosted, error) {
-		s, err := p.start(request, client, scoped)
+		h, err := p.start(request, client, scoped)
 		if err != nil {
 			p.starts.Delete(scoped)
 		}
-		return s, err
+		return h, err
 	})}
 	stored, _ := p.starts.LoadOrStore(scoped, fresh)
 	first := stored.(*keyedStart)

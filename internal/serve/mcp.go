@@ -130,17 +130,17 @@ func (m *mcpFront) start(_ context.Context, arguments []byte) (result, error) {
 		return result{}, err
 	}
 	// A server has one MCP client, so its session is enough to tell that from others.
-	s, err := m.pool.start(request, "", startKey{})
+	h, err := m.pool.start(request, "", startKey{})
 	if err != nil {
 		return result{}, err
 	}
-	m.latest.Store(&s.id)
-	if s.path != "" {
-		m.pool.warn("to follow this episode, run: " + setup.WatchCommand(s.path))
+	m.latest.Store(&h.id)
+	if h.path != "" {
+		m.pool.warn("to follow this episode, run: " + setup.WatchCommand(h.path))
 	}
-	opening := s.latest.Load()
-	texts := append([]string{s.first.Info.Instructions}, prose(opening)...)
-	return result{append(texts, "The episode's id is "+s.id+"."), s.first}, nil
+	opening := h.latest.Load()
+	texts := append([]string{h.first.Info.Instructions}, prose(opening)...)
+	return result{append(texts, "The episode's id is "+h.id+"."), h.first}, nil
 }
 
 func (m *mcpFront) episode(id string) (string, error) {
@@ -187,11 +187,11 @@ func (m *mcpFront) end(ctx context.Context, arguments []byte) (result, error) {
 	if err != nil {
 		return result{}, err
 	}
-	s, err := m.pool.find(id)
+	h, err := m.pool.find(id)
 	if err != nil {
 		return result{}, err
 	}
-	reply := s.latest.Load()
+	reply := h.latest.Load()
 	if reply.Observation.StepCount == 0 {
 		return result{texts: []string{"The episode had no turns, so it is dropped without a score."}}, m.pool.end(ctx, id)
 	}

@@ -139,15 +139,15 @@ func (p *Pool) start(request startRequest, client string, key startKey) (*hosted
 		return nil, err
 	}
 	defer p.starting.Done()
-	var s *hosted
+	var h *hosted
 	defer func() {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		if s == nil {
+		if h == nil {
 			p.open--
 			return
 		}
-		p.episodes[s.id] = s
+		p.episodes[h.id] = h
 	}()
 
 	scenario, err := p.source.choose(request)
@@ -165,8 +165,8 @@ func (p *Pool) start(request startRequest, client string, key startKey) (*hosted
 		// Transcripts keep time in milliseconds, and a report must see that whatever the client does next came later.
 		time.Sleep(min(time.Until(episode.Transcript().Started.Add(time.Millisecond)), time.Millisecond))
 	}
-	s = newHosted(rand.Text(), key, episode)
-	return s, nil
+	h = newHosted(rand.Text(), key, episode)
+	return h, nil
 }
 
 func (p *Pool) reserve() error {
@@ -196,13 +196,13 @@ func (p *Pool) begin(player transcripts.Actor, scenario *scenarios.Scenario, req
 
 func (p *Pool) find(id string) (*hosted, error) {
 	p.mu.Lock()
-	s := p.episodes[id]
+	h := p.episodes[id]
 	p.mu.Unlock()
-	if s == nil {
+	if h == nil {
 		return nil, errNoEpisode
 	}
-	s.touch()
-	return s, nil
+	h.touch()
+	return h, nil
 }
 
 func (p *Pool) openCount() int {

@@ -107,7 +107,8 @@ func replyOf(s *view.Snapshot) *stepReply {
 		c.Total += len(part.Preferences)
 		for _, shown := range part.Preferences {
 			if shown.Text != "" {
-				reply.Observation.Preferences = append(reply.Observation.Preferences, preference{part.Aspect, shown.Text, shown.Turn > 0})
+				known := preference{Aspect: part.Aspect, Text: shown.Text, Elicited: shown.Turn > 0}
+				reply.Observation.Preferences = append(reply.Observation.Preferences, known)
 			}
 		}
 	}
@@ -117,10 +118,10 @@ func replyOf(s *view.Snapshot) *stepReply {
 	return reply
 }
 
-func (s *hosted) state() stateReply {
-	state := stateReply{s.id, *s.latest.Load()}
+func (h *hosted) state() stateReply {
+	state := stateReply{ID: h.id, stepReply: *h.latest.Load()}
 	last := state.Info
-	state.Info = s.first.Info
+	state.Info = h.first.Info
 	state.Info.Outcome, state.Info.Score = last.Outcome, last.Score
 	return state
 }

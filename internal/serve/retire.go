@@ -14,57 +14,57 @@ import (
 
 // end removes an episode, once any step that is under way has finished.
 func (p *Pool) end(ctx context.Context, id string) error {
-	s, err := p.find(id)
+	h, err := p.find(id)
 	if err != nil {
 		return err
 	}
-	if err := s.lock(ctx); err != nil {
+	if err := h.lock(ctx); err != nil {
 		return err
 	}
-	defer s.unlock()
-	if s.removed {
+	defer h.unlock()
+	if h.removed {
 		return errNoEpisode
 	}
-	p.remove(s)
+	p.remove(h)
 	return nil
 }
 
 // remove needs the episode's lock.
-func (p *Pool) remove(s *hosted) {
-	p.vacate(s)
-	s.removed = true
+func (p *Pool) remove(h *hosted) {
+	p.vacate(h)
+	h.removed = true
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.forget(s.id)
+	p.forget(h.id)
 }
 
 // forget needs the pool's lock.
 func (p *Pool) forget(id string) {
-	if s := p.episodes[id]; s != nil {
-		p.starts.Delete(s.key)
+	if h := p.episodes[id]; h != nil {
+		p.starts.Delete(h.key)
 		delete(p.episodes, id)
 	}
 }
 
 // finish keeps only the replies of an episode that is over. It needs the episode's lock.
-func (p *Pool) finish(s *hosted) {
-	p.vacate(s)
+func (p *Pool) finish(h *hosted) {
+	p.vacate(h)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.finished = append(p.finished, s.id); len(p.finished) > maxFinished {
+	if p.finished = append(p.finished, h.id); len(p.finished) > maxFinished {
 		p.forget(p.finished[0])
 		p.finished = p.finished[1:]
 	}
 }
 
-func (p *Pool) vacate(s *hosted) {
-	if s.episode == nil {
+func (p *Pool) vacate(h *hosted) {
+	if h.episode == nil {
 		return
 	}
-	if err := release(s.episode); err != nil {
+	if err := release(h.episode); err != nil {
 		p.warn(err.Error())
 	}
-	s.episode = nil
+	h.episode = nil
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.open--
@@ -101,17 +101,17 @@ func (p *Pool) sweep(ctx context.Context) {
 }
 
 func (p *Pool) expire() {
-	for _, s := range p.allEpisodes() {
+	for _, h := range p.allEpisodes() {
 		limit := p.idle
-		if s.latest.Load().Observation.EpisodeComplete {
+		if h.latest.Load().Observation.EpisodeComplete {
 			limit = keepFinished
 		}
 		// An episode that is locked is waiting for the traveller, which is not idling.
-		if s.idleFor() >= limit && s.tryLock() {
-			if s.idleFor() >= limit {
-				p.remove(s)
+		if h.idleFor() >= limit && h.tryLock() {
+			if h.idleFor() >= limit {
+				p.remove(h)
 			}
-			s.unlock()
+			h.unlock()
 		}
 	}
 }
@@ -129,10 +129,10 @@ func (p *Pool) Close() {
 	p.closed = true
 	p.mu.Unlock()
 	p.starting.Wait()
-	for _, s := range p.allEpisodes() {
-		_ = s.lock(context.Background()) // only a cancelled context fails it
-		p.remove(s)
-		s.unlock()
+	for _, h := range p.allEpisodes() {
+		_ = h.lock(context.Background()) // only a cancelled context fails it
+		p.remove(h)
+		h.unlock()
 	}
 	if p.folder != "" {
 		_ = os.Remove(p.folder) // it goes only if it is empty

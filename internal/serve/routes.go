@@ -38,11 +38,11 @@ func postEpisode(p *Pool, w http.ResponseWriter, r *http.Request) (any, error) {
 	if err := readBody(w, r, &request); err != nil {
 		return nil, err
 	}
-	s, err := p.startOnce(request, r.UserAgent(), r.Header.Get("Idempotency-Key"))
+	h, err := p.startOnce(request, r.UserAgent(), r.Header.Get("Idempotency-Key"))
 	if err != nil {
 		return nil, err
 	}
-	return s.first, nil
+	return h.first, nil
 }
 
 type stepRequest struct {
@@ -99,11 +99,11 @@ func postStep(p *Pool, w http.ResponseWriter, r *http.Request) (any, error) {
 }
 
 func getEpisode(p *Pool, _ http.ResponseWriter, r *http.Request) (any, error) {
-	s, err := p.find(r.PathValue("id"))
+	h, err := p.find(r.PathValue("id"))
 	if err != nil {
 		return nil, err
 	}
-	return s.state(), nil
+	return h.state(), nil
 }
 
 func deleteEpisode(p *Pool, _ http.ResponseWriter, r *http.Request) (any, error) {
