@@ -51,7 +51,7 @@ const (
 func searchDataOf(request env.SearchRequest) searchData {
 	data := searchData{Text: llm.Quote(request.Text), Opening: llm.QuoteIfAny(request.Opening)}
 	for _, aspect := range slices.Sorted(maps.Keys(request.Arguments)) {
-		part := searchPart{aspect, map[string]string{}}
+		part := searchPart{Aspect: aspect, Arguments: map[string]string{}}
 		for name, value := range request.Arguments[aspect] {
 			part.Arguments[name] = llm.Quote(value)
 		}
@@ -61,11 +61,17 @@ func searchDataOf(request env.SearchRequest) searchData {
 }
 
 func messageDataOf(r env.MessageRequest) messageData {
-	return messageData{llm.Quote(r.Text), r.Aspects, r.Answered, r.Focus, r.Hidden, r.Told, shortened(r.History)}
+	return messageData{
+		Text: llm.Quote(r.Text), Aspects: r.Aspects, Answered: r.Answered, Focus: r.Focus,
+		Hidden: r.Hidden, Told: r.Told, History: shortened(r.History),
+	}
 }
 
 func replyDataOf(r env.ReplyRequest) replyData {
-	data := replyData{Text: llm.Quote(r.Text), Opening: llm.QuoteIfAny(r.Opening), History: shortened(r.History), Preference: r.Preference, Volunteered: r.Volunteered}
+	data := replyData{
+		Text: llm.Quote(r.Text), Opening: llm.QuoteIfAny(r.Opening), History: shortened(r.History),
+		Preference: r.Preference, Volunteered: r.Volunteered,
+	}
 	if r.Preference != nil {
 		data.Keep = valueWords(*r.Preference)
 	}
@@ -77,7 +83,8 @@ func shortened(history []env.Exchange) []exchange {
 	var short []exchange
 	for _, past := range history[max(0, len(history)-historyTurns):] {
 		feedback := llm.WithoutListing(past.Action.Choice, past.Feedback)
-		short = append(short, exchange{past.Action.Choice, llm.Quote(clip(past.Action.Content)), llm.Quote(clip(feedback))})
+		text := llm.Quote(clip(past.Action.Content))
+		short = append(short, exchange{Choice: past.Action.Choice, Text: text, Feedback: llm.Quote(clip(feedback))})
 	}
 	return short
 }

@@ -5,6 +5,7 @@ package modeluser
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -46,6 +47,23 @@ func New(model Model, options Options) (*Traveller, error) {
 		return nil, err
 	}
 	return &Traveller{asker: llm.Asker{Model: model, Reasks: options.Reasks}, prompts: prompts, strict: options.Strict}, nil
+}
+
+// Version is a hash of the prompts in use. Scores from different versions are not comparable.
+func (t *Traveller) Version() string { return t.withModes(t.prompts.hash) }
+
+// ask calls the model until its reply fills in the form and passes check, which may be nil.
+func (t *Traveller) ask(
+	ctx context.Context, name string, data any, wanted llm.Form, check func(map[string]string) error,
+) (map[string]string, error) {
+	question, err := t.prompts.templates[name].Render(data)
+	if err == nil {
+		question, err = t.withPersona(question)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return t.asker.Ask(ctx, question, wanted, check)
 }
 
 // JudgeSearch implements env.User.
@@ -119,7 +137,7 @@ func (t *Traveller) Reply(ctx context.Context, request env.ReplyRequest) (string
 		refused = refused || fault != nil
 		return fault
 	})
-	if refused && isUnusable(err) {
+	if refused && errors.Is(err, llm.ErrUnusable) {
 		return asWritten(request), nil
 	}
 	return answer["reply"], err

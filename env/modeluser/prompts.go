@@ -17,20 +17,15 @@ const (
 	messagePrompt = "message"
 	cuePrompt     = "cue"
 	chatPrompt    = "chat"
-	// These two belong to opt-in modes, and are hashed only when those are on.
-	personaPrompt    = "persona"
-	experiencePrompt = "experience"
 
 	strictSearchFile = "search-strict"
 
 	// protocol is hashed with the prompts. Raise it when the code changes how a verdict is reached or what a
 	// prompt holds. That stops every frozen study with a model as its traveller.
 	protocol = 1
-	// modeProtocol is the same for the opt-in modes.
-	modeProtocol = 1
 )
 
-var promptNames = []string{searchPrompt, messagePrompt, cuePrompt, chatPrompt, personaPrompt, experiencePrompt}
+var promptNames = append([]string{searchPrompt, messagePrompt, cuePrompt, chatPrompt}, modePrompts...)
 
 //go:embed prompts/*.tmpl
 var builtin embed.FS
@@ -60,7 +55,7 @@ func loadPrompts(files map[string]string, strict bool) (*prompts, error) {
 		if p.templates[name], err = llm.LoadTemplate(name, text, files[name], "docs/models.md", trials(name)); err != nil {
 			return nil, err
 		}
-		if name != personaPrompt && name != experiencePrompt {
+		if !slices.Contains(modePrompts, name) {
 			standard = append(standard, p.templates[name])
 		}
 	}
@@ -74,39 +69,41 @@ func trial(data any, needs ...llm.Need) llm.Trial {
 
 func need(what, text string) llm.Need { return llm.Need{What: what, Text: text} }
 
+var (
+	trialPreference = scenarios.Preference{
+		ID: "P907", Aspect: scenarios.Hotel, Category: "amenities", Text: "prefer a trial preference", Cue: "I have 2 trial cues.",
+	}
+	needsText = need("the player's text, {{.Text}}", "a trial message")
+)
+
 // trials gives a prompt's data both full and bare, to reach both sides of its conditions.
 func trials(name string) []llm.Trial {
-	preference := scenarios.Preference{ID: "P907", Aspect: scenarios.Hotel, Category: "amenities", Text: "prefer a trial preference", Cue: "I have 2 trial cues."}
-	said := need("the player's text, {{.Text}}", "a trial message")
-	profile := need("the persona, {{.Persona}}", "They are on trial.")
+	if slices.Contains(modePrompts, name) {
+		return modeTrials(name)
+	}
+	preference := trialPreference
 	aspects, preferences := []scenarios.Aspect{scenarios.Hotel}, []scenarios.Preference{preference}
 	history := []env.Exchange{{Action: env.Action{Choice: env.Ask, Content: "Hello"}, Feedback: "Hello"}}
-	full, bare := env.ReplyRequest{Text: said.Text, Opening: "An opening.", History: history}, env.ReplyRequest{Text: said.Text}
+	full := env.ReplyRequest{Text: needsText.Text, Opening: "An opening.", History: history}
+	bare := env.ReplyRequest{Text: needsText.Text}
 	switch name {
 	case searchPrompt:
 		arguments := map[scenarios.Aspect]map[string]string{scenarios.Hotel: {"city": "Trialville"}}
-		needs := []llm.Need{said, need("the .Arguments of each of .Parts", "Trialville")}
+		needs := []llm.Need{needsText, need("the .Arguments of each of .Parts", "Trialville")}
 		return []llm.Trial{
-			trial(searchDataOf(env.SearchRequest{Text: said.Text, Arguments: arguments, Opening: full.Opening}), needs...),
-			trial(searchDataOf(env.SearchRequest{Text: said.Text, Arguments: arguments}), needs...),
+			trial(searchDataOf(env.SearchRequest{Text: needsText.Text, Arguments: arguments, Opening: full.Opening}), needs...),
+			trial(searchDataOf(env.SearchRequest{Text: needsText.Text, Arguments: arguments}), needs...),
 		}
 	case messagePrompt:
-		request := env.MessageRequest{Text: said.Text, Aspects: aspects, Answered: aspects, Focus: scenarios.Hotel, Hidden: preferences, Told: preferences, History: history}
-		needs := []llm.Need{said, need("the .ID of each of .Hidden", preference.ID), need("the .Text of each of .Hidden", preference.Text)}
+		request := env.MessageRequest{
+			Text: needsText.Text, Aspects: aspects, Answered: aspects, Focus: scenarios.Hotel,
+			Hidden: preferences, Told: preferences, History: history,
+		}
+		needs := []llm.Need{needsText, need("the .ID of each of .Hidden", preference.ID), need("the .Text of each of .Hidden", preference.Text)}
 		return []llm.Trial{
 			trial(messageDataOf(request)),
-			trial(messageDataOf(env.MessageRequest{Text: said.Text, Aspects: aspects, Hidden: preferences}), needs...),
-			trial(messageDataOf(env.MessageRequest{Text: said.Text, Aspects: aspects}), said),
-		}
-	case personaPrompt:
-		return []llm.Trial{trial(personaData{profile.Text}, profile)}
-	case experiencePrompt:
-		trip := &scenarios.Scenario{Description: full.Opening, Parts: []scenarios.Part{{Aspect: scenarios.Hotel, Preferences: preferences}}}
-		first := env.Event{Action: env.Action{Choice: env.Ask, Content: said.Text}}
-		later := env.Event{Action: first.Action, Outcome: env.Best, Aspect: scenarios.Hotel, Picked: "H1", Revealed: preference.ID}
-		return []llm.Trial{
-			trial(experienceDataOf(trip, []env.Event{first}, ""), said),
-			trial(experienceDataOf(trip, []env.Event{first, later}, profile.Text), said, profile),
+			trial(messageDataOf(env.MessageRequest{Text: needsText.Text, Aspects: aspects, Hidden: preferences}), needs...),
+			trial(messageDataOf(env.MessageRequest{Text: needsText.Text, Aspects: aspects}), needsText),
 		}
 	case cuePrompt:
 		plain := preference

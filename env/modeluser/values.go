@@ -48,7 +48,8 @@ func valueWords(p scenarios.Preference) []string {
 	}
 	// "One" is more often a pronoun than a number, so it gives way to a name.
 	isOne := func(word string) bool { return strings.EqualFold(word, "one") }
-	if !carriesValue(p) || slices.ContainsFunc(keep, func(word string) bool { return capitalised(word) && !isOne(word) && !strings.HasPrefix(p.Cue, word) }) {
+	isName := func(word string) bool { return capitalised(word) && !isOne(word) && !strings.HasPrefix(p.Cue, word) }
+	if !carriesValue(p) || slices.ContainsFunc(keep, isName) {
 		keep = slices.DeleteFunc(keep, isOne)
 	}
 	// A sentence's first word may be a name, but alone it is no proof that the value was found.

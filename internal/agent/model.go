@@ -26,7 +26,7 @@ const (
 // Model is an agent played by a language model.
 type Model struct {
 	Identity transcripts.Actor
-	// Complete makes one call, with the seat's temperature and output cap.
+	// Complete makes one call, with the role's temperature and output cap.
 	Complete func(context.Context, llm.Request) (llm.Reply, error)
 	// Reprompts is how many more times the model is asked after a reply with no usable call.
 	Reprompts int
@@ -89,11 +89,21 @@ func (m Model) call(ctx context.Context, request llm.Request, note string, show 
 			fault = &llm.Fault{Cause: llm.BadArguments, Detail: err.Error()}
 		}
 		if m.Strict || reprompts >= m.Reprompts {
-			reason := fmt.Sprintf("no usable call (attempts: %d); as for the last reply, %v", reprompts+1, fault)
-			return reply, reprompts, runner.Forfeit{Reason: reason, Cause: fault.Cause}
+			return reply, reprompts, forfeit("call", reprompts, fault, fault.Cause)
 		}
 		request.Messages = reprompted(request.Messages, reply.Message.Content, fmt.Sprintf(note, fault, request.Tool.Name))
 	}
+}
+
+// forfeit ends an episode in which a model has had all its attempts at what was wanted.
+func forfeit(wanted string, reprompts int, fault error, cause string) runner.Forfeit {
+	reason := fmt.Sprintf("no usable %s (attempts: %d); as for the last reply, %v", wanted, reprompts+1, fault)
+	return runner.Forfeit{Reason: reason, Cause: cause}
+}
+
+// recalls reads a turn's memory into kept, if the turn was self's own.
+func recalls(self, by transcripts.Actor, memory []byte, kept any) bool {
+	return by.Kind == self.Kind && by.Name == self.Name && json.Unmarshal(memory, kept) == nil
 }
 
 // reprompted adds what the model said, and the note on it. If it said nothing, the note joins the
@@ -103,7 +113,8 @@ func reprompted(messages []llm.Message, said, note string) []llm.Message {
 		messages[len(messages)-1].Content += "\n\n" + note
 		return messages
 	}
-	return append(messages, llm.Message{Role: llm.RoleAssistant, Content: fmt.Sprintf(echoFormat, said)}, llm.Message{Role: llm.RoleUser, Content: note})
+	echo := llm.Message{Role: llm.RoleAssistant, Content: fmt.Sprintf(echoFormat, said)}
+	return append(messages, echo, llm.Message{Role: llm.RoleUser, Content: note})
 }
 
 // conversation rebuilds what the model has been sent and has said.
@@ -111,8 +122,7 @@ func (m Model) conversation(episode *view.Snapshot) []llm.Message {
 	messages := []llm.Message{{Role: llm.RoleSystem, Content: episode.Instructions}, {Role: llm.RoleUser, Content: episode.FirstMessage()}}
 	for _, turn := range episode.Turns {
 		var said llm.Message
-		own := turn.By.Kind == m.Identity.Kind && turn.By.Name == m.Identity.Name
-		if !own || json.Unmarshal(turn.Memory, &said) != nil || said.Call == nil {
+		if !recalls(m.Identity, turn.By, turn.Memory, &said) || said.Call == nil {
 			said = plainCall(turn.Number, turn.Action)
 		}
 		messages = append(messages, said, llm.Message{Role: llm.RoleTool, CallID: said.Call.ID, Content: turn.Feedback})

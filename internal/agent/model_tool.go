@@ -81,5 +81,6 @@ func plainCall(turn int, action env.Action) llm.Message {
 		env.Action
 	}{Action: action})
 	// Nine letters and digits is the form of id that the strictest servers demand.
-	return llm.Message{Role: llm.RoleAssistant, Call: &llm.ToolCall{ID: fmt.Sprintf("turn%05d", turn), Name: tool.Name, Arguments: string(arguments)}}
+	call := llm.ToolCall{ID: fmt.Sprintf("turn%05d", turn), Name: tool.Name, Arguments: string(arguments)}
+	return llm.Message{Role: llm.RoleAssistant, Call: &call}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"slices"
 
 	"userbench/env"
@@ -24,7 +25,7 @@ const scaffoldVersion = "2"
 type Reader struct {
 	// Identity is the bare model's.
 	Identity transcripts.Actor
-	// Complete makes one call, with the seat's temperature and output cap.
+	// Complete makes one call, with the role's temperature and output cap.
 	Complete func(context.Context, llm.Request) (llm.Reply, error)
 	// Reprompts is how many more times the model is asked after an unusable reading.
 	Reprompts int
@@ -43,7 +44,7 @@ func NewScaffold(reader Reader, catalogPaths []string, builtin bool) (runner.Age
 	if err != nil {
 		return nil, err
 	}
-	return Scaffold{reader, c, NewPlanner(c, builtin)}, nil
+	return Scaffold{reader: reader, catalog: c, planner: NewPlanner(c, builtin)}, nil
 }
 
 // Actor has a name of its own, so that no report pools it with the bare model.
@@ -71,7 +72,8 @@ func (a Scaffold) Next(ctx context.Context, p runner.Prompt) (runner.Move, error
 		hearing[turn], kept.Read[turn] = wants, readingsOf(wants)
 	}
 	move := a.planner.Move(p, hearing)
-	if move.Reprompts = reprompts; len(fresh) > 0 {
+	move.Reprompts = reprompts
+	if len(fresh) > 0 {
 		move.Memory, err = json.Marshal(kept)
 	}
 	p.Draft(move)
@@ -85,9 +87,7 @@ func (a Scaffold) Specify(ctx context.Context, p runner.Prompt) ([]transcripts.W
 	if err != nil && !errors.As(err, new(runner.Forfeit)) {
 		return nil, err
 	}
-	for turn, wants := range fresh {
-		hearing[turn] = wants
-	}
+	maps.Copy(hearing, fresh)
 	return a.planner.Wishes(p, hearing), ctx.Err()
 }
 
@@ -101,7 +101,7 @@ func (a Scaffold) recall(p runner.Prompt) Hearing {
 	hearing, self := Hearing{}, a.Actor()
 	for _, turn := range p.Turns {
 		var kept memory
-		if turn.By.Kind != self.Kind || turn.By.Name != self.Name || json.Unmarshal(turn.Memory, &kept) != nil {
+		if !recalls(self, turn.By, turn.Memory, &kept) {
 			continue
 		}
 		for number, readings := range kept.Read {
@@ -131,7 +131,7 @@ func unread(p runner.Prompt, hearing Hearing) []passage {
 		switch wants, read := hearing[turn.Number]; {
 		case turn.Choice != env.Ask:
 		case !read:
-			passages = append(passages, passage{turn.Number, turn.Content, turn.Feedback})
+			passages = append(passages, passage{Number: turn.Number, Question: turn.Content, Text: turn.Feedback})
 		case len(wants) == 0:
 			empty[turn.Feedback] = true
 		}

@@ -43,7 +43,7 @@ type reading struct {
 func readingsOf(wants []*domain.Want) []reading {
 	readings := make([]reading, len(wants))
 	for i, want := range wants {
-		readings[i] = reading{want.Key, want.Value}
+		readings[i] = reading{Preference: want.Key, Value: want.Value}
 	}
 	return readings
 }
@@ -65,8 +65,7 @@ func (a Scaffold) read(ctx context.Context, p runner.Prompt, passages []passage)
 			return hearing, reprompts, nil
 		}
 		if reprompts >= a.reader.Reprompts {
-			reason := fmt.Sprintf("no usable reading (attempts: %d); as for the last reply, %v", reprompts+1, fault)
-			return nil, reprompts, runner.Forfeit{Reason: reason, Cause: cmp.Or(reply.Fault, &unreadable).Cause}
+			return nil, reprompts, forfeit("reading", reprompts, fault, cmp.Or(reply.Fault, &unreadable).Cause)
 		}
 		request.Messages[1].Content += fmt.Sprintf(readerRepromptNote, reprompts+1, fault)
 	}
@@ -77,7 +76,8 @@ func (a Scaffold) request(p runner.Prompt, passages []passage) llm.Request {
 	system := instructions
 	for _, part := range p.Parts {
 		for _, preference := range a.catalog.Of(string(part.Aspect)) {
-			keys, system = append(keys, preference.Key), system+"\n"+preference.Key+": "+preference.Text
+			keys = append(keys, preference.Key)
+			system += "\n" + preference.Key + ": " + preference.Text
 			if len(preference.Values) > 0 {
 				system += " | values: " + strings.Join(preference.Values, "; ")
 			}

@@ -3,13 +3,9 @@ package judge
 import (
 	"context"
 	"fmt"
-	"io"
-	"strings"
-	"text/tabwriter"
 
 	"userbench/env"
 	"userbench/internal/seeded"
-	"userbench/internal/txt"
 	"userbench/scenarios"
 	"userbench/transcripts"
 )
@@ -61,7 +57,7 @@ type Compared struct {
 // Traveller gives the simulated user as it speaks for a persona, which may be nil.
 type Traveller func(*transcripts.Persona) (env.User, error)
 
-// AuditWithModel is Run for the rows that need a judge.
+// AuditWithModel is Audit for the rows that need a judge.
 func AuditWithModel(ctx context.Context, traveller Traveller, judge *Model, rows []Row, concurrency int) (Judged, error) {
 	outcomes, compared := make([]Choice, len(rows)), make([]Compared, len(rows))
 	err := eachRow(ctx, rows, concurrency, func(ctx context.Context, i int) (err error) {
@@ -119,7 +115,7 @@ func compareReply(ctx context.Context, traveller Traveller, judge *Model, row Ro
 		return Compared{}, fmt.Errorf("the traveller: %w", err)
 	}
 	replies := Replies{Persona: row.persona, Before: Conversation{Opening: r.Opening, Turns: r.Turns}, Text: r.Text, Reply: reply, Reference: r.Reference}
-	compared := Compared{row.Line, reply, map[string]Choice{}}
+	compared := Compared{Line: row.Line, Reply: reply, Verdicts: map[string]Choice{}}
 	for _, measure := range Measures {
 		verdict, err := judge.Match(ctx, replies, measure)
 		if err != nil {
@@ -137,69 +133,27 @@ func (p *PairResult) add(row Row, got Choice) {
 		return
 	}
 	p.Total++
-	*map[Choice]*int{want: &p.Right, want.Swapped(): &p.Opposite, Tie: &p.Ties, Split: &p.Splits, Unreadable: &p.Unreadable}[got]++
+	counts := map[Choice]*int{
+		want: &p.Right, want.Swapped(): &p.Opposite, Tie: &p.Ties, Split: &p.Splits, Unreadable: &p.Unreadable,
+	}
+	*counts[got]++
 	if got != want {
 		p.Wrong = append(p.Wrong, Wrong{Line: row.Line, Want: string(want), Got: string(got), Text: row.pair.Scenario})
 	}
 }
 
 func (r *ReplyResult) add(row Compared) {
-	r.Total, r.Rows = r.Total+1, append(r.Rows, row)
+	r.Total++
+	r.Rows = append(r.Rows, row)
 	for measure, verdict := range row.Verdicts {
 		if r.Measures[measure] == nil {
 			r.Measures[measure] = &Matches{}
 		}
 		m := r.Measures[measure]
-		*map[Choice]*int{Same: &m.Same, Different: &m.Different, Unreadable: &m.Unreadable}[verdict]++
+		counts := map[Choice]*int{Same: &m.Same, Different: &m.Different, Unreadable: &m.Unreadable}
+		*counts[verdict]++
 		if readable := m.Same + m.Different; readable > 0 {
 			m.Rate = new(float64(m.Same) / float64(readable))
-		}
-	}
-}
-
-// WriteTable prints each kind that has rows, as plain text.
-func (j Judged) WriteTable(w io.Writer) error {
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	judgedBy := func(judge transcripts.Actor) {
-		fmt.Fprintf(table, "\nJudged by %s (prompt %s, %s)\n", txt.Line(judge.Name), judge.Version, judge.Setup)
-	}
-	if p := j.Pair; p != nil {
-		fmt.Fprintf(table, "Pairs right\t%d of %d\t%s\n", p.Right, p.Total, share(p.Right, p.Total))
-		fmt.Fprintf(table, "Wrong: the other side\t%d\nWrong: a tie\t%d\nWrong: the orders disagree\t%d\nWrong: unreadable\t%d\n", p.Opposite, p.Ties, p.Splits, p.Unreadable)
-		fmt.Fprintf(table, "Left out: labelled neither\t%d\n", p.Neither)
-		if len(p.Wrong) > 0 {
-			fmt.Fprint(table, "\nLine\tWant\tGot\tScenario\n")
-		}
-		for _, wrong := range p.Wrong {
-			fmt.Fprintf(table, "%d\t%s\t%s\t%s\n", wrong.Line, wrong.Want, wrong.Got, excerpt(wrong.Text))
-		}
-		judgedBy(p.Judge)
-	}
-	if r := j.Reply; r != nil {
-		if j.Pair != nil {
-			fmt.Fprintln(table)
-		}
-		r.write(table)
-		judgedBy(r.Judge)
-	}
-	return table.Flush()
-}
-
-func (r *ReplyResult) write(table io.Writer) {
-	fmt.Fprint(table, "Replies against references\tSame\tDifferent\tUnreadable\tSame, of the readable\n")
-	for _, measure := range Measures {
-		m := r.Measures[measure]
-		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%s\n", measure, m.Same, m.Different, m.Unreadable, share(m.Same, m.Same+m.Different))
-	}
-	heading := "\nLine\t" + strings.Join(Measures, "\t") + "\tThe traveller's reply\n"
-	for _, row := range r.Rows {
-		cells, matched := "", true
-		for _, measure := range Measures {
-			cells, matched = cells+string(row.Verdicts[measure])+"\t", matched && row.Verdicts[measure] == Same
-		}
-		if !matched {
-			fmt.Fprintf(table, "%s%d\t%s%s\n", heading, row.Line, cells, excerpt(row.Reply))
-			heading = ""
 		}
 	}
 }

@@ -76,7 +76,7 @@ func (f Facets) persona() (*transcripts.Persona, error) {
 func parseJudged(line []byte) (*Row, error) {
 	var head struct{ Kind string }
 	_ = json.Unmarshal(line, &head) // parseRow explains a line that has no kind
-	row := &Row{Kind: foldLabel(head.Kind)}
+	row := &Row{Kind: fold(head.Kind)}
 	var body interface {
 		check() (*transcripts.Persona, error)
 	}
@@ -98,7 +98,7 @@ func parseJudged(line []byte) (*Row, error) {
 }
 
 func (r *PairRow) check() (*transcripts.Persona, error) {
-	r.Kind, r.Want = PairKind, foldLabel(r.Want)
+	r.Kind, r.Want = PairKind, fold(r.Want)
 	if wants := []Choice{A, B, Neither}; !slices.Contains(wants, r.Want) {
 		return nil, fmt.Errorf(`"want" is %.40q; use one of %v`, r.Want, wants)
 	}
@@ -119,7 +119,7 @@ func (r *ReplyRow) check() (*transcripts.Persona, error) {
 	err := cmp.Or(checkText("text", r.Text, "what the player wrote last"), checkText("reference", r.Reference, "the reply to compare with"),
 		checkLength("opening", r.Opening), checkTurns(r.Turns))
 	if p := r.Preference; p != nil {
-		p.Aspect = foldLabel(p.Aspect)
+		p.Aspect = fold(p.Aspect)
 		err = cmp.Or(err, checkAspect(`"preference.aspect"`, p.Aspect, scenarios.Aspects()),
 			checkText("preference.text", p.Text, "what is preferred"), checkText("preference.cue", p.Cue, "an indirect way of saying it"))
 	} else if r.Volunteered {
@@ -155,14 +155,15 @@ func checkTurns(turns []Turn) error {
 		if turns[i] == (Turn{}) {
 			return fmt.Errorf(`turn %d is empty; give its "text" and "reply"`, i+1)
 		}
-		if turns[i].Choice = cmp.Or(foldLabel(turns[i].Choice), env.Ask); !slices.Contains(choices, turns[i].Choice) {
+		turns[i].Choice = cmp.Or(fold(turns[i].Choice), env.Ask)
+		if !slices.Contains(choices, turns[i].Choice) {
 			return fmt.Errorf(`the "choice" of turn %d is %.40q; use one of %v`, i+1, turns[i].Choice, choices)
 		}
 	}
 	return nil
 }
 
-// SplitRows sorts rows into those for Run, and those for RunJudged.
+// SplitRows sorts rows into those for Audit, and those for AuditWithModel.
 func SplitRows(rows []Row) (plain, judged []Row) {
 	for _, row := range rows {
 		if row.pair != nil || row.reply != nil {

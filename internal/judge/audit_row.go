@@ -26,7 +26,7 @@ const maxFileSize = 64 << 20
 
 // Row is one line of an audit file.
 type Row struct {
-	// Line counts from 1. Read sets it.
+	// Line counts from 1. ReadRows sets it.
 	Line int    `json:"-"`
 	Kind string `json:"kind"`
 	Text string `json:"text"`
@@ -67,7 +67,7 @@ func ReadRows(path string) ([]Row, error) {
 	return ParseRows(path, text)
 }
 
-// ParseRows is Read for decoded text. The name is used in errors.
+// ParseRows is ReadRows for decoded text. The name is used in errors.
 func ParseRows(name string, text []byte) ([]Row, error) {
 	var rows []Row
 	number := 0
@@ -125,23 +125,21 @@ func parseRow(line []byte) (Row, error) {
 	return row, row.validate()
 }
 
-func foldLabel[T ~string](word T) T { return T(strings.ToLower(strings.TrimSpace(string(word)))) }
-
 func (r *Row) normalise() {
-	r.Kind, r.Want, r.Focus = foldLabel(r.Kind), foldLabel(r.Want), foldLabel(r.Focus)
+	r.Kind, r.Want, r.Focus = fold(r.Kind), fold(r.Want), fold(r.Focus)
 	for i := range r.Aspects {
-		r.Aspects[i] = foldLabel(r.Aspects[i])
+		r.Aspects[i] = fold(r.Aspects[i])
 	}
 	for i := range r.Preferences {
-		r.Preferences[i].Aspect = foldLabel(r.Preferences[i].Aspect)
+		r.Preferences[i].Aspect = fold(r.Preferences[i].Aspect)
 	}
 	for _, aspect := range slices.Sorted(maps.Keys(r.Arguments)) {
 		folded := map[string]string{}
 		for _, key := range slices.Sorted(maps.Keys(r.Arguments[aspect])) {
-			folded[foldLabel(key)] = r.Arguments[aspect][key]
+			folded[fold(key)] = r.Arguments[aspect][key]
 		}
 		delete(r.Arguments, aspect)
-		r.Arguments[foldLabel(aspect)] = folded
+		r.Arguments[fold(aspect)] = folded
 	}
 }
 

@@ -111,9 +111,9 @@ func judge(ctx context.Context, user env.User, row Row) (judgement, error) {
 	case index < 0:
 		return judgement{}, fmt.Errorf("the verdict is a hit on %q, which is not one of the row's preferences", verdict.Preference)
 	case row.Want == string(env.Hit) && !slices.Contains(row.Accept, index):
-		return judgement{otherHit, row.Preferences[index].Text}, nil
+		return judgement{got: otherHit, revealed: row.Preferences[index].Text}, nil
 	}
-	return judgement{string(env.Hit), row.Preferences[index].Text}, nil
+	return judgement{got: string(env.Hit), revealed: row.Preferences[index].Text}, nil
 }
 
 func summarise(rows []Row, judgements []judgement) AuditResult {
@@ -130,7 +130,8 @@ func summarise(rows []Row, judgements []judgement) AuditResult {
 		if got == row.Want {
 			tally.Right++
 		} else {
-			result.Wrong = append(result.Wrong, Wrong{row.Line, row.Want, got, row.Text, judgements[i].revealed})
+			wrong := Wrong{Line: row.Line, Want: row.Want, Got: got, Text: row.Text, Revealed: judgements[i].revealed}
+			result.Wrong = append(result.Wrong, wrong)
 		}
 		if row.Kind == AskKind && row.Want != string(env.Hit) {
 			result.FalseReveals.Total++

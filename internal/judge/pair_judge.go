@@ -158,5 +158,5 @@ func (j *Model) ask(ctx context.Context, template *llm.Template, data any, choic
 	case err != nil:
 		return Verdict{}, fmt.Errorf("the judge: %w", err)
 	}
-	return Verdict{Choice(answer["verdict"]), llm.Clip(answer["reason"], textLength), tokens.Total()}, nil
+	return Verdict{Choice: Choice(answer["verdict"]), Reason: llm.Clip(answer["reason"], textLength), Usage: tokens.Total()}, nil
 }

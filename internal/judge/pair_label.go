@@ -25,7 +25,8 @@ func NewBallot(person string, left, right Side) (*Ballot, error) {
 		left, right = right, left
 	}
 	judge := transcripts.Actor{Kind: transcripts.Human, Name: person}
-	return &Ballot{Record{A: left.ID, B: right.ID, Scenario: left.Scenario.ID, Judge: judge, Persona: left.Modes.Persona}, left.Path, right.Path, swapped}, nil
+	blank := Record{A: left.ID, B: right.ID, Scenario: left.Scenario.ID, Judge: judge, Persona: left.Modes.Persona}
+	return &Ballot{blank: blank, home: left.Path, away: right.Path, swapped: swapped}, nil
 }
 
 // Path is the file that Put writes.
@@ -41,7 +42,7 @@ func (b *Ballot) turned(choice Choice) Choice {
 // Get is empty if the person has not said.
 func (b *Ballot) Get() (Choice, error) {
 	for _, transcript := range []string{b.home, b.away} {
-		switch r, err := readRecord(b.blank.pathBeside(transcript)); {
+		switch r, _, err := load(b.blank.pathBeside(transcript), sizeLimit, parseRecord); {
 		case err == nil:
 			return b.turned(r.Prefers), nil
 		case !errors.Is(err, fs.ErrNotExist):

@@ -70,18 +70,13 @@ func (r *Record) pathBeside(transcript string) string {
 // checkReplaceable refuses a file in this record's place that is damaged, or has been edited into something else.
 func (r *Record) checkReplaceable(transcript string) error {
 	path := r.pathBeside(transcript)
-	text, err := txt.ReadFile(path, sizeLimit)
-	if errors.Is(err, fs.ErrNotExist) {
+	saved, text, err := load(path, sizeLimit, parseRecord)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
 		return nil
-	}
-	if err != nil {
+	case err != nil:
 		return err
-	}
-	saved, err := parseRecord(path, text)
-	if err != nil {
-		return err
-	}
-	if saved.key() != r.key() {
+	case saved.key() != r.key():
 		return fmt.Errorf("%s has been edited to name another pair, judge or persona; rename it, or delete it", path)
 	}
 	return txt.CheckNothingLost[Record](path, text)
@@ -92,11 +87,7 @@ func (r *Record) saveBeside(transcript string) error {
 		return err
 	}
 	r.Format, r.Version, r.At = formatName, formatVersion, time.Now().UTC()
-	text, err := json.MarshalIndent(r, "", "  ")
-	if err != nil {
-		return err
-	}
-	return txt.ReplaceFile(r.pathBeside(transcript), append(text, '\n'), 0o644)
+	return saveJSON(r.pathBeside(transcript), r)
 }
 
 // Fault is a file or folder of comparisons that could not be read. Its error names it.
@@ -118,15 +109,15 @@ func LoadRecords(transcriptPaths []string) (records []*Record, faults []Fault) {
 		}
 		entries, err := os.ReadDir(folder)
 		if err != nil {
-			faults = append(faults, Fault{folder, txt.Explain(folder, err)})
+			faults = append(faults, Fault{Path: folder, Err: txt.Explain(folder, err)})
 		}
 		for _, entry := range entries {
 			if !strings.HasSuffix(strings.ToLower(entry.Name()), suffix) || strings.HasPrefix(entry.Name(), ".") {
 				continue
 			}
 			path := filepath.Join(folder, entry.Name())
-			if r, err := readRecord(path); err != nil {
-				faults = append(faults, Fault{path, err})
+			if r, _, err := load(path, sizeLimit, parseRecord); err != nil {
+				faults = append(faults, Fault{Path: path, Err: err})
 			} else {
 				all = append(all, r)
 			}
@@ -174,14 +165,6 @@ func (r *Record) supersedes(other *Record) bool {
 	return other == nil || len(r.Orders) > len(other.Orders) || len(r.Orders) == len(other.Orders) && r.At.After(other.At)
 }
 
-func readRecord(path string) (*Record, error) {
-	text, err := txt.ReadFile(path, sizeLimit)
-	if err != nil {
-		return nil, err
-	}
-	return parseRecord(path, text)
-}
-
 func parseRecord(path string, text []byte) (*Record, error) {
 	if err := txt.DocumentLimits.CheckJSON(text); err != nil {
 		return nil, txt.Explain(path, err)
@@ -200,8 +183,6 @@ func parseRecord(path string, text []byte) (*Record, error) {
 	}
 	return &r, nil
 }
-
-func fold[T ~string](word T) T { return T(strings.ToLower(strings.TrimSpace(string(word)))) }
 
 func (r *Record) normalise() {
 	r.Judge.Kind, r.Prefers = fold(r.Judge.Kind), fold(r.Prefers)

@@ -57,14 +57,12 @@ func LoadReview(transcript string, t *transcripts.Transcript) (*Review, error) {
 
 // readReview also returns the file's text, which is nil if there is no file.
 func readReview(path, episode string) (*Review, []byte, error) {
-	text, err := txt.ReadFile(path, reviewSizeLimit)
+	r, text, err := load(path, reviewSizeLimit, func(path string, text []byte) (*Review, error) {
+		return parseReview(path, episode, text)
+	})
 	if errors.Is(err, fs.ErrNotExist) {
 		return &Review{Version: reviewVersion, Episode: episode}, nil, nil
 	}
-	if err != nil {
-		return nil, nil, err
-	}
-	r, err := parseReview(path, episode, text)
 	return r, text, err
 }
 
@@ -82,7 +80,7 @@ func parseReview(path, episode string, text []byte) (*Review, error) {
 		return nil, fmt.Errorf("%s reviews episode %.100q, not the one beside it; move it next to its own transcript", path, r.Episode)
 	}
 	for i, mark := range r.Marks {
-		r.Marks[i].Want = strings.ToLower(strings.TrimSpace(mark.Want))
+		r.Marks[i].Want = fold(mark.Want)
 		r.Marks[i].Preference = strings.ToUpper(strings.TrimSpace(mark.Preference))
 	}
 	return &r, nil
@@ -103,11 +101,7 @@ func SaveMark(transcript string, t *transcripts.Transcript, mark Mark) (*Review,
 		r.Marks = append(r.Marks, mark)
 	}
 	slices.SortFunc(r.Marks, func(a, b Mark) int { return a.Turn - b.Turn })
-	text, err := json.MarshalIndent(r, "", "  ")
-	if err != nil {
-		return nil, err
-	}
-	return r, txt.ReplaceFile(ReviewPath(transcript), append(text, '\n'), 0o644)
+	return r, saveJSON(ReviewPath(transcript), r)
 }
 
 // On returns a turn's mark.
@@ -134,8 +128,8 @@ func MarkChoices(t *transcripts.Transcript, turn int) ([]MarkChoice, error) {
 func choices(j transcripts.Judgement) []MarkChoice {
 	var all []MarkChoice
 	add := func(want, preference, means string) {
-		mark := Mark{j.Turn, want, preference}
-		all = append(all, MarkChoice{mark, means, mark == recorded(j)})
+		mark := Mark{Turn: j.Turn, Want: want, Preference: preference}
+		all = append(all, MarkChoice{Mark: mark, Means: means, Recorded: mark == recorded(j)})
 	}
 	if j.Search != nil {
 		for _, aspect := range scenarios.Aspects() {
@@ -159,7 +153,7 @@ func recorded(j transcripts.Judgement) Mark {
 	if j.Verdict.Outcome == env.Results {
 		return Mark{Turn: j.Turn, Want: string(j.Verdict.Aspect)}
 	}
-	return Mark{j.Turn, string(j.Verdict.Outcome), j.Verdict.Preference}
+	return Mark{Turn: j.Turn, Want: string(j.Verdict.Outcome), Preference: j.Verdict.Preference}
 }
 
 // Rows gives an audit row for each marked turn. With rest, the other turns follow as the judge had them.
@@ -174,7 +168,8 @@ func (r *Review) Rows(t *transcripts.Transcript, rest bool) ([]Row, error) {
 		mark, marked := r.On(j.Turn)
 		switch {
 		case marked && slices.ContainsFunc(choices(j), func(c MarkChoice) bool { return c.Mark == mark }):
-			rows, used = append(rows, row(j, mark)), used+1
+			rows = append(rows, row(j, mark))
+			used++
 		case rest:
 			rows = append(rows, row(j, recorded(j)))
 		}

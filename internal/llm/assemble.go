@@ -38,6 +38,8 @@ type detail struct {
 	text      strings.Builder
 }
 
+var detailTextFields = map[string]string{"reasoning.text": "text", "reasoning.summary": "summary"}
+
 func (a *assembly) add(chunk gjson.Result) *failure {
 	var choice gjson.Result
 	failed := chunk.IsArray() && chunk.Get("0.error").Exists()
@@ -130,7 +132,7 @@ func (a *assembly) addDelta(delta gjson.Result) {
 }
 
 func (a *assembly) addDetail(item gjson.Result) {
-	next := &detail{textField: map[string]string{"reasoning.text": "text", "reasoning.summary": "summary"}[item.Get("type").Str]}
+	next := &detail{textField: detailTextFields[item.Get("type").Str]}
 	if !item.IsObject() || json.Unmarshal([]byte(item.Raw), &next.fields) != nil {
 		return
 	}
@@ -222,7 +224,8 @@ func (a *assembly) joinedDetails() json.RawMessage {
 	}
 	items := make([]map[string]json.RawMessage, len(a.details))
 	for i, d := range a.details {
-		if items[i] = d.fields; d.textField != "" {
+		items[i] = d.fields
+		if d.textField != "" {
 			items[i][d.textField], _ = json.Marshal(d.text.String())
 		}
 	}
@@ -232,7 +235,8 @@ func (a *assembly) joinedDetails() json.RawMessage {
 
 // unusedID invents nine letters and digits, the form that the strictest chat templates demand.
 func unusedID(id string, history []Message) string {
-	for n := len(history); id == "" || slices.ContainsFunc(history, func(m Message) bool { return m.Call != nil && m.Call.ID == id }); n++ {
+	hasID := func(m Message) bool { return m.Call != nil && m.Call.ID == id }
+	for n := len(history); id == "" || slices.ContainsFunc(history, hasID); n++ {
 		id = fmt.Sprintf("call%05d", n)
 	}
 	return id

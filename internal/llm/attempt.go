@@ -1,7 +1,9 @@
 package llm
 
 import (
+	"bufio"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -10,7 +12,6 @@ import (
 	"slices"
 	"time"
 
-	openai "github.com/sashabaranov/go-openai"
 	"github.com/tidwall/gjson"
 )
 
@@ -41,25 +42,17 @@ func finishIn(f *failure, request Request) string {
 
 // attempt makes one HTTP request.
 func (c *Client) attempt(ctx context.Context, request Request, active quirks) (Reply, *failure) {
-	body, err := c.encode(request, active)
-	if err != nil {
-		return Reply{}, &failure{kind: errRejected, detail: "the request is not valid JSON: " + err.Error()}
-	}
 	ctx, stop := context.WithTimeout(ctx, seconds(c.limits.CallSeconds))
 	defer stop()
-	x := &exchange{request: body, patience: seconds(c.limits.IdleSeconds)}
+	x := &exchange{request: request, active: active, patience: seconds(c.limits.IdleSeconds)}
+	x.request.Messages = sendable(request.Messages, active)
 	x.idle = time.AfterFunc(x.patience, stop)
 	defer x.idle.Stop()
-	x.onAnswer = func() { c.reached.Store(true) }
-	heard, stopWatching := c.watchSilence()
-	defer stopWatching()
-	x.onChunk = heard
-	ctx = httptrace.WithClientTrace(context.WithValue(ctx, exchangeKey{}, x), &httptrace.ClientTrace{
-		WroteHeaders: func() { x.sent.Store(true) },
-	})
+	ctx = context.WithValue(ctx, exchangeKey{}, x)
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteHeaders: func() { x.sent.Store(true) }})
 
 	var a assembly
-	f := c.receive(ctx, x, &a, request.OnProgress)
+	f := c.receive(ctx, x, &a)
 	if f != nil && f.timedOut && x.sent.Load() {
 		f.detail = fmt.Sprintf("the server was silent for %v; for a slow model, raise llm.idle_seconds", x.patience)
 		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
@@ -74,15 +67,9 @@ func (c *Client) attempt(ctx context.Context, request Request, active quirks) (R
 	}
 	usage := c.usageOf(a.usage)
 	usage.Models, usage.Fingerprints = c.labels(a.model), c.labels(a.fingerprint)
-	if finish != "" || x.sent.Load() && x.status < http.StatusMultipleChoices || x.status == http.StatusGatewayTimeout {
-		for _, change := range active.changes(request, c.capField) {
-			usage.Dropped = append(usage.Dropped, change.name)
-		}
-		if active.has(lowerCap) && !active.has(noRoomForCap) {
-			usage.Dropped = append(usage.Dropped, fmt.Sprint("output_cap=", request.MaxTokens))
-		}
-		slices.Sort(usage.Dropped)
-		usage.Dropped = slices.Compact(usage.Dropped)
+	mayBeBilled := x.sent.Load() && x.status < http.StatusMultipleChoices || x.status == http.StatusGatewayTimeout
+	if mayBeBilled || finish != "" {
+		usage.Dropped = active.dropped(request, c.capField)
 		addUsage(ctx, usage)
 	}
 	if f != nil {
@@ -103,57 +90,63 @@ func (c *Client) attempt(ctx context.Context, request Request, active quirks) (R
 }
 
 // receive reads the whole answer into a.
-func (c *Client) receive(ctx context.Context, x *exchange, a *assembly, onProgress func(Progress)) *failure {
-	// The doer supplies the body. Given the real request, the library would refuse some by the model's name alone.
-	stream, err := c.api.CreateChatCompletionStream(ctx, openai.ChatCompletionRequest{})
+func (c *Client) receive(ctx context.Context, x *exchange, a *assembly) *failure {
+	heard := c.watchSilence(ctx)
+	stream, err := c.api.CreateChatCompletionStream(ctx, c.chatRequest(x.request, x.active))
 	switch {
 	case x.status >= http.StatusMultipleChoices:
 		return classify(x.status, x.header, x.other)
+	case err != nil && !x.encoded:
+		return &failure{kind: errRejected, detail: "the request is not valid JSON: " + err.Error()}
 	case err != nil:
 		return transportFailure(ctx, err, x.sent.Load(), c.reached.Load())
 	}
 	defer func() { _ = stream.Close() }()
 	add := func(chunk []byte) *failure {
-		x.onChunk()
+		heard()
 		f := a.add(gjson.ParseBytes(chunk))
 		if a.finish != "" {
 			x.patience = min(x.patience, trailerPatience)
 		}
-		if f == nil && onProgress != nil {
-			onProgress(a.progress())
+		if f == nil && x.request.OnProgress != nil {
+			x.request.OnProgress(a.progress())
 		}
 		return f
 	}
-	for {
-		var chunk []byte
-		if chunk, err = stream.RecvRaw(); err != nil {
-			break
-		}
-		if !gjson.ValidBytes(chunk) {
-			return &failure{kind: errPassing, detail: "the stream held a chunk that is not JSON: " + string(chunk)}
-		}
+	chunks := chunksFrom(stream.RecvRaw)
+	var chunk json.RawMessage
+	for err = chunks.Decode(&chunk); err == nil; err = chunks.Decode(&chunk) {
 		if f := add(chunk); f != nil {
 			return f
 		}
 	}
-	ended := errors.Is(err, io.EOF)
-	if ended && gjson.ValidBytes(x.other) {
+	if errors.As(err, new(*json.SyntaxError)) {
+		unread, _ := io.ReadAll(chunks.Buffered())
+		return &failure{kind: errPassing, detail: "the stream held a chunk that is not JSON: " + string(unread)}
+	}
+	if x.readErr == nil && gjson.ValidBytes(x.other) {
 		// The server answered in one piece.
 		if f := add(x.other); f != nil {
 			return f
 		}
 	}
 	switch {
-	case a.finish != "" || a.whole || x.done && a.selfEvidentlyComplete():
+	case a.finish != "" || a.whole || x.done && errors.Is(err, io.EOF) && a.selfEvidentlyComplete():
 		return nil
-	case errors.Is(err, errTooLarge):
-		return &failure{kind: errRejected, detail: err.Error()}
-	case !ended:
-		return transportFailure(ctx, err, true, true)
-	case x.events == 0 && len(x.other) > 0 && (x.other[0] != '{' || gjson.ValidBytes(x.other) && !gjson.GetBytes(x.other, "choices").Exists()):
+	case errors.Is(x.readErr, bufio.ErrTooLong):
+		const detail = "the reply is over the limit of 128 MiB, or 16 MiB in one piece; set an output cap"
+		return &failure{kind: errRejected, detail: detail}
+	case x.readErr != nil:
+		return transportFailure(ctx, x.readErr, true, true)
+	case chunk == nil && isOtherPage(x.other):
 		return &failure{kind: errNotAnAPI, detail: string(x.other)}
 	}
 	return &failure{kind: errPassing, detail: "the reply ended before it was finished " + string(x.other)}
+}
+
+// isOtherPage says whether a body is neither a completion nor the start of one.
+func isOtherPage(body []byte) bool {
+	return len(body) > 0 && (body[0] != '{' || gjson.ValidBytes(body) && !gjson.GetBytes(body, "choices").Exists())
 }
 
 // checkGrowth catches a server that drops old messages to fit its window, as Ollama does.

@@ -103,10 +103,10 @@ func (c *Client) cutOff(request Request, active quirks) error {
 	if active.has(noRoomForCap) {
 		return c.explain(&failure{kind: ErrContextOverflow, detail: fmt.Sprintf("it left %d tokens for the reply", request.MaxTokens)}, 1)
 	}
-	setting := c.seat + ".max_tokens"
+	setting := c.role + ".max_tokens"
 	fix := fmt.Sprintf("raise %s, which is %d, or the server's context size if that is what ran out", setting, request.MaxTokens)
 	if active.has(lowerCap | noCap) {
-		fix = fmt.Sprintf("the server allows less than %s, so lower the model's reasoning effort in %s.extra", setting, c.seat)
+		fix = fmt.Sprintf("the server allows less than %s, so lower the model's reasoning effort in %s.extra", setting, c.role)
 	}
 	if c.cuts.addCut(request.Messages) {
 		return &failure{kind: errCapBinds, text: fmt.Sprintf("%s: %v; %s", c.model, errCapBinds, fix)}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -40,7 +39,7 @@ type Client struct {
 type Option func(*options)
 
 type options struct {
-	keyEnv, seat string
+	keyEnv, role string
 	extra        map[string]any
 	onWarning    func(string)
 }
@@ -50,7 +49,7 @@ func KeyEnv(variable string) Option { return func(o *options) { o.keyEnv = varia
 
 // Role names the section of the config that the client serves, by default agent, and gives that section's extra.
 func Role(name string, extra map[string]any) Option {
-	return func(o *options) { o.seat, o.extra = name, extra }
+	return func(o *options) { o.role, o.extra = name, extra }
 }
 
 // OnWarning hears warnings from any goroutine. Only that of a silent server comes more than once.
@@ -65,21 +64,23 @@ func Open(c Settings, name, baseURL string, opts ...Option) (*Client, error) {
 	}
 	e, err := resolve(c.Providers, name, baseURL, cmp.Or(o.keyEnv, defaultKeyEnv))
 	if err == nil {
-		err = e.takeSeat(cmp.Or(o.seat, "agent"), o.extra)
+		err = e.takeRole(cmp.Or(o.role, "agent"), o.extra)
+	}
+	var price Price
+	if err == nil {
+		price, err = priceOf(c.Prices, e)
 	}
 	if err != nil {
 		return nil, &failure{kind: errSetup, text: err.Error()}
 	}
-	price, err := priceOf(c.Prices, e)
-	if err != nil {
-		return nil, &failure{kind: errSetup, text: err.Error()}
+	client := &Client{
+		endpoint: e, limits: c.Patience, price: price, onWarning: o.onWarning, sleep: sleep, noticeAfter: silenceNotice,
 	}
 	api := openai.DefaultConfig(e.key)
-	api.BaseURL, api.HTTPClient, api.EmptyMessagesLimit = e.address(), newDoer(e, seconds(c.Patience.ConnectSeconds)), math.MaxUint
-	return &Client{
-		endpoint: e, api: openai.NewClientWithConfig(api), limits: c.Patience, price: price,
-		onWarning: o.onWarning, sleep: sleep, noticeAfter: silenceNotice,
-	}, nil
+	api.BaseURL = e.address()
+	api.HTTPClient = newDoer(client)
+	client.api = openai.NewClientWithConfig(api)
+	return client, nil
 }
 
 // Model is the name that the server knows the model by.
@@ -89,7 +90,9 @@ func (c *Client) Model() string { return c.model }
 // Each attempt that may have been billed is counted on ctx's meter.
 func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
 	longest := seconds(c.limits.MaxWaitSeconds)
-	waits := backoff.ExponentialBackOff{InitialInterval: seconds(c.limits.BackoffSeconds), RandomizationFactor: 0.25, Multiplier: 2, MaxInterval: longest}
+	waits := backoff.ExponentialBackOff{
+		InitialInterval: seconds(c.limits.BackoffSeconds), RandomizationFactor: 0.25, Multiplier: 2, MaxInterval: longest,
+	}
 	active := quirks(c.learned.Load())
 	if limit := int(c.capLimit.Load()); limit > 0 && limit < request.MaxTokens {
 		request.MaxTokens, active = limit, active|lowerCap
@@ -172,6 +175,16 @@ func (c *Client) retriesFor(f *failure) int {
 func (c *Client) warn(topic, text string) {
 	if _, again := c.warned.LoadOrStore(topic, true); !again && c.onWarning != nil {
 		c.onWarning(c.model + ": " + text)
+	}
+}
+
+// sleep returns the context's error if it ends first.
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
 	}
 }
 

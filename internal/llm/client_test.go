@@ -292,8 +292,9 @@ func BenchmarkOverhead(b *testing.B) {
 	for range 20 {
 		request.Messages = append(request.Messages, Message{Role: RoleUser, Content: strings.Repeat("option ", 150)})
 	}
-	body, err := r.encode(request, 0)
+	_, err := r.Complete(b.Context(), request)
 	testkit.Check(b, err)
+	body := []byte(server.Requests()[0].Body)
 	var client, bare time.Duration
 	for b.Loop() {
 		start := time.Now()

@@ -31,10 +31,10 @@ type endpoint struct {
 	ownURL   bool
 	headers  http.Header
 	capField string
-	// extra is the seat's own, laid over the provider's.
-	extra, seatExtra map[string]any
-	// seat is the section of the config that errors point to.
-	seat string
+	// extra is the role's own, laid over the provider's.
+	extra, roleExtra map[string]any
+	// role is the section of the config that errors point to.
+	role string
 	// hint is added to errors that a mistyped provider would explain.
 	hint string
 }
@@ -89,12 +89,12 @@ func resolve(providers map[string]Provider, name, baseURL, keyEnv string) (*endp
 	return e, e.readSecrets(p)
 }
 
-// takeSeat lays a seat's extra over the provider's.
-func (e *endpoint) takeSeat(seat string, extra map[string]any) error {
+// takeRole lays a role's extra over the provider's.
+func (e *endpoint) takeRole(role string, extra map[string]any) error {
 	merged := map[string]any{}
 	maps.Copy(merged, e.extra)
 	maps.Copy(merged, extra)
-	e.seat, e.seatExtra, e.extra = seat, extra, merged
+	e.role, e.roleExtra, e.extra = role, extra, merged
 	for _, field := range []string{"model", "messages", "tools"} {
 		if _, set := merged[field]; set {
 			return fmt.Errorf("%s sets %s, which userbench writes itself; remove it", e.extraTable(field), field)
@@ -103,10 +103,10 @@ func (e *endpoint) takeSeat(seat string, extra map[string]any) error {
 	return nil
 }
 
-// shares says whether a field comes from the provider's extra, which every seat on that provider gets.
+// shares says whether a field comes from the provider's extra, which every role on that provider gets.
 func (e *endpoint) shares(field string) bool {
 	_, set := e.extra[field]
-	_, own := e.seatExtra[field]
+	_, own := e.roleExtra[field]
 	return set && !own
 }
 
@@ -115,7 +115,7 @@ func (e *endpoint) extraTable(field string) string {
 	if e.shares(field) {
 		return "providers." + e.provider + ".extra"
 	}
-	return e.seat + ".extra"
+	return e.role + ".extra"
 }
 
 // Extra is what the config adds to each request.

@@ -44,8 +44,8 @@ var (
 
 // Fatal says whether later calls would fail as this one did, so that a run should stop.
 func Fatal(err error) bool {
-	return slices.ContainsFunc([]error{errSetup, errKey, errBilling, errLongWait, errCapBinds, errUnknownModel, errNoTools, errNotAnAPI, errDead},
-		func(kind error) bool { return errors.Is(err, kind) })
+	fatal := []error{errSetup, errKey, errBilling, errLongWait, errCapBinds, errUnknownModel, errNoTools, errNotAnAPI, errDead}
+	return slices.ContainsFunc(fatal, func(kind error) bool { return errors.Is(err, kind) })
 }
 
 // failure is one failed attempt. Only text is ever shown: detail may hold a key.
@@ -112,7 +112,8 @@ func classify(status int, header http.Header, body []byte) *failure {
 	limited := status == http.StatusTooManyRequests
 	switch text := codes + " " + f.detail; {
 	case status >= 300 && status < 400:
-		f.kind, f.detail = errNotAnAPI, "it redirects to "+strings.Split(header.Get("Location"), "?")[0]+", and a key never follows a redirect"
+		target, _, _ := strings.Cut(header.Get("Location"), "?")
+		f.kind, f.detail = errNotAnAPI, "it redirects to "+target+", and a key never follows a redirect"
 	case !limited && overflowWords.MatchString(text) || status == http.StatusRequestEntityTooLarge ||
 		limited && strings.HasPrefix(f.detail, "Request too large"):
 		f.kind = ErrContextOverflow
@@ -210,7 +211,7 @@ func (c *Client) explain(f *failure, attempts int) error {
 		if errors.Is(f, errRejected) && strings.Contains(f.param+" "+f.detail, field) {
 			text += fmt.Sprintf("; change or remove %s.%s", c.extraTable(field), field)
 			if c.shares(field) {
-				text += ", or move it to the extra of the seat that it is meant for, such as agent.extra"
+				text += ", or move it to the extra of the role that it is meant for, such as agent.extra"
 			}
 			return &failure{kind: errSetup, text: text}
 		}

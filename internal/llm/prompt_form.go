@@ -44,7 +44,8 @@ func (f Form) schema() json.RawMessage {
 		}
 		properties[i] = fmt.Sprintf(`%q:{"type":"string"%s}`, field.Name, enum)
 	}
-	return fmt.Appendf(nil, `{"type":"object","properties":{%s},"required":%s,"additionalProperties":false}`, strings.Join(properties, ","), list(f.names()))
+	const object = `{"type":"object","properties":{%s},"required":%s,"additionalProperties":false}`
+	return fmt.Appendf(nil, object, strings.Join(properties, ","), list(f.names()))
 }
 
 func list(items []string) string {
@@ -63,7 +64,8 @@ func (f Form) read(reply string) (map[string]string, error) {
 			continue
 		}
 		// One of them may be quoted from the player.
-		if found != nil && slices.ContainsFunc(f, func(field Field) bool { return !field.Optional && found[field.Name] != answer[field.Name] }) {
+		differs := func(field Field) bool { return !field.Optional && found[field.Name] != answer[field.Name] }
+		if found != nil && slices.ContainsFunc(f, differs) {
 			return nil, errors.New("it held JSON objects that disagree")
 		}
 		found = answer

@@ -79,7 +79,7 @@ func (t *Template) Render(data any) (Question, error) {
 	if err := t.parsed.Execute(&user, data); err != nil {
 		return Question{}, err
 	}
-	return Question{t.parsed.Name(), strings.TrimSpace(system.String()), strings.TrimSpace(user.String())}, nil
+	return Question{Name: t.parsed.Name(), System: strings.TrimSpace(system.String()), User: strings.TrimSpace(user.String())}, nil
 }
 
 // renderLimit stops a template that loops or calls itself. No model takes a prompt of this size.

@@ -82,7 +82,7 @@ var (
 	badValue        = anyCase(`(unsupported|invalid|unknown) value|supported values|one of`)
 )
 
-// refusesSharedReasoning says whether a model does not know a reasoning field that its provider's extra gives to every seat.
+// refusesSharedReasoning says whether a model does not know a reasoning field that its provider's extra gives to every role.
 func (e *endpoint) refusesSharedReasoning(f *failure) bool {
 	named := func(field string) bool { return e.shares(field) && strings.Contains(f.param+" "+f.detail, field) }
 	return (errors.Is(f, errRejected) || errors.Is(f, errNoTools)) && slices.ContainsFunc(reasoningFields, named) &&
@@ -132,6 +132,19 @@ func (q quirks) bearsOn(r Request) bool {
 		return slices.ContainsFunc(r.Messages, func(m Message) bool { return m.Role == RoleAssistant })
 	}
 	return true
+}
+
+// dropped names the changes for the transcript.
+func (q quirks) dropped(r Request, capField string) []string {
+	var names []string
+	for _, change := range q.changes(r, capField) {
+		names = append(names, change.name)
+	}
+	if q.has(lowerCap) && !q.has(noRoomForCap) {
+		names = append(names, fmt.Sprint("output_cap=", r.MaxTokens))
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // change is a quirk as the user and the transcript hear of it.

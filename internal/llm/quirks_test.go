@@ -77,6 +77,16 @@ func TestAModelThatCannotTurnOffReasoningIsFatal(t *testing.T) {
 	}
 }
 
+func TestAnExtraThatIsNotJSONIsNeverSent(t *testing.T) {
+	server := testkit.NewModel(t, fine)
+	r := open(t, "mine:m", "", "[providers.mine]\nextra = {top_p = nan}\nbase_url = '"+server.URL+"'")
+	_, usage, err := r.metered(toolRequest())
+	testkit.WantError(t, err, "not valid JSON")
+	if usage != nil || r.waits != nil || len(server.Requests()) > 0 {
+		t.Errorf("usage %+v, waits %v", usage, r.waits)
+	}
+}
+
 func TestARefusedExtraIsTheUsersToFix(t *testing.T) {
 	server := testkit.NewModel(t, testkit.ModelError(400, `Unknown name "seed"`))
 	_, _, err := open(t, "mine:m", "", "[providers.mine]\nextra = {seed = 7}\nbase_url = '"+server.URL+"'").metered(toolRequest())

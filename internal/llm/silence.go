@@ -1,7 +1,9 @@
 package llm
 
 import (
+	"context"
 	"fmt"
+	"sync/atomic"
 	"time"
 )
 
@@ -12,32 +14,24 @@ const (
 	noticeGap = 30 * time.Second
 )
 
-// watchSilence tells the user of a long wait, until stop is called. heard marks a sign of life.
-func (c *Client) watchSilence() (heard, stop func()) {
-	signs, done := make(chan struct{}, 1), make(chan struct{})
+// watchSilence tells the user of a long wait, until ctx ends. heard marks a sign of life.
+func (c *Client) watchSilence(ctx context.Context) (heard func()) {
+	var ticks atomic.Int64
+	ticker := time.NewTicker(c.noticeAfter)
 	go func() {
-		ticker := time.NewTicker(c.noticeAfter)
-		defer ticker.Stop()
-		for silent := time.Duration(0); ; {
+		for {
 			select {
-			case <-done:
+			case <-ctx.Done():
 				return
-			case <-signs:
-				silent = 0
-				ticker.Reset(c.noticeAfter)
 			case <-ticker.C:
-				silent += c.noticeAfter
-				c.noteSilence(silent)
+				c.noteSilence(time.Duration(ticks.Add(1)) * c.noticeAfter)
 			}
 		}
 	}()
-	heard = func() {
-		select {
-		case signs <- struct{}{}:
-		default:
-		}
+	return func() {
+		ticks.Store(0)
+		ticker.Reset(c.noticeAfter)
 	}
-	return heard, func() { close(done) }
 }
 
 func (c *Client) noteSilence(silent time.Duration) {

@@ -1,6 +1,8 @@
 package llm
 
 import (
+	"bufio"
+	"bytes"
 	"encoding/json"
 	"io"
 	"math"
@@ -145,13 +147,13 @@ func TestOnlyACallThatFitsIsSalvaged(t *testing.T) {
 	}
 }
 
-func TestExtractJSON(t *testing.T) {
+func TestTheFirstJSONObject(t *testing.T) {
 	const quoting = `{"said":"</think>{} }"}`
 	for text, want := range map[string]string{
 		quoting: quoting, "Sure: " + quoting: quoting, `{"draft":1}</think>{"a":{"b":2}}.`: `{"a":{"b":2}}`,
 		`{"cut":{"a":1}`: "", "none": "", strings.Repeat(`{"a":`, 100000): "",
 	} {
-		if got, found := ExtractJSON(text); got != want || found != (want != "") {
+		if got := JSONObjects(text); (got != nil) != (want != "") || got != nil && got[0] != want {
 			t.Errorf("%.60s gives %q", text, got)
 		}
 	}
@@ -250,10 +252,14 @@ func FuzzStream(f *testing.F) {
 	f.Add(events(delta(`"reasoning":"a","reasoning_details":[{"type":"reasoning.text","text":"<"}],"tool_calls":[{"extra_content":{"a": 1}}]`)))
 	f.Fuzz(func(t *testing.T, body string) {
 		x := &exchange{idle: time.NewTimer(time.Hour), patience: time.Hour}
-		lines, _ := io.ReadAll(newEventReader(x, io.NopCloser(strings.NewReader(body))))
+		lines := bufio.NewReader(newDataLines(x, io.NopCloser(strings.NewReader(body))))
+		chunks := chunksFrom(func() ([]byte, error) {
+			line, err := lines.ReadBytes('\n')
+			return bytes.TrimPrefix(line, []byte("data: ")), err
+		})
 		var a assembly
-		for line := range strings.Lines(string(lines)) {
-			if chunk := strings.TrimPrefix(line, "data: "); gjson.Valid(chunk) && a.add(gjson.Parse(chunk)) == nil {
+		for chunk := (json.RawMessage{}); chunks.Decode(&chunk) == nil; {
+			if a.add(gjson.ParseBytes(chunk)) == nil {
 				a.progress()
 			}
 		}

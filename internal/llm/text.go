@@ -90,11 +90,3 @@ func JSONObjects(text string) []string {
 	}
 	return found
 }
-
-// ExtractJSON returns the first of JSONObjects.
-func ExtractJSON(text string) (object string, found bool) {
-	if all := JSONObjects(text); len(all) > 0 {
-		return all[0], true
-	}
-	return "", false
-}
