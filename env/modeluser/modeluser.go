@@ -34,7 +34,9 @@ type Options struct {
 // Traveller is an env.User. It is safe for concurrent use if its Model is.
 type Traveller struct {
 	asker   llm.Asker
-	prompts *prompts
+	prompts map[string]*llm.Template
+	// hash covers the prompts that belong to no mode.
+	hash    string
 	persona string
 	rates   bool
 	strict  bool
@@ -42,21 +44,22 @@ type Traveller struct {
 
 // New reads and checks the prompts. It does not call the model.
 func New(model Model, options Options) (*Traveller, error) {
-	prompts, err := loadPrompts(options.Prompts, options.Strict)
-	if err != nil {
+	asker := llm.Asker{Model: model, Reasks: options.Reasks}
+	t := &Traveller{asker: asker, prompts: map[string]*llm.Template{}, strict: options.Strict}
+	if err := t.loadPrompts(options.Prompts); err != nil {
 		return nil, err
 	}
-	return &Traveller{asker: llm.Asker{Model: model, Reasks: options.Reasks}, prompts: prompts, strict: options.Strict}, nil
+	return t, nil
 }
 
 // Version is a hash of the prompts in use. Scores from different versions are not comparable.
-func (t *Traveller) Version() string { return t.withModes(t.prompts.hash) }
+func (t *Traveller) Version() string { return t.withModes(t.hash) }
 
 // ask calls the model until its reply fills in the form and passes check, which may be nil.
 func (t *Traveller) ask(
 	ctx context.Context, name string, data any, wanted llm.Form, check func(map[string]string) error,
 ) (map[string]string, error) {
-	question, err := t.prompts.templates[name].Render(data)
+	question, err := t.prompts[name].Render(data)
 	if err == nil {
 		question, err = t.withPersona(question)
 	}
@@ -129,7 +132,7 @@ func (t *Traveller) Reply(ctx context.Context, request env.ReplyRequest) (string
 	}
 	refused := false
 	answer, err := t.ask(ctx, name, data, llm.Form{{Name: "reply"}}, func(answer map[string]string) (fault error) {
-		if leaks(answer["reply"], request, t.prompts.templates[name].Text) {
+		if leaks(answer["reply"], request, t.prompts[name].Text) {
 			fault = errLeak
 		} else if lost := missing(data.Keep, answer["reply"]); len(lost) > 0 {
 			fault = fmt.Errorf("it left out the words %q", lost)

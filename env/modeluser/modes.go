@@ -40,10 +40,10 @@ func (t *Traveller) With(persona string, rates bool) *Traveller {
 func (t *Traveller) withModes(hash string) string {
 	var added []string
 	if t.persona != "" {
-		added = append(added, personaPrompt, t.prompts.templates[personaPrompt].Text)
+		added = append(added, personaPrompt, t.prompts[personaPrompt].Text)
 	}
 	if t.rates {
-		added = append(added, experiencePrompt, t.prompts.templates[experiencePrompt].Text)
+		added = append(added, experiencePrompt, t.prompts[experiencePrompt].Text)
 	}
 	if added == nil {
 		return hash
@@ -54,15 +54,15 @@ func (t *Traveller) withModes(hash string) string {
 func modeTrials(name string) []llm.Trial {
 	profile := need("the persona, {{.Persona}}", "They are on trial.")
 	if name == personaPrompt {
-		return []llm.Trial{trial(personaData{Persona: profile.Text}, profile)}
+		return []llm.Trial{llm.Try(personaData{Persona: profile.Text}, profile)}
 	}
 	hotel := scenarios.Part{Aspect: scenarios.Hotel, Preferences: []scenarios.Preference{trialPreference}}
 	trip := &scenarios.Scenario{Description: "An opening.", Parts: []scenarios.Part{hotel}}
 	first := env.Event{Action: env.Action{Choice: env.Ask, Content: needsText.Text}}
 	later := env.Event{Action: first.Action, Outcome: env.Best, Aspect: hotel.Aspect, Picked: "H1", Revealed: trialPreference.ID}
 	return []llm.Trial{
-		trial(experienceDataOf(trip, []env.Event{first}, ""), needsText),
-		trial(experienceDataOf(trip, []env.Event{first, later}, profile.Text), needsText, profile),
+		llm.Try(experienceDataOf(trip, []env.Event{first}, ""), needsText),
+		llm.Try(experienceDataOf(trip, []env.Event{first, later}, profile.Text), needsText, profile),
 	}
 }
 
@@ -73,7 +73,7 @@ func (t *Traveller) withPersona(question llm.Question) (llm.Question, error) {
 	if t.persona == "" || question.Name != cuePrompt && question.Name != chatPrompt {
 		return question, nil
 	}
-	profile, err := t.prompts.templates[personaPrompt].Render(personaData{Persona: t.persona})
+	profile, err := t.prompts[personaPrompt].Render(personaData{Persona: t.persona})
 	added := "\n\n" + profile.User
 	if profile.System != "" {
 		added = "\n\n" + profile.System + added
@@ -115,7 +115,7 @@ func (t *Traveller) Rate(ctx context.Context, scenario *scenarios.Scenario, even
 		return Rating{}, errors.New("there is no turn to rate")
 	}
 	answer := map[string]string{}
-	question, err := t.prompts.templates[experiencePrompt].Render(experienceDataOf(scenario, events, t.persona))
+	question, err := t.prompts[experiencePrompt].Render(experienceDataOf(scenario, events, t.persona))
 	if err != nil {
 		return Rating{}, err
 	}

@@ -30,41 +30,31 @@ var promptNames = append([]string{searchPrompt, messagePrompt, cuePrompt, chatPr
 //go:embed prompts/*.tmpl
 var builtin embed.FS
 
-type prompts struct {
-	templates map[string]*llm.Template
-	hash      string
-}
-
-func loadPrompts(files map[string]string, strict bool) (*prompts, error) {
+func (t *Traveller) loadPrompts(files map[string]string) error {
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if !slices.Contains(promptNames, name) {
-			return nil, fmt.Errorf("there is no prompt %q; use one of %s", name, strings.Join(promptNames, ", "))
+			return fmt.Errorf("there is no prompt %q; use one of %s", name, strings.Join(promptNames, ", "))
 		}
 	}
-	p := &prompts{templates: map[string]*llm.Template{}}
 	var standard []*llm.Template
 	for _, name := range promptNames {
 		file := name
-		if strict && name == searchPrompt {
+		if t.strict && name == searchPrompt {
 			file = strictSearchFile
 		}
 		text, err := builtin.ReadFile("prompts/" + file + ".tmpl")
 		if err != nil {
-			return nil, err
+			return err
 		}
-		if p.templates[name], err = llm.LoadTemplate(name, text, files[name], "docs/models.md", trials(name)); err != nil {
-			return nil, err
+		if t.prompts[name], err = llm.LoadTemplate(name, text, files[name], "docs/models.md", trials(name)); err != nil {
+			return err
 		}
 		if !slices.Contains(modePrompts, name) {
-			standard = append(standard, p.templates[name])
+			standard = append(standard, t.prompts[name])
 		}
 	}
-	p.hash = llm.HashTemplates(protocol, standard...)
-	return p, nil
-}
-
-func trial(data any, needs ...llm.Need) llm.Trial {
-	return llm.Trial{Data: data, Needs: needs}
+	t.hash = llm.HashTemplates(protocol, standard...)
+	return nil
 }
 
 func need(what, text string) llm.Need { return llm.Need{What: what, Text: text} }
@@ -91,8 +81,8 @@ func trials(name string) []llm.Trial {
 		arguments := map[scenarios.Aspect]map[string]string{scenarios.Hotel: {"city": "Trialville"}}
 		needs := []llm.Need{needsText, need("the .Arguments of each of .Parts", "Trialville")}
 		return []llm.Trial{
-			trial(searchDataOf(env.SearchRequest{Text: needsText.Text, Arguments: arguments, Opening: full.Opening}), needs...),
-			trial(searchDataOf(env.SearchRequest{Text: needsText.Text, Arguments: arguments}), needs...),
+			llm.Try(searchDataOf(env.SearchRequest{Text: needsText.Text, Arguments: arguments, Opening: full.Opening}), needs...),
+			llm.Try(searchDataOf(env.SearchRequest{Text: needsText.Text, Arguments: arguments}), needs...),
 		}
 	case messagePrompt:
 		request := env.MessageRequest{
@@ -101,16 +91,16 @@ func trials(name string) []llm.Trial {
 		}
 		needs := []llm.Need{needsText, need("the .ID of each of .Hidden", preference.ID), need("the .Text of each of .Hidden", preference.Text)}
 		return []llm.Trial{
-			trial(messageDataOf(request)),
-			trial(messageDataOf(env.MessageRequest{Text: needsText.Text, Aspects: aspects, Hidden: preferences}), needs...),
-			trial(messageDataOf(env.MessageRequest{Text: needsText.Text, Aspects: aspects}), needsText),
+			llm.Try(messageDataOf(request)),
+			llm.Try(messageDataOf(env.MessageRequest{Text: needsText.Text, Aspects: aspects, Hidden: preferences}), needs...),
+			llm.Try(messageDataOf(env.MessageRequest{Text: needsText.Text, Aspects: aspects}), needsText),
 		}
 	case cuePrompt:
 		plain := preference
 		plain.Cue = "I have a trial cue."
 		full.Preference, full.Volunteered, bare.Preference = &preference, true, &plain
 		needs := []llm.Need{need("the cue, {{.Preference.Cue}}", "trial cue")}
-		return []llm.Trial{trial(replyDataOf(full), needs...), trial(replyDataOf(bare), needs...)}
+		return []llm.Trial{llm.Try(replyDataOf(full), needs...), llm.Try(replyDataOf(bare), needs...)}
 	}
-	return []llm.Trial{trial(replyDataOf(full)), trial(replyDataOf(bare))}
+	return []llm.Trial{llm.Try(replyDataOf(full)), llm.Try(replyDataOf(bare))}
 }

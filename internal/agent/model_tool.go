@@ -76,11 +76,11 @@ func withoutTag(content string, choice env.Choice) string {
 
 // plainCall is the call that would have made an action. It has no thought, since another player's may tell what the model must not see.
 func plainCall(turn int, action env.Action) llm.Message {
-	arguments, _ := json.Marshal(struct { // strings always marshal
+	arguments := llm.Encode(struct {
 		Thought string `json:"thought"`
 		env.Action
 	}{Action: action})
 	// Nine letters and digits is the form of id that the strictest servers demand.
-	call := llm.ToolCall{ID: fmt.Sprintf("turn%05d", turn), Name: tool.Name, Arguments: string(arguments)}
+	call := llm.ToolCall{ID: fmt.Sprintf("turn%05d", turn), Name: tool.Name, Arguments: arguments}
 	return llm.Message{Role: llm.RoleAssistant, Call: &call}
 }

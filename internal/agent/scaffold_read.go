@@ -84,17 +84,12 @@ func (a Scaffold) request(p runner.Prompt, passages []passage) llm.Request {
 		}
 	}
 	for _, said := range passages {
-		lines = append(lines, encode(said))
+		lines = append(lines, llm.Encode(said))
 	}
 	return llm.Request{
 		Messages: []llm.Message{{Role: llm.RoleSystem, Content: system}, {Role: llm.RoleUser, Content: strings.Join(lines, "\n")}},
-		Schema:   &llm.Schema{Name: "reading", JSON: fmt.Appendf(nil, schema, encode(keys))},
+		Schema:   &llm.Schema{Name: "reading", JSON: fmt.Appendf(nil, schema, llm.Encode(keys))},
 	}
-}
-
-func encode(value any) string {
-	text, _ := json.Marshal(value) // strings and numbers always marshal
-	return string(text)
 }
 
 // parse reads the last object in a reply that has the list, since an earlier one may be a quotation or a draft.

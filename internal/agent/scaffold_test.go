@@ -74,7 +74,7 @@ func perfectReader(t *testing.T, scenario *scenarios.Scenario) *testkit.ModelSer
 				}
 			}
 		}
-		return testkit.ModelReply{Text: "Here it is:\n```json\n" + encode(map[string]any{"heard": heard}) + "\n```"}
+		return testkit.ModelReply{Text: "Here it is:\n```json\n" + llm.Encode(map[string]any{"heard": heard}) + "\n```"}
 	})
 }
 
@@ -161,7 +161,7 @@ func TestParse(t *testing.T) {
 		`"passage":[],"preference":"hotel.gym"`:                     "no JSON object",
 	} {
 		hearing, err := agent.parse(hotelPrompt, []passage{{Number: 1}, {Number: 2}}, `{"heard":[{`+entry+`}]}`)
-		got := encode(readingsOf(hearing[2]))
+		got := llm.Encode(readingsOf(hearing[2]))
 		if err != nil {
 			got = err.Error()
 		}

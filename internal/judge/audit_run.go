@@ -90,13 +90,18 @@ func eachRow(ctx context.Context, rows []Row, concurrency int, do func(ctx conte
 	return group.Wait()
 }
 
+// labelOf words a verdict as a row's Want does.
+func labelOf(verdict env.Verdict) string {
+	if verdict.Outcome == env.Results {
+		return string(verdict.Aspect)
+	}
+	return string(verdict.Outcome)
+}
+
 func judge(ctx context.Context, user env.User, row Row) (judgement, error) {
 	if row.Kind == SearchKind {
 		verdict, err := user.JudgeSearch(ctx, env.SearchRequest{Text: row.Text, Arguments: row.Arguments, Opening: row.Opening})
-		if verdict.Outcome == env.Results {
-			return judgement{got: string(verdict.Aspect)}, err
-		}
-		return judgement{got: string(verdict.Outcome)}, err
+		return judgement{got: labelOf(verdict)}, err
 	}
 	request := env.MessageRequest{Text: row.Text, Aspects: row.Aspects, Focus: row.Focus}
 	for i, p := range row.Preferences {

@@ -43,20 +43,20 @@ func trialConversation(text string) Conversation {
 }
 
 func pairTrials() []llm.Trial {
-	first, second := llm.Need{What: "the .Turns of .First", Text: "one trial"}, llm.Need{What: "the .Turns of .Second", Text: "another trial"}
+	first := llm.Need{What: "the .Turns of .First", Text: "one trial"}
+	second := llm.Need{What: "the .Turns of .Second", Text: "another trial"}
 	who := llm.Need{What: "the persona, {{.Persona}}", Text: modes.DescribePersona(trialPersona)}
-	return []llm.Trial{
-		{Data: pairData{who.Text, quoted(trialConversation(first.Text)), quoted(trialConversation(second.Text))}, Needs: []llm.Need{first, second, who}},
-		{Data: pairData{}},
-	}
+	full := pairData{Persona: who.Text, First: quoted(trialConversation(first.Text)), Second: quoted(trialConversation(second.Text))}
+	return []llm.Trial{llm.Try(full, first, second, who), llm.Try(pairData{})}
 }
 
 func replyTrials() []llm.Trial {
-	reply, reference := llm.Need{What: "the reply, {{.Reply}}", Text: "a trial reply"}, llm.Need{What: "the reference, {{.Reference}}", Text: "a trial reference"}
+	reply := llm.Need{What: "the reply, {{.Reply}}", Text: "a trial reply"}
+	reference := llm.Need{What: "the reference, {{.Reference}}", Text: "a trial reference"}
 	full := Replies{trialPersona, trialConversation("Hello"), "Hello", reply.Text, reference.Text}
 	trials := []llm.Trial{{Data: replyDataOf(Replies{}, Measures[0])}}
 	for _, measure := range Measures {
-		trials = append(trials, llm.Trial{Data: replyDataOf(full, measure), Needs: []llm.Need{reply, reference, {What: "the measure, {{.Measure}}", Text: measure}}})
+		trials = append(trials, llm.Try(replyDataOf(full, measure), reply, reference, llm.Need{What: "the measure, {{.Measure}}", Text: measure}))
 	}
 	return trials
 }

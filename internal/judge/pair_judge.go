@@ -5,7 +5,6 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"sync"
 
 	"userbench/internal/llm"
 	"userbench/internal/modes"
@@ -72,9 +71,7 @@ type Model struct {
 	asker       llm.Asker
 	actor       transcripts.Actor
 	pair, reply *llm.Template
-
-	mu   sync.Mutex
-	used *transcripts.Usage
+	used        llm.Meter
 }
 
 // NewModel reads and checks the prompts, and makes no call. An empty file name keeps the built-in prompt.
@@ -102,11 +99,7 @@ func (j *Model) using(template *llm.Template) transcripts.Actor {
 }
 
 // Used totals the judge's calls, and is nil before the first.
-func (j *Model) Used() *transcripts.Usage {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	return j.used
-}
+func (j *Model) Used() *transcripts.Usage { return j.used.Total() }
 
 // Verdict is what one call, with its re-asks, came to.
 type Verdict struct {
@@ -120,7 +113,8 @@ func (j *Model) Prefer(ctx context.Context, p *transcripts.Persona, a, b Convers
 	if swapped {
 		a, b = b, a
 	}
-	verdict, err := j.ask(ctx, j.pair, pairData{modes.DescribePersona(p), quoted(a), quoted(b)}, "first", "second", string(Tie))
+	data := pairData{Persona: modes.DescribePersona(p), First: quoted(a), Second: quoted(b)}
+	verdict, err := j.ask(ctx, j.pair, data, "first", "second", string(Tie))
 	if side, won := map[Choice]Choice{"first": A, "second": B}[verdict.Choice]; won {
 		verdict.Choice = side
 	}
@@ -149,9 +143,7 @@ func (j *Model) ask(ctx context.Context, template *llm.Template, data any, choic
 	}
 	ctx, tokens := llm.StartMeter(ctx)
 	answer, err := j.asker.Ask(ctx, question, llm.Form{llm.ReasonField, {Name: "verdict", Choices: choices}}, nil)
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	j.used = j.used.Plus(tokens.Total())
+	j.used.Add(tokens.Total())
 	switch {
 	case errors.Is(err, llm.ErrUnusable):
 		return Verdict{Choice: Unreadable, Usage: tokens.Total()}, nil

@@ -123,7 +123,8 @@ func (r Tournament) recordsOf(pairs []Pair) (records []*Record, due []int) {
 		if earlier != nil {
 			record, earlier.Judge = earlier, judge
 		}
-		if records = append(records, record); record.Outcome() == "" {
+		records = append(records, record)
+		if record.Outcome() == "" {
 			due = append(due, i)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"userbench/internal/llm"
 	"userbench/internal/txt"
 	"userbench/transcripts"
 )
@@ -57,8 +58,7 @@ func (r *Record) key() string {
 }
 
 func digest(values ...any) string {
-	text, _ := json.Marshal(values) // texts, and structs and maps of them
-	return fmt.Sprintf("%.12x", sha256.Sum256(text))
+	return fmt.Sprintf("%.12x", sha256.Sum256([]byte(llm.Encode(values))))
 }
 
 func folderOf(transcript string) string { return filepath.Join(filepath.Dir(transcript), folderName) }

@@ -150,10 +150,7 @@ func choices(j transcripts.Judgement) []MarkChoice {
 }
 
 func recorded(j transcripts.Judgement) Mark {
-	if j.Verdict.Outcome == env.Results {
-		return Mark{Turn: j.Turn, Want: string(j.Verdict.Aspect)}
-	}
-	return Mark{Turn: j.Turn, Want: string(j.Verdict.Outcome), Preference: j.Verdict.Preference}
+	return Mark{Turn: j.Turn, Want: labelOf(j.Verdict), Preference: j.Verdict.Preference}
 }
 
 // Rows gives an audit row for each marked turn. With rest, the other turns follow as the judge had them.

@@ -41,46 +41,28 @@ type detail struct {
 var detailTextFields = map[string]string{"reasoning.text": "text", "reasoning.summary": "summary"}
 
 func (a *assembly) add(chunk gjson.Result) *failure {
-	var choice gjson.Result
-	failed := chunk.IsArray() && chunk.Get("0.error").Exists()
-	for key, value := range chunk.ForEach {
-		switch key.Str {
-		case "choices":
-			choice = value.Get("0")
-		case "usage":
-			if value.IsObject() {
-				a.usage = value
-			}
-		case "model":
-			a.model = cmp.Or(a.model, value.Str)
-		case "system_fingerprint":
-			a.fingerprint = cmp.Or(a.fingerprint, value.Str)
-		case "error":
-			failed = failed || isError(value)
-		case "object", "type":
-			failed = failed || value.Str == "error"
-		}
+	fields := chunk.Map()
+	if fields["usage"].IsObject() {
+		a.usage = fields["usage"]
 	}
-	if failed {
+	a.model = cmp.Or(a.model, fields["model"].Str)
+	a.fingerprint = cmp.Or(a.fingerprint, fields["system_fingerprint"].Str)
+	if isError(fields["error"]) || fields["object"].Str == "error" || fields["type"].Str == "error" ||
+		chunk.IsArray() && chunk.Get("0.error").Exists() {
 		return classify(http.StatusOK, nil, []byte(chunk.Raw))
 	}
-	for key, value := range choice.ForEach {
-		switch key.Str {
-		case "delta":
-			a.addDelta(value)
-		case "message":
-			// Some streams repeat the whole message beside the last delta.
-			if value.IsObject() && !choice.Get("delta").IsObject() {
-				*a = assembly{whole: true, usage: a.usage, finish: a.finish, model: a.model, fingerprint: a.fingerprint}
-				a.addDelta(value)
-			}
-		case "finish_reason":
-			a.finish = cmp.Or(strings.ToLower(value.Str), a.finish)
-		case "error":
-			if isError(value) {
-				return classify(http.StatusOK, nil, []byte(choice.Raw))
-			}
-		}
+	first := fields["choices"].Get("0")
+	choice := first.Map()
+	// Some streams repeat the whole message beside the last delta.
+	if choice["delta"].IsObject() {
+		a.addDelta(choice["delta"])
+	} else if choice["message"].IsObject() {
+		*a = assembly{whole: true, usage: a.usage, finish: a.finish, model: a.model, fingerprint: a.fingerprint}
+		a.addDelta(choice["message"])
+	}
+	a.finish = cmp.Or(strings.ToLower(choice["finish_reason"].Str), a.finish)
+	if isError(choice["error"]) {
+		return classify(http.StatusOK, nil, []byte(first.Raw))
 	}
 	if a.finish != "" && endingOf(a.finish) == endAbort {
 		return &failure{kind: errPassing, detail: "the server gave up on the reply: " + a.finish}
@@ -185,7 +167,7 @@ func (a *assembly) addCall(item gjson.Result, followsAnother bool) {
 
 // compact gives JSON the form that it has after a trip through a transcript.
 func compact(raw string) json.RawMessage {
-	text, _ := json.Marshal(json.RawMessage(strings.ToValidUTF8(raw, "\ufffd")))
+	text, _ := json.Marshal(json.RawMessage(validText(raw)))
 	return text
 }
 
@@ -229,8 +211,7 @@ func (a *assembly) joinedDetails() json.RawMessage {
 			items[i][d.textField], _ = json.Marshal(d.text.String())
 		}
 	}
-	joined, _ := json.Marshal(items)
-	return compact(string(joined))
+	return compact(Encode(items))
 }
 
 // unusedID invents nine letters and digits, the form that the strictest chat templates demand.

@@ -68,9 +68,9 @@ func (c *Client) attempt(ctx context.Context, request Request, active quirks) (R
 	usage := c.usageOf(a.usage)
 	usage.Models, usage.Fingerprints = c.labels(a.model), c.labels(a.fingerprint)
 	mayBeBilled := x.sent.Load() && x.status < http.StatusMultipleChoices || x.status == http.StatusGatewayTimeout
-	if mayBeBilled || finish != "" {
+	if meter, metered := ctx.Value(meterKey{}).(*Meter); metered && (mayBeBilled || finish != "") {
 		usage.Dropped = active.dropped(request, c.capField)
-		addUsage(ctx, usage)
+		meter.Add(&usage)
 	}
 	if f != nil {
 		return Reply{}, f
@@ -96,7 +96,7 @@ func (c *Client) receive(ctx context.Context, x *exchange, a *assembly) *failure
 	switch {
 	case x.status >= http.StatusMultipleChoices:
 		return classify(x.status, x.header, x.other)
-	case err != nil && !x.encoded:
+	case errors.As(err, new(*json.MarshalerError)), errors.As(err, new(*json.UnsupportedValueError)):
 		return &failure{kind: errRejected, detail: "the request is not valid JSON: " + err.Error()}
 	case err != nil:
 		return transportFailure(ctx, err, x.sent.Load(), c.reached.Load())

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strconv"
 	"sync"
+	"sync/atomic"
 )
 
 // smallestCap is the least room in which a reply is worth asking for.
@@ -69,16 +70,9 @@ func statedLimit(text string, refused int) (limit int) {
 
 // cutTally tells a cap that keeps binding from one that a stray reply ran into.
 type cutTally struct {
-	mu       sync.Mutex
-	finished int
+	finished, cut atomic.Int64
 	// prompts holds a digest of each prompt whose reply was cut off, so that a retry counts once.
-	prompts map[uint64]bool
-}
-
-func (t *cutTally) addFinished() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.finished++
+	prompts sync.Map
 }
 
 // addCut says whether the cap now keeps binding.
@@ -89,13 +83,11 @@ func (t *cutTally) addCut(messages []Message) (binding bool) {
 	for _, m := range messages {
 		_, _ = digest.Write([]byte(m.Content))
 	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.prompts == nil {
-		t.prompts = map[uint64]bool{}
+	if _, again := t.prompts.LoadOrStore(digest.Sum64(), true); !again {
+		t.cut.Add(1)
 	}
-	t.prompts[digest.Sum64()] = true
-	return len(t.prompts) >= fewest && len(t.prompts)*oneIn >= t.finished+len(t.prompts)
+	cut := t.cut.Load()
+	return cut >= fewest && cut*oneIn >= t.finished.Load()+cut
 }
 
 // cutOff is the error for a reply that ran out of room before it was usable.
@@ -108,8 +100,9 @@ func (c *Client) cutOff(request Request, active quirks) error {
 	if active.has(lowerCap | noCap) {
 		fix = fmt.Sprintf("the server allows less than %s, so lower the model's reasoning effort in %s.extra", setting, c.role)
 	}
+	kind := ErrCutOff
 	if c.cuts.addCut(request.Messages) {
-		return &failure{kind: errCapBinds, text: fmt.Sprintf("%s: %v; %s", c.model, errCapBinds, fix)}
+		kind = errCapBinds
 	}
-	return &failure{kind: ErrCutOff, text: fmt.Sprintf("%s: %v; %s", c.model, ErrCutOff, fix)}
+	return &failure{kind: kind, text: fmt.Sprintf("%s: %v; %s", c.model, kind, fix)}
 }

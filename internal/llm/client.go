@@ -104,7 +104,7 @@ func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
 		reply, f := c.attempt(ctx, request, active)
 		if f == nil {
 			c.learn(request, active)
-			c.cuts.addFinished()
+			c.cuts.finished.Add(1)
 			return reply, nil
 		}
 		if errors.Is(f, ErrCutOff) {

@@ -23,10 +23,9 @@ type exchange struct {
 	idle     *time.Timer
 	patience time.Duration
 
-	encoded bool
-	sent    atomic.Bool
-	status  int
-	header  http.Header
+	sent   atomic.Bool
+	status int
+	header http.Header
 	// other is whatever part of the body was not an event: an error, or a reply in one piece.
 	other []byte
 	// done says that the stream's end marker came. readErr is why the body could not be read to its end.
@@ -65,7 +64,6 @@ func (d doer) Do(request *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	x.encoded = true
 	request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
 	request.Body, _ = request.GetBody()
 	request.ContentLength = int64(len(body))

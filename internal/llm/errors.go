@@ -216,40 +216,34 @@ func (c *Client) explain(f *failure, attempts int) error {
 			return &failure{kind: errSetup, text: text}
 		}
 	}
-	if fix := c.fix(f, attempts); fix != "" {
-		text += "; " + fix
-	}
-	return &failure{kind: f.kind, text: text}
+	return &failure{kind: f.kind, text: text + "; " + c.fix(f, attempts)}
+}
+
+var usualFixes = map[error]string{
+	errBilling:         "add credit, raise the spending limit, or wait until it resets",
+	errNoTools:         "use a model that takes tools on chat completions, or start the server with tool calling on (see docs/models.md)",
+	errNotAnAPI:        "check the base URL, which usually ends in /v1",
+	errDead:            "check that the server is running, the base URL and your network",
+	ErrContextOverflow: "raise the server's context size, or use a model with a larger one",
+	ErrFiltered:        "relax the provider's filter, or use another provider",
+	errRejected:        "check the model's settings against docs/models.md",
+	errEmpty:           "try again later, and if it lasts, check the server's tool and reasoning parsers",
 }
 
 func (c *Client) fix(f *failure, attempts int) string {
 	switch {
+	case usualFixes[f.kind] != "":
+		return usualFixes[f.kind]
 	case errors.Is(f, errKey) && c.ownURL:
 		return "set " + c.keyEnv + " to this server's key; no provider's key, such as OPENAI_API_KEY, is sent to a base URL of your own"
 	case errors.Is(f, errKey) && c.keyEnv == "":
 		return "put the key in a variable, and name that in providers." + c.provider + ".key_env"
 	case errors.Is(f, errKey):
 		return "set " + c.keyEnv + " to a key that may use this model"
-	case errors.Is(f, errBilling):
-		return "add credit, raise the spending limit, or wait until it resets"
 	case errors.Is(f, errUnknownModel):
 		return "check the model's name, and the base URL, which usually ends in /v1" + c.hint
-	case errors.Is(f, errNoTools):
-		return "use a model that takes tools on chat completions, or start the server with tool calling on (see docs/models.md)"
-	case errors.Is(f, errNotAnAPI):
-		return "check the base URL, which usually ends in /v1"
-	case errors.Is(f, errDead):
-		return "check that the server is running, the base URL and your network"
-	case errors.Is(f, ErrContextOverflow):
-		return "raise the server's context size, or use a model with a larger one"
-	case errors.Is(f, ErrFiltered):
-		return "relax the provider's filter, or use another provider"
-	case errors.Is(f, errRejected):
-		return "check the model's settings against docs/models.md"
 	case errors.Is(f, errLongWait):
 		return fmt.Sprintf("the server asks for a wait of %v, so try later or raise llm.max_wait_seconds", f.wait.Round(time.Second))
-	case errors.Is(f, errEmpty):
-		return "try again later, and if it lasts, check the server's tool and reasoning parsers"
 	case f.status == http.StatusTooManyRequests:
 		return fmt.Sprintf("gave up at attempt %d, so run fewer episodes at once or raise llm.retries", attempts)
 	}

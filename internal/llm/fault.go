@@ -3,6 +3,7 @@ package llm
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -50,30 +51,25 @@ const (
 	capReached    = "length"
 )
 
-var (
-	filterReason = anyCase(`filter|safety|sensitive|prohibited|recitation|block|spii|moderat|guardrail|policy|censor|refusal|toxic`)
-	windowReason = anyCase(`context|model_length|overflow`)
-	capReason    = anyCase(`length|max_?(\w+_)?tokens?|token_limit|truncat`)
-	abortReason  = anyCase(`error|abort|insufficient|timeout|cancel|overload|fail|interrupt`)
-	normalReason = anyCase(`^(stop|eos|end|complete|finished|normal|$)`)
-)
+// endings sorts finish reasons. The first match wins.
+var endings = []struct {
+	reason *regexp.Regexp
+	end    ending
+}{
+	{anyCase(`^(` + malformedCall + `|unexpected_tool_call)$`), endGarbled},
+	{anyCase(`filter|safety|sensitive|prohibited|recitation|block|spii|moderat|guardrail|policy|censor|refusal|toxic`), endFilter},
+	{anyCase(`context|model_length|overflow`), endWindow},
+	{anyCase(`length|max_?(\w+_)?tokens?|token_limit|truncat`), endCap},
+	{anyCase(`error|abort|insufficient|timeout|cancel|overload|fail|interrupt`), endAbort},
+	{anyCase(`^(tool_|function_call$)`), endCall},
+	{anyCase(`^(stop|eos|end|complete|finished|normal|$)`), endNormal},
+}
 
 func endingOf(reason string) ending {
-	switch {
-	case reason == malformedCall || reason == "unexpected_tool_call":
-		return endGarbled
-	case filterReason.MatchString(reason):
-		return endFilter
-	case windowReason.MatchString(reason):
-		return endWindow
-	case capReason.MatchString(reason):
-		return endCap
-	case abortReason.MatchString(reason):
-		return endAbort
-	case strings.HasPrefix(reason, "tool_") || reason == "function_call":
-		return endCall
-	case normalReason.MatchString(reason):
-		return endNormal
+	for _, known := range endings {
+		if known.reason.MatchString(reason) {
+			return known.end
+		}
 	}
 	return endUnknown
 }

@@ -25,6 +25,9 @@ type Trial struct {
 	Needs []Need
 }
 
+// Try makes a Trial.
+func Try(data any, needs ...Need) Trial { return Trial{Data: data, Needs: needs} }
+
 // Need is something that a prompt is useless without, and the text that shows it is there.
 type Need struct{ What, Text string }
 

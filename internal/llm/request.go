@@ -84,10 +84,15 @@ func (e *endpoint) patch(encoded []byte, request Request, active quirks) ([]byte
 	body := map[string]any{}
 	for field, value := range gjson.ParseBytes(encoded).ForEach {
 		body[field.Str] = json.RawMessage(value.Raw)
-		if field.Str == "messages" {
-			body[field.Str] = e.withReasoning(value.Array(), request.Messages, active)
+	}
+	var messages []any
+	for i, plain := range gjson.GetBytes(encoded, "messages").Array() {
+		messages = append(messages, json.RawMessage(plain.Raw))
+		if m := request.Messages[i]; m.Role == RoleAssistant {
+			messages[i] = reasoned(m, m.Model == e.model, active)
 		}
 	}
+	body["messages"] = messages
 	// Given the name, the library would refuse some requests on any server. It also drops a temperature of 0.
 	body["model"] = e.model
 	if request.Temperature != nil {
@@ -126,17 +131,6 @@ type reasonedTurn struct {
 type signedCall struct {
 	openai.ToolCall
 	Extra json.RawMessage `json:"extra_content,omitempty"`
-}
-
-func (e *endpoint) withReasoning(encoded []gjson.Result, messages []Message, active quirks) []any {
-	patched := make([]any, len(messages))
-	for i, m := range messages {
-		patched[i] = json.RawMessage(encoded[i].Raw)
-		if m.Role == RoleAssistant {
-			patched[i] = reasoned(m, m.Model == e.model, active)
-		}
-	}
-	return patched
 }
 
 // reasoned gives reasoning and signatures back only if they are the model's own.

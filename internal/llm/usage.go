@@ -2,8 +2,10 @@ package llm
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -62,4 +64,32 @@ func (c *Client) usageOf(raw gjson.Result) transcripts.Usage {
 			charge(written, p.CacheWrite) + charge(usage.Output, p.Output)) / 1e6)
 	}
 	return usage
+}
+
+type meterKey struct{}
+
+// Meter adds up the calls made under one context.
+type Meter struct {
+	mu    sync.Mutex
+	total *transcripts.Usage
+}
+
+// StartMeter returns a context whose calls the meter counts.
+func StartMeter(ctx context.Context) (context.Context, *Meter) {
+	m := &Meter{}
+	return context.WithValue(ctx, meterKey{}, m), m
+}
+
+// Add counts usage, which may be nil.
+func (m *Meter) Add(usage *transcripts.Usage) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.total = m.total.Plus(usage)
+}
+
+// Total is nil if no call was made.
+func (m *Meter) Total() *transcripts.Usage {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.total
 }
