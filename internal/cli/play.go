@@ -55,44 +55,44 @@ script's, unless --human is given.`,
 }
 
 func (p *playFlags) run(ctx context.Context) error {
-	d, err := p.deskFor(p.who, *p.resume != "")
+	s, err := p.setupFor(p.who, *p.resume != "")
 	if err != nil {
 		return err
 	}
 	via := "plain"
 	if p.json {
 		via = "json"
-	} else if p.hasScreen() && !p.plain && !d.Script {
+	} else if p.hasScreen() && !p.plain && !s.Script {
 		via = "screen"
 	} else if !isTerminal(p.stdin) {
 		via = "pipe"
 	}
-	episode, err := p.open(d, via)
+	episode, err := p.open(s, via)
 	if err != nil {
 		return err
 	}
 	if via == "screen" {
-		return failed(tui.Play(ctx, d, episode))
+		return failed(tui.Play(ctx, s, episode))
 	}
-	return p.playLines(ctx, d, episode, p.json)
+	return p.playLines(ctx, s, episode, p.json)
 }
 
-func (p *playFlags) open(d *setup.Setup, via string) (*runner.Episode, error) {
+func (p *playFlags) open(s *setup.Setup, via string) (*runner.Episode, error) {
 	if *p.resume == "" {
-		return d.Play(*p.scenario, via)
+		return s.Play(*p.scenario, via)
 	}
 	t, err := transcripts.Read(*p.resume)
 	if err != nil {
 		return nil, err
 	}
-	flag, what := p.firstChange(*d.Config, t.Header)
+	flag, what := p.firstChange(*s.Config, t.Header)
 	if flag == "" {
-		flag, what = p.travellerChange(d, t.Header)
+		flag, what = p.travellerChange(s, t.Header)
 	}
 	if flag != "" {
 		return nil, fmt.Errorf("%s would change the episode's %s, and its score would no longer mean what it says; leave %[1]s out, or start a new episode without --resume", flag, what)
 	}
-	return d.Resume(*p.resume)
+	return s.Resume(*p.resume)
 }
 
 // firstChange finds a flag that disagrees with a recorded episode. Repeating the flags that started it is fine.

@@ -43,7 +43,7 @@ Without a terminal, it prints a transcript's conversation, or a folder's list.`,
 			branching := cmd.Flags().Changed("branch")
 			open := a.setup
 			if branching && !cmd.Flags().Changed("agent") {
-				open = func() (*setup.Setup, error) { return a.deskFor(r.who, false) }
+				open = func() (*setup.Setup, error) { return a.setupFor(r.who, false) }
 			}
 			d, err := open()
 			switch {

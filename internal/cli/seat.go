@@ -29,32 +29,32 @@ func (o *occupant) flags(cmd *cobra.Command) {
 // isScript is the one rule for who is playing: steps that nobody types are a program's.
 func (a *app) isScript(o occupant) bool { return o.script || !o.human && !isTerminal(a.stdin) }
 
-// deskFor seats the occupant. A script's new episode is named for it, unless --player names it.
-func (a *app) deskFor(o occupant, resuming bool) (*setup.Setup, error) {
+// setupFor loads the setup for whoever plays. A script's new episode is named for it, unless --player names it.
+func (a *app) setupFor(o occupant, resuming bool) (*setup.Setup, error) {
 	if a.isScript(o) && !resuming {
 		name := setup.Override{Flag: "--script", Key: "play.player", Value: play.ScriptName}
 		a.overrides = slices.Insert(a.overrides, 0, name)
 	}
-	d, err := a.setup()
+	s, err := a.setup()
 	if err != nil {
 		return nil, err
 	}
-	d.Script = a.isScript(o)
-	return d, nil
+	s.Script = a.isScript(o)
+	return s, nil
 }
 
 // bareDesk can only mark scenarios as seen. It serves commands that work whatever state the config files are in.
 func (a *app) bareDesk() *setup.Setup { return &setup.Setup{StateDir: setup.UserDir(), Warn: a.warn} }
 
 // playLines plays an episode in prose or in JSON, and closes it.
-func (a *app) playLines(ctx context.Context, d *setup.Setup, episode *runner.Episode, json bool) error {
-	player := play.Player{Script: d.Script, Typed: isTerminal(a.stdin), Recheck: d.Recheck}
+func (a *app) playLines(ctx context.Context, s *setup.Setup, episode *runner.Episode, json bool) error {
+	player := play.Player{Script: s.Script, Typed: isTerminal(a.stdin), Recheck: s.Recheck}
 	if json {
 		return failed(errors.Join(play.JSON(ctx, episode, a.stdin, a.stdout, player), episode.Close()))
 	}
 	err := play.Plain(ctx, episode, a.stdin, a.stdout, player)
 	if !episode.Done() {
-		line := d.ResumeCommand(episode, true)
+		line := s.ResumeCommand(episode, true)
 		if !player.Script && !player.Typed {
 			line += " --human"
 		}

@@ -77,6 +77,9 @@ func Check(s *view.Snapshot, action env.Action) *Warning {
 
 var searchRequest = regexp.MustCompile(`(?i)^(please )?(find|look (up|for)|show me|book)\b[^?]*\d[^?]*$`)
 
+// commandWords seldom start a question.
+var commandWords = []string{"search", "answer", "note", "finish", "help", "quit"}
+
 func checkQuestion(s *view.Snapshot, text string) *Warning {
 	if text == "" {
 		return certain("Type a question first.")
@@ -87,7 +90,7 @@ func checkQuestion(s *view.Snapshot, text string) *Warning {
 	if s.MaxQuestions > 0 && s.QuestionsLeft() == 0 {
 		return certain("You have no questions left; the budget was %d. You can still /search and /answer.", s.MaxQuestions)
 	}
-	if word, _ := firstWord(strings.ToLower(text)); slices.Contains([]string{"search", "answer", "note", "finish", "help", "quit"}, word) {
+	if word, _ := firstWord(strings.ToLower(text)); slices.Contains(commandWords, word) {
 		return doubtful("Without its slash, /%s is just a message to the traveller. Send it anyway?", word)
 	}
 	if searchRequest.MatchString(text) {

@@ -74,8 +74,16 @@ type jsonPrinter struct {
 func (p jsonPrinter) print(line any) { _ = txt.WriteJSON(p.out, line) }
 
 func (p jsonPrinter) begin(s *view.Snapshot) {
-	line := firstLine{Excluded: s.Excluded, Turn: len(s.Turns), Scenario: s.ScenarioID, Feedback: s.Opening, Transcript: p.path}
-	line.EarlierTrips, line.MaxQuestions, line.Spec = s.History, s.MaxQuestions, s.WithSpec
+	line := firstLine{
+		Excluded:     s.Excluded,
+		Turn:         len(s.Turns),
+		Scenario:     s.ScenarioID,
+		Feedback:     s.Opening,
+		Transcript:   p.path,
+		EarlierTrips: s.History,
+		MaxQuestions: s.MaxQuestions,
+		Spec:         s.WithSpec,
+	}
 	for _, part := range s.Parts {
 		for _, shown := range part.Preferences {
 			if shown.Text != "" {
@@ -92,7 +100,14 @@ func (p jsonPrinter) begin(s *view.Snapshot) {
 }
 
 func lineOf(s *view.Snapshot, turn view.Turn) turnLine {
-	line := turnLine{Turn: turn.Number, Choice: turn.Choice, Feedback: turn.Feedback, Terminated: turn.Terminated, Truncated: turn.Truncated, Left: turn.Left}
+	line := turnLine{
+		Turn:       turn.Number,
+		Choice:     turn.Choice,
+		Feedback:   turn.Feedback,
+		Terminated: turn.Terminated,
+		Truncated:  turn.Truncated,
+		Left:       turn.Left,
+	}
 	if s.Counted {
 		line.Outcome, line.Reward, line.Active, line.Passive = turn.Outcome, &turn.Reward, &turn.Active, &turn.Passive
 	}

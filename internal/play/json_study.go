@@ -18,7 +18,13 @@ func (p jsonPrinter) announce(stage study.Stage) {
 	if stage.Step == study.Reason {
 		stage.Text = study.ReasonQuestion
 	}
-	p.print(stageLine{Stage: string(stage.Step), Number: stage.Number, Of: stage.Of, Text: stage.Text, Expects: expected[stage.Step]})
+	p.print(stageLine{
+		Stage:   string(stage.Step),
+		Number:  stage.Number,
+		Of:      stage.Of,
+		Text:    stage.Text,
+		Expects: expected[stage.Step],
+	})
 }
 
 func (jsonPrinter) episodeOver() {}

@@ -68,7 +68,13 @@ func (e *Episode) Advance(ctx context.Context, agent Agent, draft func(Move)) er
 	defer e.mu.Unlock()
 	var forfeit Forfeit
 	if errors.As(err, &forfeit) {
-		return e.record(transcripts.End{At: now(), Score: e.log.Score(), Forfeit: forfeit.Reason, Cause: forfeit.Cause, AgentUsage: tokens.Total()})
+		return e.record(transcripts.End{
+			At:         now(),
+			Score:      e.log.Score(),
+			Forfeit:    forfeit.Reason,
+			Cause:      forfeit.Cause,
+			AgentUsage: tokens.Total(),
+		})
 	}
 	return e.fail(ctx, err, tokens.Total(), nil)
 }

@@ -192,7 +192,13 @@ func (e *Episode) fail(ctx context.Context, cause error, agent, user *transcript
 	if errors.Is(cause, env.ErrBadAction) || errors.Is(cause, env.ErrDone) || errors.Is(ctx.Err(), context.Canceled) {
 		return cause
 	}
-	return errors.Join(cause, e.record(transcripts.Failure{After: len(e.log.Turns), At: now(), Message: cause.Error(), AgentUsage: agent, UserUsage: user}))
+	return errors.Join(cause, e.record(transcripts.Failure{
+		After:      len(e.log.Turns),
+		At:         now(),
+		Message:    cause.Error(),
+		AgentUsage: agent,
+		UserUsage:  user,
+	}))
 }
 
 func (e *Episode) endIfOver() error {
