@@ -95,7 +95,7 @@ func readSplitRows(path string) (rows []splitRow, err error) {
 		return nil, err
 	}
 	reader := parquet.NewGenericReader[splitRow](file)
-	defer reader.Close()
+	defer func() { _ = reader.Close() }()
 	// One stored text can stand in every row, so each row is checked and shares its texts before the next is read.
 	for {
 		var next [1]splitRow

@@ -83,30 +83,6 @@ func (a *app) run(options ...tea.ProgramOption) error {
 	return errors.Join(err, a.failed)
 }
 
-// continuation is a message that carries on in the update loop.
-type continuation func() tea.Cmd
-
-// work does something slow off the update loop, then hands its result to done on the loop.
-// A panic in it ends the program through the loop, which restores the terminal.
-func work[T any](a *app, do func() (T, error), done func(T, error) tea.Cmd) tea.Cmd {
-	return func() (msg tea.Msg) {
-		defer func() {
-			if cause := recover(); cause != nil {
-				msg = continuation(func() tea.Cmd {
-					a.failed = fmt.Errorf("internal error: %v; every finished turn is saved", cause)
-					return tea.Quit
-				})
-			}
-		}()
-		result, err := do()
-		return continuation(func() tea.Cmd { return done(result, err) })
-	}
-}
-
-func (a *app) after(delay time.Duration, then continuation) tea.Cmd {
-	return a.timer(delay, func(time.Time) tea.Msg { return then })
-}
-
 func (a *app) tick() tea.Cmd {
 	return a.timer(time.Second, func(time.Time) tea.Msg { return tickMsg{} })
 }
@@ -129,8 +105,6 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case panicMsg:
 		a.failed = msg.err
 		return a, tea.Quit
-	case continuation:
-		return a, msg()
 	case tea.KeyMsg:
 		return a, a.press(msg)
 	}

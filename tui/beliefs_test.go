@@ -11,7 +11,7 @@ import (
 )
 
 func TestReplayShowsTheGridOfEachTurn(t *testing.T) {
-	d := tripDesk(t)
+	d := tripSetup(t)
 	episode := recorded(t, d, "ann")
 	view := func(name string, percent int) []transcripts.Dimension {
 		return []transcripts.Dimension{{Name: "view", Heard: percent == 100, Choices: []transcripts.Share{{Name: name, Percent: percent}}}}

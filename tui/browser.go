@@ -90,7 +90,7 @@ func (b *browser) read(rescan bool, most int) tea.Cmd {
 	return background(b, func() tea.Msg {
 		var err error
 		if rescan {
-			err = b.scanner.Look()
+			err = b.scanner.Rescan()
 		}
 		entries := b.scanner.Next(most)
 		return entriesMsg{entries: entries, unread: b.scanner.Waiting(), err: err}

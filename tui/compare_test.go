@@ -9,7 +9,7 @@ import (
 )
 
 func TestAPreferenceIsKeptChangedAndShownOnReturn(t *testing.T) {
-	d := tripDesk(t)
+	d := tripSetup(t)
 	ada, bob := recorded(t, d, "ada", someSteps...).Path(), recorded(t, d, "bob", "[answer] F3", "[answer] H3").Path()
 	unfinished := recorded(t, d, "cy", someSteps[0]).Path()
 	before, err := os.ReadFile(ada)

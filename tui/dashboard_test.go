@@ -21,7 +21,7 @@ func midBatch(t *testing.T) (p *person, finish func()) {
 		}
 		return kit.ModelReply{Arguments: `{"thought":"t","choice":"answer","content":"` + []string{"F1", "H2"}[r.N%2] + `"}`, Input: 90, Output: 10}
 	})
-	d := tripDesk(t)
+	d := tripSetup(t)
 	d.Config.Agent.Name, d.Config.Agent.BaseURL = "mock", server.URL
 	suite, err := d.Suite()
 	kit.Check(t, err)

@@ -32,8 +32,8 @@ type person struct {
 	onFrame func()
 }
 
-// tripDesk deals the test kit's trip.
-func tripDesk(t testing.TB) *setup.Setup {
+// tripSetup deals the test kit's trip.
+func tripSetup(t testing.TB) *setup.Setup {
 	t.Helper()
 	defaults, err := os.ReadFile("../config.toml")
 	kit.Check(t, err)
@@ -65,7 +65,7 @@ func atHome(t testing.TB, d *setup.Setup) *person {
 
 // playing seats a person before the test kit's literal traveller.
 func playing(t testing.TB, view transcripts.View) (*person, *runner.Episode) {
-	d := tripDesk(t)
+	d := tripSetup(t)
 	header := transcripts.Header{Scenario: kit.Trip(t), Settings: d.Config.Rules, View: view, Player: transcripts.Actor{Kind: transcripts.Human, Name: "ada"}}
 	user := runner.User{User: kit.LiteralUser{}, Actor: transcripts.Actor{Kind: transcripts.Script, Name: "literal"}}
 	episode, err := runner.Start("", header, user)

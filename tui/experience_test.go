@@ -20,7 +20,7 @@ func TestSparklinesHaveGapsAndKeepTheLatestTurns(t *testing.T) {
 }
 
 func TestASpectatorSeesTheCurvesAndEvidence(t *testing.T) {
-	p := replaying(t, tripDesk(t), "../transcripts/fixtures/demo-experience.jsonl", true)
+	p := replaying(t, tripSetup(t), "../transcripts/fixtures/demo-experience.jsonl", true)
 	for _, window := range []size{{80, 24}, {160, 45}} {
 		p.resize(window.width, window.height)
 		p.sees("Goal 2 ▂▄▂▂▂", "Cognitive 2 ▆▆ ▂▂", "Engagement 1 ▆▆▄▂▁", "Still no flight", "The traveller has left.")
@@ -42,7 +42,7 @@ func TestAPlayerSeesOnlyThatTheTravellerLeft(t *testing.T) {
 		Modes: transcripts.Modes{Experience: true, Persona: &transcripts.Persona{Facets: map[string]string{"age": "65+"}}},
 	}, user)
 	kit.Check(t, err)
-	p := sitDown(t, tripDesk(t), func(a *app) screen { return newSolo(a, episode, false) })
+	p := sitDown(t, tripSetup(t), func(a *app) screen { return newSolo(a, episode, false) })
 	p.resize(160, 45)
 	p.says("Hello there").doesNotSee("grumble", "Engagement", "65+")
 	p.says("Are you well?").sees("the traveller left", "Persona: age 65+").doesNotSee("grumble")

@@ -9,7 +9,7 @@ import (
 )
 
 func TestAnEpisodeThatOpensAfterItsScreenClosedIsReleased(t *testing.T) {
-	p := atHome(t, tripDesk(t))
+	p := atHome(t, tripSetup(t))
 	episode, err := p.app.setup.Play("", viaScreen)
 	kit.Check(t, err)
 	if _, err := p.app.setup.Resume(episode.Path()); err == nil {

@@ -13,7 +13,7 @@ import (
 )
 
 func TestANewcomerPlaysFromHomeToTheNextEpisode(t *testing.T) {
-	p := atHome(t, tripDesk(t)).sees("Play", "0.33").doesNotSee("Continue")
+	p := atHome(t, tripSetup(t)).sees("Play", "0.33").doesNotSee("Continue")
 	p.press("enter").sees("How to play", "Boston to Lisbon", "turn 0/20")
 	p.says("/search flights from Boston to Lisbon on May 3").sees("[Flight]", "via Madrid", "Found 5 flight options")
 	p.says("Are layovers OK?").sees("Oslo", "Preferences 1 of 4")
@@ -27,7 +27,7 @@ func TestANewcomerPlaysFromHomeToTheNextEpisode(t *testing.T) {
 }
 
 func TestContinueRestoresNotesMarksAndHistory(t *testing.T) {
-	d := tripDesk(t)
+	d := tripSetup(t)
 	first := atHome(t, d).press("p").says("/search hotel Lisbon 3 to 9 May", "/note needs a gym").press("tab", "s", "x", "*")
 	atHome(t, d).press("c").sees("another userbench is writing")
 	first.walkAway()
@@ -112,7 +112,7 @@ func TestFocusAndSelectionShowWithoutColour(t *testing.T) {
 }
 
 func TestAPanicInWorkEndsTheProgramCleanly(t *testing.T) {
-	p := atHome(t, tripDesk(t))
+	p := atHome(t, tripSetup(t))
 	p.run(background(nil, func() tea.Msg { panic("boom") }))
 	if kit.WantError(t, p.app.failed, "boom"); !p.quit {
 		t.Error("the program carried on")

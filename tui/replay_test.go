@@ -48,7 +48,7 @@ func replaying(t testing.TB, d *setup.Setup, path string, atEnd bool) *person {
 }
 
 func TestScrubbingThroughAnEpisode(t *testing.T) {
-	d := tripDesk(t)
+	d := tripSetup(t)
 	p := replaying(t, d, recorded(t, d, "ada", someSteps...).Path(), false).sees("0 of 5", "[▷]▪ ○ ◆ ★ ✗", "Not searched")
 	p.press("right", "right").sees("2 of 5", "» I wonder.", "miss on flight", "F5 noise").press("left").sees("1 of 5").doesNotSee("legroom?")
 	p.press("c").sees("3 of 5", "= prefer direct flight").press("v").sees("as the player saw it", "Oslo").doesNotSee("noise", "direct flight", "gym")
@@ -57,7 +57,7 @@ func TestScrubbingThroughAnEpisode(t *testing.T) {
 }
 
 func TestFollowingCopesWithAHalfWrittenLine(t *testing.T) {
-	d := tripDesk(t)
+	d := tripSetup(t)
 	whole, err := os.ReadFile(recorded(t, d, "ada", someSteps...).Path())
 	kit.Check(t, err)
 	upTo := func(turn int) string {
@@ -72,7 +72,7 @@ func TestFollowingCopesWithAHalfWrittenLine(t *testing.T) {
 }
 
 func TestBranchingAndReviewingLeaveTheTranscriptAlone(t *testing.T) {
-	d := tripDesk(t)
+	d := tripSetup(t)
 	parent := recorded(t, d, "ada", someSteps...)
 	before, err := os.ReadFile(parent.Path())
 	kit.Check(t, err)
@@ -109,7 +109,7 @@ func TestBranchingAndReviewingLeaveTheTranscriptAlone(t *testing.T) {
 }
 
 func TestBrowsingFilteringAndComparing(t *testing.T) {
-	d := tripDesk(t)
+	d := tripSetup(t)
 	recorded(t, d, "ada", someSteps...)
 	recorded(t, d, "bob", "[answer] F3", "[answer] H3")
 	open := recorded(t, d, "cy", someSteps[0])
@@ -127,12 +127,12 @@ func TestBrowsingFilteringAndComparing(t *testing.T) {
 }
 
 func TestAFreshInstallOffersADemonstration(t *testing.T) {
-	atHome(t, tripDesk(t)).press("r").sees("a demonstration", "asker").press("end").sees("score 1.00")
+	atHome(t, tripSetup(t)).press("r").sees("a demonstration", "asker").press("end").sees("score 1.00")
 }
 
 func TestNoSpectatorFrameOverflowsOrCarriesControls(t *testing.T) {
 	const evil = "\x1b]0;x\x07\x1b[2J\u009b\b\n"
-	d := tripDesk(t)
+	d := tripSetup(t)
 	path := recorded(t, d, "ada"+evil, append([]string{"[action] " + evil + "?"}, someSteps...)...).Path()
 	recorded(t, d, evil, someSteps[0])
 	text, err := os.ReadFile(path)
@@ -151,7 +151,7 @@ func TestNoSpectatorFrameOverflowsOrCarriesControls(t *testing.T) {
 }
 
 func BenchmarkFrameLateInAnEpisode(b *testing.B) {
-	d := tripDesk(b)
+	d := tripSetup(b)
 	d.Config.Rules.MaxSteps = 300
 	episode := recorded(b, d, "ada", someSteps[0])
 	for range 220 {
@@ -171,7 +171,7 @@ func BenchmarkFrameLateInAnEpisode(b *testing.B) {
 }
 
 func BenchmarkBrowserFirstScreen(b *testing.B) {
-	d := tripDesk(b)
+	d := tripSetup(b)
 	text, err := os.ReadFile("../transcripts/fixtures/demo-asker.jsonl")
 	kit.Check(b, err)
 	for i := range 10000 {

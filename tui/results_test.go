@@ -14,7 +14,7 @@ import (
 
 // deskWithResults holds one finished episode, which scores 0.9, by a player with an awkward name.
 func deskWithResults(t *testing.T) *setup.Setup {
-	d := tripDesk(t)
+	d := tripSetup(t)
 	d.Config.Play.Player = "ada\x1b[2J " + strings.Repeat("長い", 9)
 	episode, err := d.Play("", viaScreen)
 	kit.Check(t, err)
@@ -26,7 +26,7 @@ func deskWithResults(t *testing.T) *setup.Setup {
 }
 
 func TestResultsSayHowToGetSome(t *testing.T) {
-	d := tripDesk(t)
+	d := tripSetup(t)
 	p := atHome(t, d).press("s").sees("No episodes are saved", "userbench eval").press("b").doesNotSee("by tier")
 	kit.Write(t, d.Config.Out, "torn.jsonl", "junk")
 	p.press("r").sees("1 damaged", "No episode counts", "Skipped").press("esc").sees("start a new episode")

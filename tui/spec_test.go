@@ -10,7 +10,7 @@ import (
 )
 
 func specDesk(t *testing.T) *setup.Setup {
-	d := tripDesk(t)
+	d := tripSetup(t)
 	d.Config.Modes.Spec = true
 	return d
 }
@@ -52,7 +52,7 @@ func TestTakingTheSeatForTheSpecMixesTheEpisode(t *testing.T) {
 }
 
 func TestTheHistoryComesFirstAndTheBudgetIsKept(t *testing.T) {
-	d := tripDesk(t)
+	d := tripSetup(t)
 	d.Config.Scenarios.Data, d.Config.Modes.History, d.Config.Rules.MaxQuestions = "", true, 1
 	episode, err := d.Play("travel22-1", viaScreen)
 	kit.Check(t, err)

@@ -27,7 +27,7 @@ import (
 // newStudy has a practice and two episodes for each person.
 func newStudy(t *testing.T, view transcripts.View) *study.Study {
 	dir := filepath.Dir(kit.Write(t, t.TempDir(), "study.toml", "view = '"+string(view)+"'\nscenarios.count = 2\nscenarios.envs = ['travel22']\npeople.episodes = 2"))
-	s, err := study.Open(dir, tripDesk(t).Config)
+	s, err := study.Open(dir, tripSetup(t).Config)
 	kit.Check(t, err)
 	return s
 }
@@ -258,7 +258,7 @@ func (panicking) update(tea.KeyMsg) tea.Cmd { panic("boom") }
 
 func TestAPanicOnTheLoopStopsOnlyThatProgram(t *testing.T) {
 	stopped := false
-	c := contained{atHome(t, tripDesk(t)).app, func() { stopped = true }}
+	c := contained{atHome(t, tripSetup(t)).app, func() { stopped = true }}
 	c.app.push(panicking{})
 	if model, _ := c.Update(tea.KeyMsg{Type: tea.KeyEnter}); model == nil || !stopped {
 		t.Errorf("model %v, stopped %v", model, stopped)

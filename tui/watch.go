@@ -235,7 +235,7 @@ func (w *watch) nextScenario() tea.Cmd {
 	current := w.snapshot.ScenarioID
 	w.opening = true
 	return background(w, func() tea.Msg {
-		id, err := w.app.setup.After(current)
+		id, err := w.app.setup.ScenarioAfter(current)
 		if err != nil {
 			return openedMsg{err: err}
 		}

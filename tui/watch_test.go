@@ -35,7 +35,7 @@ func (r *rote) Next(ctx context.Context, prompt runner.Prompt) (runner.Move, err
 }
 
 func watching(t *testing.T) (*person, *rote, *runner.Episode) {
-	d := tripDesk(t)
+	d := tripSetup(t)
 	agent := &rote{steps: []string{"[search] flight Boston to Lisbon May 3", "[action] Do you want a direct flight?", "[answer] F1", "[answer] H2"}}
 	episode, err := d.Watch("", agent)
 	kit.Check(t, err)

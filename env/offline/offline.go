@@ -1,5 +1,7 @@
 // Package offline is a simulated traveller that needs no model and no network.
 // It is deterministic and keeps no state, so any number of episodes can share one.
+//
+// Its lexicon is fitted to testdata/set*.jsonl.gz. Never fit it to testdata/unseen.
 package offline
 
 import (

@@ -9,7 +9,6 @@ import (
 
 	"userbench/env"
 	"userbench/internal/domain"
-	"userbench/internal/llm"
 	"userbench/internal/runner"
 	"userbench/internal/view"
 	"userbench/transcripts"
@@ -21,25 +20,15 @@ const ScaffoldName = "buddy"
 // scaffoldVersion changes whenever the model would be sent something else, or its reply would be read otherwise.
 const scaffoldVersion = "2"
 
-// Reader is the model's part in the scaffold.
-type Reader struct {
-	// Identity is the bare model's.
-	Identity transcripts.Actor
-	// Complete makes one call, with the role's temperature and output cap.
-	Complete func(context.Context, llm.Request) (llm.Reply, error)
-	// Reprompts is how many more times the model is asked after an unusable reading.
-	Reprompts int
-}
-
 // Scaffold implements runner.Agent and runner.Specifier.
 type Scaffold struct {
-	reader  Reader
+	reader  Model
 	catalog *domain.Catalog
 	planner Planner
 }
 
 // NewScaffold returns the agent. builtin says whether it will play the built-in suite, and catalogPaths are the files that extend that suite.
-func NewScaffold(reader Reader, catalogPaths []string, builtin bool) (runner.Agent, error) {
+func NewScaffold(reader Model, catalogPaths []string, builtin bool) (runner.Agent, error) {
 	c, err := domain.Load(catalogPaths...)
 	if err != nil {
 		return nil, err

@@ -27,7 +27,7 @@ func agentAt(t testing.TB, server *testkit.ModelServer, builtin bool) Scaffold {
 	t.Helper()
 	client, err := llm.Open(llm.Settings{Patience: llm.Patience{ConnectSeconds: 60, IdleSeconds: 60, CallSeconds: 60}}, "tiny", server.URL)
 	testkit.Check(t, err)
-	agent, err := NewScaffold(Reader{Identity: transcripts.Actor{Kind: transcripts.Model, Name: "tiny"}, Complete: client.Complete, Reprompts: 1}, nil, builtin)
+	agent, err := NewScaffold(Model{Identity: transcripts.Actor{Kind: transcripts.Model, Name: "tiny"}, Complete: client.Complete, Reprompts: 1}, nil, builtin)
 	testkit.Check(t, err)
 	return agent.(Scaffold)
 }
@@ -170,7 +170,7 @@ func TestParse(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	agent, err := NewScaffold(Reader{}, nil, true)
+	agent, err := NewScaffold(Model{}, nil, true)
 	testkit.Check(f, err)
 	f.Add(`{"heard":[{"passage":1,"preference":"hotel.rating","value":"7..9"},{"passage":0,"preference":"hotel.brand","value":"other"}]}`)
 	f.Fuzz(func(t *testing.T, reply string) {

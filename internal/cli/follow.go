@@ -66,7 +66,7 @@ func firstRead(ctx context.Context, d *setup.Setup, path string) (*transcripts.T
 func (w *watch) followRun(ctx context.Context, dir string) error {
 	scanner, playing, seen := report.NewScanner(dir), map[string]bool{}, false
 	for changed := time.Now(); !seen || len(playing) > 0 || time.Since(changed) < settling; {
-		if err := scanner.Look(); err != nil {
+		if err := scanner.Rescan(); err != nil {
 			return failed(fmt.Errorf("cannot follow the run: %w", err))
 		}
 		for _, entry := range scanner.Next(scanner.Waiting()) {

@@ -85,7 +85,7 @@ func (a *app) exportPreferences(paths []string) error {
 			conversations[t.ID], scenarioOf[t.ID] = new(judge.ConversationOf(t)), t.Scenario
 		}
 	}
-	d, written := a.bareDesk(), 0
+	d, written := a.bareSetup(), 0
 	for _, label := range labels {
 		row := judge.PairRow{Kind: judge.PairKind, Scenario: label.Scenario, A: conversations[label.A], B: conversations[label.B], Want: label.Prefers}
 		if row.A == nil || row.B == nil {

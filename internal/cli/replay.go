@@ -138,7 +138,7 @@ func (r *replay) list(paths []string) error {
 		return fmt.Errorf("--filter: %w", err)
 	}
 	scanner := report.NewScanner(paths...)
-	if err := scanner.Look(); err != nil {
+	if err := scanner.Rescan(); err != nil {
 		return err
 	}
 	if scanner.Waiting() == 0 {

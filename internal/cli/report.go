@@ -68,7 +68,7 @@ different data, rules, travellers or views are never pooled. A damaged file is n
 		case *episodes:
 			write = report.WriteEpisodesCSV
 		}
-		d := a.bareDesk()
+		d := a.bareSetup()
 		if !*episodes {
 			write = spoiling(d, write, *format == "html")
 		}
@@ -94,10 +94,10 @@ func spoilConversations(d *setup.Setup, episodes []*report.Episode) {
 		if report.HTMLShowsAnswers(e) {
 			answered = append(answered, e.Path)
 		} else if t, err := transcripts.Read(e.Path); err == nil {
-			d.Recap(e.Path, t)
+			d.MarkShown(e.Path, t)
 		}
 	}
-	d.SpoilFiles(answered...)
+	d.MarkFilesSeen(answered...)
 }
 
 func (a *app) report(ctx context.Context, paths []string, options report.Options, write reportWriter, noteless bool) error {
@@ -130,10 +130,10 @@ func (a *app) loadEpisodes(ctx context.Context, paths []string) ([]report.Episod
 	if err != nil {
 		return nil, nil, err
 	}
-	d := a.bareDesk()
+	d := a.bareSetup()
 	for _, file := range damaged {
 		// The problem may say what the rules make of a pick or a question.
-		d.SpoilFiles(file.Path)
+		d.MarkFilesSeen(file.Path)
 		a.warn("skipped " + strings.ReplaceAll(file.Problem, "\n", " "))
 	}
 	switch {

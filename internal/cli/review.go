@@ -54,7 +54,7 @@ func (a *app) markVerdict(path, turnText, verdict string) error {
 	if err != nil {
 		return fmt.Errorf("%q is not a turn; give its number, from 1", turnText)
 	}
-	t, err := look(a.bareDesk(), path)
+	t, err := look(a.bareSetup(), path)
 	if err != nil {
 		return err
 	}
@@ -84,7 +84,7 @@ func (a *app) exportReviews(paths []string, rest bool) error {
 	if err != nil {
 		return err
 	}
-	d := a.bareDesk()
+	d := a.bareSetup()
 	var all []judge.Row
 	for _, path := range found {
 		if _, err := os.Stat(judge.ReviewPath(path)); err != nil {

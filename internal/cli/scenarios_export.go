@@ -67,7 +67,7 @@ func (a *app) export(ctx context.Context, dir, id string, force bool) error {
 		}
 		prepared = append(prepared, file)
 	}
-	d := a.bareDesk()
+	d := a.bareSetup()
 	for _, file := range prepared {
 		if file.taken {
 			kept, err := setAside(file.path)

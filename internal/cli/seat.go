@@ -43,12 +43,12 @@ func (a *app) setupFor(o occupant, resuming bool) (*setup.Setup, error) {
 	return s, nil
 }
 
-// bareDesk can only mark scenarios as seen. It serves commands that work whatever state the config files are in.
-func (a *app) bareDesk() *setup.Setup { return &setup.Setup{StateDir: setup.UserDir(), Warn: a.warn} }
+// bareSetup can only mark scenarios as seen. It serves commands that work whatever state the config files are in.
+func (a *app) bareSetup() *setup.Setup { return &setup.Setup{StateDir: setup.UserDir(), Warn: a.warn} }
 
 // playLines plays an episode in prose or in JSON, and closes it.
 func (a *app) playLines(ctx context.Context, s *setup.Setup, episode *runner.Episode, json bool) error {
-	player := play.Player{Script: s.Script, Typed: isTerminal(a.stdin), Recheck: s.Recheck}
+	player := play.Player{Script: s.Script, Typed: isTerminal(a.stdin), Recheck: s.ExcludeIfSeen}
 	if json {
 		return failed(errors.Join(play.JSON(ctx, episode, a.stdin, a.stdout, player), episode.Close()))
 	}

@@ -60,7 +60,7 @@ func (a *app) verify(ctx context.Context, paths []string, user env.User) error {
 	if len(found) == 0 {
 		return noTranscripts(paths)
 	}
-	d := a.bareDesk()
+	d := a.bareSetup()
 	var faults int
 	var misnamed []error
 	for _, path := range found {

@@ -60,7 +60,7 @@ func (p *Participant) OpenSeat() (*Seat, error) {
 	if err != nil {
 		return nil, err
 	}
-	episode, _, err := p.Session.Play(p.Via, p.Script)
+	episode, err := p.Session.Play(p.Via, p.Script)
 	if err != nil {
 		return nil, p.hide(err)
 	}

@@ -44,8 +44,8 @@ func NewScanner(roots ...string) *Scanner {
 	return &Scanner{roots: roots, read: map[string]scannedFile{}}
 }
 
-// Look finds the files that are new or changed, for Next to read newest first.
-func (s *Scanner) Look() error {
+// Rescan finds the files that are new or changed, for Next to read newest first.
+func (s *Scanner) Rescan() error {
 	paths, err := transcripts.Find(s.roots...)
 	s.waiting = nil
 	for _, path := range paths {

@@ -92,7 +92,7 @@ func NewPool(s *setup.Setup, via string) (*Pool, error) {
 
 // rehearse starts an episode and drops it, so that bad data, modes or an unwritable folder stop the server at once.
 func (p *Pool) rehearse() error {
-	id, err := p.setup.After("")
+	id, err := p.setup.ScenarioAfter("")
 	if err != nil {
 		return err
 	}

@@ -43,7 +43,7 @@ func (s *Setup) AgentNamed(name string) (runner.Agent, error) {
 	paper := c.Protocol == PaperProtocol
 	actor := m.actor(agent.ModelVersion, withProtocol(fmt.Sprint("reprompts=", c.Reprompts), paper))
 	if c.Scaffold == agent.ScaffoldName {
-		reader := agent.Reader{Identity: actor, Complete: m.complete, Reprompts: c.Reprompts}
+		reader := agent.Model{Identity: actor, Complete: m.complete, Reprompts: c.Reprompts}
 		return agent.NewScaffold(reader, catalog, builtin)
 	}
 	return agent.Model{Identity: actor, Complete: m.complete, Reprompts: c.Reprompts, Strict: paper}, nil

@@ -23,8 +23,8 @@ func (s *Setup) Resume(path string) (*runner.Episode, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.Recap(path, episode.Transcript())
-	if err := s.Recheck(episode); err != nil {
+	s.MarkShown(path, episode.Transcript())
+	if err := s.ExcludeIfSeen(episode); err != nil {
 		return nil, errors.Join(err, episode.Close())
 	}
 	return episode, nil

@@ -36,9 +36,9 @@ func sightingOf(header transcripts.Header, path string) sighting {
 	}
 }
 
-// Recheck excludes a person's unfinished episode if its answers have been shown since it began.
+// ExcludeIfSeen excludes a person's unfinished episode if its answers have been shown since it began.
 // Call it before each of their steps, since another window can show them at any time.
-func (s *Setup) Recheck(episode *runner.Episode) error {
+func (s *Setup) ExcludeIfSeen(episode *runner.Episode) error {
 	header := episode.Transcript().Header
 	if s.Script || episode.Done() || header.Excluded != "" {
 		return nil

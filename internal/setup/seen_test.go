@@ -76,7 +76,7 @@ func TestAnswersShownDuringAnEpisodeExcludeIt(t *testing.T) {
 	kit.Check(t, err)
 	defer func() { kit.Check(t, episode.Close()) }()
 	for _, want := range []string{"", seen} {
-		kit.Check(t, s.Recheck(episode))
+		kit.Check(t, s.ExcludeIfSeen(episode))
 		if got := episode.Transcript().Excluded; got != want {
 			t.Errorf("excluded = %q, want %q", got, want)
 		}

@@ -64,11 +64,11 @@ func (s *Setup) MarkReportSeen(r *report.Report) {
 			}
 		}
 	}
-	s.SpoilFiles(named...)
+	s.MarkFilesSeen(named...)
 }
 
-// SpoilFiles is MarkSeen for the scenarios of transcripts. A file that cannot be read shows nothing.
-func (s *Setup) SpoilFiles(paths ...string) {
+// MarkFilesSeen is MarkSeen for the scenarios of transcripts. A file that cannot be read shows nothing.
+func (s *Setup) MarkFilesSeen(paths ...string) {
 	var shown []*scenarios.Scenario
 	for _, path := range paths {
 		if t, err := transcripts.Read(path); err == nil {
@@ -78,8 +78,8 @@ func (s *Setup) SpoilFiles(paths ...string) {
 	s.MarkSeen(shown...)
 }
 
-// Recap notes that an episode is shown as its player sees it. That spoils it for others, but its player can go on.
-func (s *Setup) Recap(path string, t *transcripts.Transcript) {
+// MarkShown notes that an episode is shown as its player sees it. That spoils it for others, but its player can go on.
+func (s *Setup) MarkShown(path string, t *transcripts.Transcript) {
 	if t.Status() == transcripts.Finished {
 		s.MarkSeen(t.Scenario)
 		return

@@ -11,8 +11,8 @@ func (s *Setup) Selection() scenarios.Selection {
 	return scenarios.Selection{Envs: s.Config.Scenarios.Envs, Split: s.Config.Scenarios.Split}
 }
 
-// After returns the selection's scenario that follows id: the first if id is empty, the last or not among them.
-func (s *Setup) After(id string) (string, error) {
+// ScenarioAfter returns the selection's scenario that follows id: the first if id is empty, the last or not among them.
+func (s *Setup) ScenarioAfter(id string) (string, error) {
 	suite, err := s.Suite()
 	if err != nil {
 		return "", err

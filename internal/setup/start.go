@@ -105,7 +105,7 @@ func (s *Setup) Play(id, via string) (*runner.Episode, error) {
 // Watch starts an episode for an agent, and marks its scenario as seen. With no id, it takes the selection's first.
 func (s *Setup) Watch(id string, agent runner.Agent) (episode *runner.Episode, err error) {
 	if id == "" {
-		if id, err = s.After(""); err != nil {
+		if id, err = s.ScenarioAfter(""); err != nil {
 			return nil, err
 		}
 	}

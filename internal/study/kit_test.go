@@ -41,7 +41,7 @@ func enrol(s *Study) (session *Session, code string) {
 }
 
 func open(session *Session) *runner.Episode {
-	episode, _, err := session.Play("json", false)
+	episode, err := session.Play("json", false)
 	check(err)
 	return episode
 }

@@ -81,10 +81,10 @@ func isUnbegun(path string) bool {
 	return errors.Is(err, transcripts.ErrNotTranscript)
 }
 
-// Play starts or resumes the Practice or Episode that is due, and gives the audience to show it in.
+// Play starts or resumes the Practice or Episode that is due.
 // via is "screen", "ssh", "plain", "pipe" or "json". script records the player as a program, which keeps it
 // out of the human score. The session closes the episode at the next Play, and at Close.
-func (s *Session) Play(via string, script bool) (episode *runner.Episode, audience view.Audience, err error) {
+func (s *Session) Play(via string, script bool) (episode *runner.Episode, err error) {
 	study := s.study
 	player := transcripts.Actor{Kind: transcripts.Human, Name: s.Pseudonym}
 	if script {
@@ -119,10 +119,9 @@ func (s *Session) Play(via string, script bool) (episode *runner.Episode, audien
 			episode, err = study.startPrivately(e)
 		}
 		s.episode = episode
-		audience = view.Audience{View: e.View, Debrief: stage.Step == Practice}
 		return err
 	})
-	return episode, audience, err
+	return episode, err
 }
 
 // assign returns the scenario of a person's episode, and chooses it the first time.
@@ -168,7 +167,7 @@ func (s *Session) Debriefs() (snapshots []*view.Snapshot, err error) {
 			if err != nil {
 				return err
 			}
-			snapshots = append(snapshots, view.Of(t, view.Audience{View: t.View, Debrief: true}))
+			snapshots = append(snapshots, view.Of(t, view.Audience{View: t.View, Debrief: true, Anonymous: true}))
 		}
 		return nil
 	})

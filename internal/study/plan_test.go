@@ -100,7 +100,7 @@ func TestAnotherTravellerOrWordingIsRefused(t *testing.T) {
 		s := newStudy(t, "")
 		session, _ := enrol(s)
 		age(must(s.plan()))
-		_, _, err := session.Play("json", false)
+		_, err := session.Play("json", false)
 		wantError(t, err, want)
 		_, err = s.Conditions()
 		wantError(t, err, want)

@@ -187,7 +187,7 @@ func TestWithdrawErasesSomeoneMidEpisode(t *testing.T) {
 	if episode.Step(t.Context(), runner.Move{Action: env.Action{Choice: env.Finish}}) == nil {
 		t.Error("the episode went on")
 	}
-	if _, _, err := w.leaver.Play("json", false); !errors.Is(err, ErrWithdrawn) && !openFilesStay {
+	if _, err := w.leaver.Play("json", false); !errors.Is(err, ErrWithdrawn) && !openFilesStay {
 		t.Errorf("playing on gave %v", err)
 	}
 	if _, err := w.SignIn(w.codes[2]); !errors.Is(err, ErrBadCode) {

@@ -35,11 +35,11 @@ func TestThePathFromConsentToCompletion(t *testing.T) {
 		case Reason:
 			check(session.SaveReason(""))
 		default:
-			episode, audience, err := session.Play("json", false)
+			episode, err := session.Play("json", false)
 			check(err)
 			header := episode.Transcript().Header
-			if practice := stage.Step == Practice; audience.Debrief != practice || (header.Excluded == "practice") != practice || header.Player.Name != session.Pseudonym {
-				t.Errorf("%s has audience %+v, player %v and exclusion %q", stage.Step, audience, header.Player, header.Excluded)
+			if practice := stage.Step == Practice; (header.Excluded == "practice") != practice || header.Player.Name != session.Pseudonym {
+				t.Errorf("%s has player %v and exclusion %q", stage.Step, header.Player, header.Excluded)
 			}
 			step(t, episode, env.Finish, "")
 		}
@@ -81,10 +81,10 @@ func TestACrashBeforeTheHeaderKeepsTheAssignment(t *testing.T) {
 func TestAPersonCannotContinueAScriptsEpisode(t *testing.T) {
 	session, _ := enrol(newStudy(t, ""))
 	defer func() { check(session.Close()) }()
-	episode, _, err := session.Play("json", true)
+	episode, err := session.Play("json", true)
 	check(err)
 	step(t, episode, env.Search, "a hotel")
-	_, _, err = session.Play("json", false)
+	_, err = session.Play("json", false)
 	wantError(t, err, "begun by a script")
 }
 
