@@ -61,7 +61,7 @@ func run(ctx context.Context, s *setup.Setup, first func(*app) screen) error {
 	a := newApp(ctx, s, lipgloss.NewRenderer(os.Stdout))
 	restore := s.Divert(a.warnings.add)
 	a.stack = []screen{first(a)}
-	err := a.run()
+	err := a.run(a.program(a))
 	a.warnings.each(restore())
 	if a.farewell != "" {
 		fmt.Fprintln(os.Stderr, txt.Clean(a.farewell))
@@ -69,11 +69,15 @@ func run(ctx context.Context, s *setup.Setup, first func(*app) screen) error {
 	return err
 }
 
-// run leaves the mouse off: fast wheel events can arrive as typed text, and it keeps text selectable.
+// program leaves the mouse off: fast wheel events can arrive as typed text, and it keeps text selectable.
 // Signals are the caller's, who cancels the context on SIGHUP too.
-func (a *app) run(options ...tea.ProgramOption) error {
+func (a *app) program(model tea.Model, options ...tea.ProgramOption) *tea.Program {
 	options = append(options, tea.WithAltScreen(), tea.WithContext(a.ctx), tea.WithoutSignalHandler())
-	_, err := tea.NewProgram(a, options...).Run()
+	return tea.NewProgram(model, options...)
+}
+
+func (a *app) run(program *tea.Program) error {
+	_, err := program.Run()
 	for len(a.stack) > 0 {
 		a.drop()
 	}
@@ -97,8 +101,8 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		if a.showing(msg.to) {
 			return a, msg.to.receive(msg.msg)
 		}
-		if dropped, ok := msg.msg.(discarder); ok {
-			dropped.discard()
+		if dropped, ok := msg.msg.(openedMsg); ok {
+			_ = dropped.episode.Close()
 		}
 	case tickMsg:
 		return a, a.tick()

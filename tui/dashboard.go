@@ -149,10 +149,7 @@ func (d *dashboard) summary(width, mostScores int) []string {
 	if tokens := p.Tokens(); tokens != "" {
 		lines = append(lines, row("Tokens", tokens))
 	}
-	scoreWidth := 0
-	for _, score := range p.Scores {
-		scoreWidth = max(scoreWidth, cells(score.String()))
-	}
+	scoreWidth := widest(p.Scores, batch.Score.String)
 	for i, score := range p.Scores {
 		if i == mostScores && len(p.Scores) > i+1 {
 			return append(lines, row("", t.dim.Render(fmt.Sprintf("and %d more runs", len(p.Scores)-i))))
@@ -171,10 +168,7 @@ func (d *dashboard) activeList(s size) []string {
 		}
 		return txt.Line(text + " " + e.Point)
 	}
-	nameWidth := 0
-	for _, e := range active {
-		nameWidth = max(nameWidth, min(cells(name(e)), s.width/2))
-	}
+	nameWidth := min(widest(active, name), s.width/2)
 	var lines []string
 	first, last := d.rows.follow(d.cursor, len(active), s.inner().height)
 	for i, e := range active[first:last] {

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -129,22 +130,15 @@ func legend(page []gridColumn) string {
 	return strings.Join(entries, " ")
 }
 
-func headingLine(page []gridColumn) string {
+// gridLine draws the text that cell gives for each column.
+func gridLine(page []gridColumn, cell func(gridColumn) string) string {
 	var line strings.Builder
 	for _, g := range page {
-		line.WriteString(g.align(g.title))
+		line.WriteString(g.align(cell(g)))
 	}
 	return line.String()
 }
 
 func rowLine(page []gridColumn, row *view.Row) string {
-	var line strings.Builder
-	for _, g := range page {
-		text := row.Cells[g.Key].Text
-		if text == "" {
-			text = "·"
-		}
-		line.WriteString(g.align(text))
-	}
-	return line.String()
+	return gridLine(page, func(g gridColumn) string { return cmp.Or(row.Cells[g.Key].Text, "·") })
 }

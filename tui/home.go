@@ -42,6 +42,7 @@ func newHome(a *app) *home {
 		}
 		return lines
 	}
+	h.then = func(msg tea.Msg) tea.Cmd { return a.push(h.screenFor(msg)) }
 	h.list()
 	return h
 }
@@ -52,11 +53,8 @@ type savedListMsg struct {
 	score string
 }
 
-// demoMsg holds the demonstration, which is nil if there are transcripts to browse.
-type demoMsg struct {
-	demo *transcripts.Transcript
-	err  error
-}
+// browseMsg says that there are transcripts to browse.
+type browseMsg struct{}
 
 // opened looks for saved episodes again, since one may just have been played.
 func (h *home) opened() tea.Cmd {
@@ -67,38 +65,31 @@ func (h *home) opened() tea.Cmd {
 }
 
 func (h *home) receive(msg tea.Msg) tea.Cmd {
-	a := h.app
-	switch msg := msg.(type) {
-	case savedListMsg:
-		h.saved, h.score = msg.saved, msg.score
-		h.list()
-		// Enter should carry on with a game that was left, not start another beside it.
-		if h.cursor <= 1 {
-			h.cursor = min(len(h.unfinished()), 1)
-		}
-	case openedMsg:
-		h.stopWaiting(msg.err)
-		if msg.err == nil {
-			return a.push(h.screenFor(msg))
-		}
-	case demoMsg:
-		h.stopWaiting(msg.err)
-		if msg.demo != nil {
-			return a.push(newReplay(a, "", msg.demo, false))
-		}
-		if msg.err == nil {
-			return a.push(newBrowser(a, []string{a.setup.Config.Out}, false))
-		}
+	found, listed := msg.(savedListMsg)
+	if !listed {
+		return h.menu.receive(msg)
+	}
+	h.saved, h.score = found.saved, found.score
+	h.list()
+	// Enter should carry on with a game that was left, not start another beside it.
+	if h.cursor <= 1 {
+		h.cursor = min(len(h.unfinished()), 1)
 	}
 	return nil
 }
 
-func (h *home) screenFor(msg openedMsg) screen {
-	a, episode := h.app, msg.episode
-	if msg.agent != nil {
-		return newWatch(a, msg.agent, episode)
+func (h *home) screenFor(msg tea.Msg) screen {
+	a := h.app
+	switch msg := msg.(type) {
+	case *transcripts.Transcript:
+		return newReplay(a, "", msg, false)
+	case openedMsg:
+		if msg.agent != nil {
+			return newWatch(a, msg.agent, msg.episode)
+		}
+		return newSolo(a, msg.episode, isNewcomer(h.saved))
 	}
-	return newSolo(a, episode, isNewcomer(h.saved))
+	return newBrowser(a, []string{a.setup.Config.Out}, false)
 }
 
 func (h *home) list() {
@@ -130,7 +121,7 @@ func isNewcomer(saved []setup.Saved) bool {
 func (h *home) play() tea.Cmd {
 	return h.await(h, func() tea.Msg {
 		episode, err := h.app.setup.Play("", viaScreen)
-		return openedMsg{episode: episode, err: err}
+		return orError(openedMsg{episode: episode}, err)
 	})
 }
 
@@ -138,53 +129,37 @@ func (h *home) watch() tea.Cmd {
 	return h.await(h, func() tea.Msg {
 		agent, err := h.app.setup.Agent()
 		if err != nil {
-			return openedMsg{err: err}
+			return err
 		}
 		episode, err := h.app.setup.Watch("", agent)
-		return openedMsg{episode: episode, agent: agent, err: err}
+		return orError(openedMsg{episode: episode, agent: agent}, err)
 	})
 }
 
 func (h *home) replay() tea.Cmd {
 	return h.await(h, func() tea.Msg {
 		if h.app.setup.HasTranscripts() {
-			return demoMsg{}
+			return browseMsg{}
 		}
-		demo, err := transcripts.Parse("the demonstration", fixtures.Demo)
-		return demoMsg{demo: demo, err: err}
+		return orError(transcripts.Parse("the demonstration", fixtures.Demo))
 	})
 }
 
 func (h *home) resume(saved setup.Saved) func() tea.Msg {
 	return func() tea.Msg {
 		episode, err := h.app.setup.Resume(saved.Path)
-		return openedMsg{episode: episode, err: err}
+		return orError(openedMsg{episode: episode}, err)
 	}
 }
 
 func (h *home) chooseUnfinished() tea.Cmd {
-	list := &episodeMenu{menu: &menu{app: h.app, title: "Continue", leave: backKey}, screenFor: h.screenFor}
+	list := &menu{app: h.app, title: "Continue", leave: backKey}
+	list.then = func(msg tea.Msg) tea.Cmd { return h.app.replace(list, h.screenFor(msg)) }
 	for _, saved := range h.unfinished() {
 		touched := saved.Touched.Local().Format("Jan _2 15:04")
 		list.add("", touched, describeSaved(saved), func() tea.Cmd { return list.await(list, h.resume(saved)) })
 	}
 	return h.app.push(list)
-}
-
-// episodeMenu is a menu whose items open an episode, which then takes the menu's place.
-type episodeMenu struct {
-	*menu
-	screenFor func(openedMsg) screen
-}
-
-func (m *episodeMenu) receive(msg tea.Msg) tea.Cmd {
-	if msg, ok := msg.(openedMsg); ok {
-		m.stopWaiting(msg.err)
-		if msg.err == nil {
-			return m.app.replace(m, m.screenFor(msg))
-		}
-	}
-	return nil
 }
 
 func describeSaved(saved setup.Saved) string {

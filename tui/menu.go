@@ -22,6 +22,8 @@ type menu struct {
 	notice string
 	// waiting keeps a doubled key from starting something twice.
 	waiting bool
+	// then takes the result of an item that was awaited, unless that failed.
+	then func(tea.Msg) tea.Cmd
 
 	cursor int
 	rows   scroller
@@ -51,18 +53,19 @@ func (m *menu) update(msg tea.KeyMsg) tea.Cmd {
 	return nil
 }
 
-// await does something slow for the screen that shows the menu, and ignores keys until stopWaiting.
+// await does something slow for the screen that shows the menu, and ignores keys until it is done.
 func (m *menu) await(owner receiver, do func() tea.Msg) tea.Cmd {
 	m.waiting = true
 	return background(owner, do)
 }
 
-// stopWaiting takes keys again, and shows err if there is one.
-func (m *menu) stopWaiting(err error) {
+func (m *menu) receive(msg tea.Msg) tea.Cmd {
 	m.waiting = false
-	if err != nil {
+	if err, failed := msg.(error); failed {
 		m.notice = txt.Sentence(err.Error())
+		return nil
 	}
+	return m.then(msg)
 }
 
 func (m *menu) add(shortcut, name, about string, do func() tea.Cmd) {
@@ -84,10 +87,7 @@ func (m *menu) view(s size) []string {
 			lines = nil
 		}
 	}
-	nameWidth := 0
-	for _, item := range m.items {
-		nameWidth = max(nameWidth, cells(item.name))
-	}
+	nameWidth := widest(m.items, func(item menuItem) string { return item.name })
 	m.cursor = moved(m.cursor, 0, len(m.items))
 	first, last := m.rows.follow(m.cursor, len(m.items), inner.height-len(lines))
 	for i, item := range m.items[first:last] {

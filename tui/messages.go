@@ -2,6 +2,8 @@ package tui
 
 import (
 	"fmt"
+	"slices"
+	"sync"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -21,21 +23,19 @@ type addressedMsg struct {
 	msg tea.Msg
 }
 
-// discarder is a message that holds something to release if it is dropped.
-type discarder interface{ discard() }
+// orError is the message for a slow call: its result, or the error in its place.
+func orError[T any](result T, err error) tea.Msg {
+	if err != nil {
+		return err
+	}
+	return result
+}
 
-// openedMsg is an episode that a screen asked for, or why it could not be opened.
+// openedMsg is an episode that a screen asked for.
 type openedMsg struct {
 	episode *runner.Episode
 	// agent is nil if a person is to play.
 	agent runner.Agent
-	err   error
-}
-
-func (m openedMsg) discard() {
-	if m.err == nil {
-		_ = m.episode.Close()
-	}
 }
 
 // pollMsg tells a screen to look again at what it follows.
@@ -62,4 +62,39 @@ func background(to receiver, do func() tea.Msg) tea.Cmd {
 // later sends a screen a message after a delay.
 func (a *app) later(delay time.Duration, to receiver, msg tea.Msg) tea.Cmd {
 	return a.timer(delay, func(time.Time) tea.Msg { return addressedMsg{to: to, msg: msg} })
+}
+
+// warnings keeps what would go to stderr from tearing the screen. Each shows for a while on the
+// bottom line, and all are printed when the screen closes.
+type warnings struct {
+	mu     sync.Mutex
+	all    []string
+	latest time.Time
+}
+
+func (w *warnings) add(text string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	// A warning that comes again moves to the end, so that it shows again and is printed once.
+	w.all = slices.DeleteFunc(w.all, func(earlier string) bool { return earlier == text })
+	w.all, w.latest = append(w.all, text), time.Now()
+}
+
+// current is empty once the latest warning has had its time.
+func (w *warnings) current() string {
+	const shownFor = 8 * time.Second
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if time.Since(w.latest) > shownFor {
+		return ""
+	}
+	return w.all[len(w.all)-1]
+}
+
+func (w *warnings) each(print func(string)) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, text := range w.all {
+		print(text)
+	}
 }

@@ -46,10 +46,7 @@ func (o *options) box(t *theme, s *view.Snapshot, inner size, focused bool) box 
 		return b
 	}
 
-	idWidth := 3
-	for _, row := range rows {
-		idWidth = max(idWidth, min(cells(row.ID), 8))
-	}
+	idWidth := min(max(widest(rows, func(row *view.Row) string { return row.ID }), 3), 8)
 	lead := func(cursor, mark, id, label string) string {
 		if s.Labelled {
 			return cursor + mark + fit(id, idWidth) + " " + fit(label, len(scenarios.Correct))
@@ -58,7 +55,7 @@ func (o *options) box(t *theme, s *view.Snapshot, inner size, focused bool) box 
 	}
 	heading := lead(" ", " ", "ID", "Label")
 	page := tab.currentPage(inner.width - cells(heading))
-	b.lines = []string{t.strong.Render(heading + headingLine(page))}
+	b.lines = []string{t.strong.Render(heading + gridLine(page, func(g gridColumn) string { return g.title }))}
 	first, last := tab.rows.follow(tab.cursor, len(rows), inner.height-1)
 	for i := first; i < last; i++ {
 		row := rows[i]
@@ -125,10 +122,7 @@ func rowMark(t *theme, part *view.Part, row *view.Row) (mark string, style func(
 
 // detailLines spells out every field of an option.
 func detailLines(t *theme, row *view.Row, width int) []string {
-	column := 0
-	for _, detail := range row.Details {
-		column = max(column, min(cells(detail.Name), width/3))
-	}
+	column := min(widest(row.Details, func(d view.Detail) string { return d.Name }), width/3)
 	var lines []string
 	for _, detail := range row.Details {
 		lines = append(lines, hang(t.dim.Render(fit(detail.Name, column))+"  ", detail.Value, t.normal, width)...)

@@ -93,10 +93,7 @@ func newHelp(a *app, paragraphs []string, groups ...keyGroup) *page {
 					lines = append(lines, "")
 				}
 				lines = append(lines, t.accent.Render(group.title))
-				column := 0
-				for _, binding := range group.bindings {
-					column = max(column, min(cells(binding.Help().Key), width/2))
-				}
+				column := min(widest(group.bindings, func(b key.Binding) string { return b.Help().Key }), width/2)
 				for _, binding := range group.bindings {
 					lead := "  " + t.strong.Render(fit(binding.Help().Key, column)) + "  "
 					lines = append(lines, hang(lead, binding.Help().Desc, t.normal, width)...)

@@ -73,8 +73,10 @@ func (p *playScreen) receive(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case resultMsg:
 		return p.showResult(msg.line, msg.Result)
-	case wishListMsg:
+	case *play.WishList:
 		return p.showWishList(msg)
+	case error:
+		p.notice = txt.Sentence(msg.Error())
 	}
 	return nil
 }
@@ -177,8 +179,5 @@ func (p *playScreen) conclude() tea.Cmd {
 	case p.busy:
 		return nil
 	}
-	return p.await(func() tea.Msg {
-		list, err := p.seat.OpenWishList()
-		return wishListMsg{list: list, err: err}
-	})
+	return p.await(func() tea.Msg { return orError(p.seat.OpenWishList()) })
 }

@@ -59,12 +59,6 @@ type replay struct {
 	started bool
 }
 
-// reviewMsg is a transcript's review, as loaded or as saved.
-type reviewMsg struct {
-	review *judge.Review
-	err    error
-}
-
 // grownMsg holds the transcript if it has changed since the last poll.
 type grownMsg struct {
 	log *transcripts.Transcript
@@ -107,10 +101,9 @@ func (r *replay) opened() tea.Cmd {
 	return tea.Batch(r.poll(), background(r, func() tea.Msg {
 		r.app.setup.MarkSeen(log.Scenario)
 		if err := log.Verify(); err != nil || r.path == "" {
-			return reviewMsg{review: &judge.Review{}, err: err}
+			return orError(&judge.Review{}, err)
 		}
-		review, err := judge.LoadReview(r.path, log)
-		return reviewMsg{review: review, err: err}
+		return orError(judge.LoadReview(r.path, log))
 	}))
 }
 
@@ -127,29 +120,20 @@ func (r *replay) receive(msg tea.Msg) tea.Cmd {
 			return grownMsg{log: log, err: err}
 		})
 	case grownMsg:
-		r.showError(msg.err)
-		if msg.err == nil && msg.log != nil {
+		if msg.err != nil {
+			r.notice = txt.Sentence(msg.err.Error())
+		} else if msg.log != nil {
 			r.follow(msg.log)
 		}
 		return r.poll()
-	case reviewMsg:
-		r.showError(msg.err)
-		if msg.err == nil {
-			r.review = msg.review
-		}
+	case *judge.Review:
+		r.review = msg
 	case openedMsg:
-		r.showError(msg.err)
-		if msg.err == nil {
-			return r.playBranch(msg.episode)
-		}
+		return r.playBranch(msg.episode)
+	case error:
+		r.notice = txt.Sentence(msg.Error())
 	}
 	return nil
-}
-
-func (r *replay) showError(err error) {
-	if err != nil {
-		r.notice = txt.Sentence(err.Error())
-	}
 }
 
 // poll keeps up with a transcript that is still being written.

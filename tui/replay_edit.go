@@ -26,7 +26,7 @@ func (r *replay) takeSeat() tea.Cmd {
 	r.pace.playing = false
 	return background(r, func() tea.Msg {
 		episode, err := r.app.setup.Branch(log, turn, nil)
-		return openedMsg{episode: episode, err: err}
+		return orError(openedMsg{episode: episode}, err)
 	})
 }
 
@@ -40,9 +40,10 @@ func (r *replay) playBranch(episode *runner.Episode) tea.Cmd {
 func (r *replay) chooseAgent() tea.Cmd {
 	a, log, turn := r.app, r.log, r.branchPoint()
 	r.pace.playing = false
-	list := &episodeMenu{
-		menu:      &menu{app: a, title: fmt.Sprintf("Who plays on from turn %d?", turn), leave: backKey},
-		screenFor: func(msg openedMsg) screen { return newWatch(a, msg.agent, msg.episode) },
+	list := &menu{app: a, title: fmt.Sprintf("Who plays on from turn %d?", turn), leave: backKey}
+	list.then = func(msg tea.Msg) tea.Cmd {
+		opened := msg.(openedMsg)
+		return a.replace(list, newWatch(a, opened.agent, opened.episode))
 	}
 	names := agent.ScriptNames()
 	if configured := a.setup.Config.Agent.Name; !slices.Contains(names, configured) {
@@ -52,10 +53,10 @@ func (r *replay) chooseAgent() tea.Cmd {
 		branch := func() tea.Msg {
 			player, err := a.setup.AgentNamed(name)
 			if err != nil {
-				return openedMsg{err: err}
+				return err
 			}
 			episode, err := a.setup.Branch(log, turn, player)
-			return openedMsg{episode: episode, agent: player, err: err}
+			return orError(openedMsg{episode: episode, agent: player}, err)
 		}
 		list.add("", txt.Line(name), "", func() tea.Cmd { return list.await(list, branch) })
 	}
@@ -75,13 +76,14 @@ func (r *replay) reviewTurn() tea.Cmd {
 		return nil
 	}
 	title := fmt.Sprintf("What should the verdict on turn %d be?", turn)
-	list := &reviewMenu{menu: &menu{app: a, title: title, leave: backKey}, replay: r}
+	list := &menu{app: a, title: title, leave: backKey}
+	list.then = func(saved tea.Msg) tea.Cmd {
+		r.review = saved.(*judge.Review)
+		return a.leave(list)
+	}
 	list.intro = func(width int) []string { return hang("", log.Turns[turn-1].Content, a.theme.strong, width) }
 	put := func(mark judge.Mark) func() tea.Cmd {
-		save := func() tea.Msg {
-			saved, err := judge.SaveMark(r.path, log, mark)
-			return reviewMsg{review: saved, err: err}
-		}
+		save := func() tea.Msg { return orError(judge.SaveMark(r.path, log, mark)) }
 		return func() tea.Cmd { return list.await(list, save) }
 	}
 	for i, choice := range choices {
@@ -99,21 +101,4 @@ func (r *replay) reviewTurn() tea.Cmd {
 		list.add("x", "no mark", "remove this turn's review", put(judge.Mark{Turn: turn}))
 	}
 	return a.push(list)
-}
-
-// reviewMenu offers the verdicts for a turn, and closes once one is saved.
-type reviewMenu struct {
-	*menu
-	replay *replay
-}
-
-func (m *reviewMenu) receive(msg tea.Msg) tea.Cmd {
-	if msg, ok := msg.(reviewMsg); ok {
-		m.stopWaiting(msg.err)
-		if msg.err == nil {
-			m.replay.review = msg.review
-			return m.app.leave(m)
-		}
-	}
-	return nil
 }

@@ -43,18 +43,8 @@ type specRow struct {
 	value   string
 }
 
-// wishListMsg brings the seat's list.
-type wishListMsg struct {
-	list *play.WishList
-	err  error
-}
-
-func (p *playScreen) showWishList(msg wishListMsg) tea.Cmd {
-	if msg.err != nil {
-		p.notice = txt.Sentence(msg.err.Error())
-		return nil
-	}
-	p.form = &specForm{play: p, wishes: msg.list, subjects: msg.list.Subjects, unfolded: -1, filter: newField(60)}
+func (p *playScreen) showWishList(list *play.WishList) tea.Cmd {
+	p.form = &specForm{play: p, wishes: list, subjects: list.Subjects, unfolded: -1, filter: newField(60)}
 	if count := p.form.count(); count > 0 {
 		p.form.notice = fmt.Sprintf("Ticked %d from your notes. Check them, add the rest, and hand in with ctrl+d.", count)
 	}

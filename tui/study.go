@@ -2,7 +2,6 @@ package tui
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"runtime/debug"
@@ -24,7 +23,7 @@ const remoteFrameRate = 30
 func Study(ctx context.Context, title string, session *study.Session, in io.Reader, out io.Writer, term string, sizes <-chan [2]int, log func(error)) (farewell string, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	options := []tea.ProgramOption{tea.WithInput(in), tea.WithOutput(out), tea.WithAltScreen(), tea.WithContext(ctx), tea.WithoutSignalHandler()}
+	options := []tea.ProgramOption{tea.WithInput(in), tea.WithOutput(out)}
 	renderer, via := lipgloss.NewRenderer(out), viaScreen
 	if sizes != nil {
 		renderer.SetColorProfile(profileOf(term))
@@ -35,18 +34,13 @@ func Study(ctx context.Context, title string, session *study.Session, in io.Read
 	who := &play.Participant{Session: session, Via: via, Aids: play.AllAids, Log: log}
 	a.stack = []screen{arrive(a, title, who)}
 
-	program := tea.NewProgram(contained{a, cancel}, options...)
+	program := a.program(contained{a, cancel}, options...)
 	go relaySizes(ctx, sizes, program)
-	if _, err = program.Run(); ctx.Err() != nil {
-		err = nil
-	}
-	for len(a.stack) > 0 {
-		a.drop()
-	}
+	err = a.run(program)
 	if farewell = a.farewell; farewell == "" {
 		farewell = session.Farewell()
 	}
-	if err = errors.Join(err, a.failed); err != nil {
+	if err != nil {
 		farewell = "Something went wrong, and the screen had to close.\n" + farewell
 	}
 	return farewell, err

@@ -28,7 +28,7 @@ func (p *studyScreens) board(seat *play.Seat) screen {
 // episodeEnded leaves the board up the first time, for the last reply to be read.
 func (p *studyScreens) episodeEnded(board *playScreen) tea.Cmd {
 	if p.finished == board.snapshot {
-		return p.moveOn(p.who.Stage)
+		return p.await(func() tea.Msg { return orError(p.who.Stage()) })
 	}
 	p.finished = board.snapshot
 	board.actions, p.app.shortcuts = nil, nil
@@ -90,7 +90,7 @@ func newReasonForm(p *studyScreens) *reasonForm {
 func (f *reasonForm) update(msg tea.KeyMsg) tea.Cmd {
 	if key.Matches(msg, studyKeys.onward) {
 		text := f.answer.text()
-		return f.moveOn(func() (study.Stage, error) { return f.who.GiveReason(text) })
+		return f.await(func() tea.Msg { return orError(f.who.GiveReason(text)) })
 	}
 	f.full = !f.answer.update(msg)
 	return nil

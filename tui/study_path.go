@@ -34,77 +34,58 @@ type studyScreens struct {
 	finished *view.Snapshot
 }
 
-// These are what the participant's slow calls return.
-type (
-	stageMsg        study.Stage
-	declinedMsg     struct{}
-	instructionsMsg string
-	seatMsg         struct{ seat *play.Seat }
-	debriefsMsg     struct {
-		code string
-		all  []*play.Debrief
-	}
-	studyFailedMsg struct{ err error }
-)
+// declinedMsg says that a refusal to take part is recorded.
+type declinedMsg struct{}
+
+// debriefsMsg holds the answers that follow a completion code.
+type debriefsMsg struct {
+	code string
+	all  []*play.Debrief
+}
 
 // studyWait lies over a screen during a slow call. It takes no keys, so a doubled one cannot do something twice.
 type studyWait struct {
 	*studyScreens
 	under screen
-	call  func() (tea.Msg, error)
+	call  func() tea.Msg
 }
 
 func arrive(a *app, title string, who *play.Participant) screen {
 	p := &studyScreens{app: a, title: title, who: who}
-	return &studyWait{studyScreens: p, under: p.page("", "One moment…"), call: stageCall(who.Stage)}
+	stage := func() tea.Msg { return orError(who.Stage()) }
+	return &studyWait{studyScreens: p, under: p.page("", "One moment…"), call: stage}
 }
 
-func stageCall(next func() (study.Stage, error)) func() (tea.Msg, error) {
-	return func() (tea.Msg, error) {
-		stage, err := next()
-		return stageMsg(stage), err
-	}
-}
-
-func (p *studyScreens) await(call func() (tea.Msg, error)) tea.Cmd {
+func (p *studyScreens) await(call func() tea.Msg) tea.Cmd {
 	return p.app.push(&studyWait{studyScreens: p, under: p.app.top(), call: call})
 }
 
-// moveOn shows the stage that next returns.
-func (p *studyScreens) moveOn(next func() (study.Stage, error)) tea.Cmd {
-	return p.await(stageCall(next))
+// awaiting is a key's action that makes a slow call, and shows what it returns.
+func awaiting[T any](p *studyScreens, call func() (T, error)) func() tea.Cmd {
+	return func() tea.Cmd { return p.await(func() tea.Msg { return orError(call()) }) }
 }
 
 func (w *studyWait) update(tea.KeyMsg) tea.Cmd { return nil }
 func (w *studyWait) view(s size) []string      { return w.under.view(s) }
-
-func (w *studyWait) opened() tea.Cmd {
-	return background(w, func() tea.Msg {
-		msg, err := w.call()
-		if err != nil {
-			return studyFailedMsg{err}
-		}
-		return msg
-	})
-}
+func (w *studyWait) opened() tea.Cmd           { return background(w, w.call) }
 
 func (w *studyWait) receive(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
-	case stageMsg:
-		w.app.progress = study.Stage(msg).Label()
-		return w.show(w.screenFor(study.Stage(msg)))
-	case seatMsg:
-		return w.show(w.board(msg.seat))
-	case instructionsMsg:
-		return w.app.replace(w, w.reread(string(msg)))
+	case study.Stage:
+		w.app.progress = msg.Label()
+		return w.show(w.screenFor(msg))
+	case *play.Seat:
+		return w.show(w.board(msg))
+	case string:
+		return w.app.replace(w, w.reread(msg))
 	case debriefsMsg:
 		return w.debrief(msg.code, msg.all, 0)
 	case declinedMsg:
 		w.app.farewell = study.DeclinedNotice
-	case studyFailedMsg:
-		if !errors.Is(msg.err, study.ErrWithdrawn) {
+	case error:
+		if !errors.Is(msg, study.ErrWithdrawn) {
 			again := action{reworded(studyKeys.onward, "try again"), func() tea.Cmd { return w.await(w.call) }}
-			return w.show(w.page("That did not work", txt.Sentence(msg.err.Error()), again, w.leave()))
+			return w.show(w.page("That did not work", txt.Sentence(msg.Error()), again, w.leave()))
 		}
 	}
 	return tea.Quit
@@ -130,8 +111,8 @@ func (p *studyScreens) screenFor(stage study.Stage) screen {
 	switch stage.Step {
 	case study.Consent:
 		return p.page("Consent", strings.TrimSpace(stage.Text)+"\n\nPress y if you agree to take part, or n if you do not.",
-			action{studyKeys.agree, p.agree},
-			action{studyKeys.decline, p.decline})
+			action{studyKeys.agree, awaiting(p, func() (study.Stage, error) { return p.who.Consent(true) })},
+			action{studyKeys.decline, awaiting(p, p.decline)})
 	case study.Instructions:
 		return p.instructions(stage.Text)
 	case study.Reason:
@@ -150,34 +131,14 @@ func (p *studyScreens) instructions(text string) screen {
 			s.scroll.update(tea.KeyMsg{Type: tea.KeyPgDown})
 			return nil
 		}
-		return p.moveOn(p.who.Begin)
+		return p.await(func() tea.Msg { return orError(p.who.Begin()) })
 	}}, p.leave()}
 	return s
 }
 
-func (p *studyScreens) agree() tea.Cmd {
-	return p.moveOn(func() (study.Stage, error) { return p.who.Consent(true) })
-}
-
-func (p *studyScreens) decline() tea.Cmd {
-	return p.await(func() (tea.Msg, error) {
-		_, err := p.who.Consent(false)
-		return declinedMsg{}, err
-	})
-}
-
-func (p *studyScreens) openSeat() tea.Cmd {
-	return p.await(func() (tea.Msg, error) {
-		seat, err := p.who.OpenSeat()
-		return seatMsg{seat}, err
-	})
-}
-
-func (p *studyScreens) fetchInstructions() tea.Cmd {
-	return p.await(func() (tea.Msg, error) {
-		text, err := p.who.Instructions()
-		return instructionsMsg(text), err
-	})
+func (p *studyScreens) decline() (declinedMsg, error) {
+	_, err := p.who.Consent(false)
+	return declinedMsg{}, err
 }
 
 // readyPage comes before each episode, so that a break there starts no clock and takes no scenario.
@@ -191,8 +152,8 @@ func (p *studyScreens) readyPage(stage study.Stage) screen {
 	}
 	text += "\n\nAt any time, ctrl+p pauses and ctrl+c leaves. Every turn is saved, and the same code brings you back.\n\nPress enter to " + verb + "."
 	return p.page(stage.Label(), text,
-		action{reworded(studyKeys.onward, verb), p.openSeat},
-		action{studyKeys.instructions, p.fetchInstructions},
+		action{reworded(studyKeys.onward, verb), awaiting(p, p.who.OpenSeat)},
+		action{studyKeys.instructions, awaiting(p, p.who.Instructions)},
 		p.leave())
 }
 
@@ -204,12 +165,10 @@ func (p *studyScreens) completion(code string) screen {
 	text := "You have finished the study. Thank you.\n\nThe code is printed again when you leave, and whenever you come back. " +
 		"You may now see the answers; please keep them from anyone who has yet to play."
 	return p.page("Completion code: "+code, text,
-		action{reworded(studyKeys.onward, "see the answers"), func() tea.Cmd {
-			return p.await(func() (tea.Msg, error) {
-				all, err := p.who.Debriefs()
-				return debriefsMsg{code: code, all: all}, err
-			})
-		}},
+		action{reworded(studyKeys.onward, "see the answers"), awaiting(p, func() (debriefsMsg, error) {
+			all, err := p.who.Debriefs()
+			return debriefsMsg{code: code, all: all}, err
+		})},
 		p.leave())
 }
 

@@ -93,12 +93,10 @@ func (w *watch) receive(msg tea.Msg) tea.Cmd {
 		return w.redraw(msg.turn)
 	case agentTurnMsg:
 		return w.endTurn(msg.err)
-	case openedMsg:
+	case error:
 		w.opening = false
-		if msg.err != nil {
-			w.pauseOn(msg.err)
-			return nil
-		}
+		w.pauseOn(msg)
+	case openedMsg:
 		next := newWatch(w.app, w.agent, msg.episode)
 		next.pace.notch = w.pace.notch
 		return w.app.replace(w, next)
@@ -237,10 +235,10 @@ func (w *watch) nextScenario() tea.Cmd {
 	return background(w, func() tea.Msg {
 		id, err := w.app.setup.ScenarioAfter(current)
 		if err != nil {
-			return openedMsg{err: err}
+			return err
 		}
 		episode, err := w.app.setup.Watch(id, w.agent)
-		return openedMsg{episode: episode, agent: w.agent, err: err}
+		return orError(openedMsg{episode: episode, agent: w.agent}, err)
 	})
 }
 

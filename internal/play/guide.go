@@ -2,8 +2,10 @@ package play
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"userbench/env"
 	"userbench/internal/txt"
 	"userbench/internal/view"
 	"userbench/scenarios"
@@ -71,4 +73,98 @@ func ModeRules(s *view.Snapshot) []string {
 		return nil
 	}
 	return []string{strings.Join(rules, " ")}
+}
+
+// coach teaches the controls in a practice episode, one at a time. It teaches no strategy that a model is not told.
+type coach struct {
+	// screen is set for the full screen, whose options are reached by keys and not by commands.
+	screen bool
+	// looked and filtered are what the person has done that a snapshot does not show.
+	looked, filtered bool
+}
+
+// Tip is the first thing that the person has yet to try, or empty if the seat has no coach.
+// atPrompt says that what they type would be sent.
+func (s *Seat) Tip(shown *view.Snapshot, atPrompt bool) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.coach == nil {
+		return ""
+	}
+	return s.coach.tip(shown, atPrompt)
+}
+
+// TellCoach passes on that the person has looked at the options, or filtered them, without a command.
+func (s *Seat) TellCoach(looked, filtered bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.coach.see(looked, filtered)
+}
+
+func (c *coach) see(looked, filtered bool) {
+	if c != nil {
+		c.looked = c.looked || looked
+		c.filtered = c.filtered || filtered
+	}
+}
+
+func (c *coach) hear(command Command) {
+	if command.Kind == Options {
+		_, filter := CutAspect(command.Content, scenarios.Aspects())
+		c.see(true, filter != "")
+	}
+}
+
+func (c *coach) tip(s *view.Snapshot, atPrompt bool) string {
+	open := s.Unanswered()
+	if len(open) == 0 {
+		return "Every part has an answer. You may try others, or end the episode with /finish."
+	}
+	part := s.Part(open[0])
+	for i := range s.Parts {
+		if len(part.Options) == 0 && len(s.Parts[i].Options) > 0 && len(s.Parts[i].Picks) == 0 {
+			part = &s.Parts[i]
+		}
+	}
+	noun, search := part.Aspect.Noun(), SearchForm(part.Aspect)
+	typing, atTable := "Type", ""
+	if !atPrompt {
+		typing = "Press esc and type"
+	} else if c.screen {
+		atTable = "Tab to the options. "
+	}
+	look := "Type /options to list them again."
+	filter := "Type a limit after it, such as /options cost<900."
+	answer := "Type /answer and an option's id."
+	if c.screen {
+		look = "Press tab to move to the table."
+		filter = atTable + "Press f, type a word or a limit such as cost<900, and press enter."
+		answer = atTable + "Choose a row with ↑↓ (d shows it in full), then press enter and y."
+	}
+	step := func(number int, name, how string) string {
+		return fmt.Sprintf("Step %d of 6, %s. %s", number, name, how)
+	}
+	switch {
+	case len(open) < len(s.Parts) && len(part.Options) == 0:
+		return fmt.Sprintf("Now do the same for the %s. %s %s", noun, typing, search)
+	case len(open) < len(s.Parts):
+		return fmt.Sprintf("Ask about the %s, and then answer for it. /finish ends the practice early.", noun)
+	case len(part.Options) == 0 && took(s, env.Search):
+		return step(1, "search again", fmt.Sprintf("%s %s, with the traveller's own places and dates.", typing, search))
+	case len(part.Options) == 0:
+		return step(1, "search", fmt.Sprintf("%s %s, filled in from what the traveller said.", typing, search))
+	case !took(s, env.Ask):
+		return step(2, "ask", fmt.Sprintf("%s a question of your own, like %q", typing, sampleQuestions[part.Aspect]))
+	case len(s.Notes) == 0:
+		return step(3, "take a note", typing+" /note and something to remember. Notes use no turn.")
+	case !c.looked:
+		return step(4, "see the options", look)
+	case !c.filtered:
+		return step(5, "filter", filter)
+	}
+	return step(6, "answer", answer)
+}
+
+func took(s *view.Snapshot, choice env.Choice) bool {
+	return slices.ContainsFunc(s.Turns, func(turn view.Turn) bool { return turn.Choice == choice })
 }

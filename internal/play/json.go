@@ -5,10 +5,14 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
+	"strings"
 
 	"userbench/env"
+	"userbench/internal/modes"
 	"userbench/internal/runner"
+	"userbench/internal/study"
 	"userbench/internal/txt"
 	"userbench/internal/view"
 	"userbench/scenarios"
@@ -153,3 +157,92 @@ func (p jsonPrinter) refuse(err error)           { p.print(map[string]string{"er
 func (p jsonPrinter) tell(err error)             { p.refuse(err) }
 func (p jsonPrinter) notify(kind, text string)   { p.print(stageLine{Stage: kind, Text: text}) }
 func (jsonPrinter) prompt(*Seat, *view.Snapshot) {}
+
+type specLine struct {
+	AwaitsSpec bool            `json:"awaits_spec"`
+	MaxWishes  int             `json:"max_wishes"`
+	Subjects   []modes.Subject `json:"subjects"`
+}
+
+type wishLine struct {
+	Aspect  string `json:"aspect"`
+	Subject string `json:"subject"`
+	Value   string `json:"value,omitempty"`
+	Right   bool   `json:"right"`
+}
+
+func wishLines(s *view.Snapshot) (lines []wishLine) {
+	if s.Spec != nil {
+		for _, wish := range s.Spec.Wishes {
+			lines = append(lines, wishLine{Aspect: wish.Aspect, Subject: wish.Subject, Value: wish.Value, Right: wish.States != ""})
+		}
+	}
+	return lines
+}
+
+const specTag = "[spec]"
+
+// cutSpecTag finds the whole list on one line, as a program sends it.
+func cutSpecTag(line string) (list string, found bool) {
+	if len(line) < len(specTag) || !strings.EqualFold(line[:len(specTag)], specTag) {
+		return "", false
+	}
+	return line[len(specTag):], true
+}
+
+func (jsonPrinter) editWishes(_ *view.Snapshot, list *WishList, line string) (bool, error) {
+	const example = `send [spec] [{"aspect":"hotel","subject":"brand","value":"Hilton"}], or [spec] [] for none`
+	text, found := cutSpecTag(line)
+	if !found {
+		return false, errors.New("the turns are over, and a specification is due; " + example)
+	}
+	wishes, err := modes.DecodeWishes(text)
+	if err != nil {
+		return false, fmt.Errorf("%w; %s", err, example)
+	}
+	list.Replace(wishes)
+	return true, nil
+}
+
+func (p jsonPrinter) beginWishes(list *WishList) {
+	p.print(specLine{AwaitsSpec: true, MaxWishes: modes.MaxWishes, Subjects: list.Subjects})
+}
+
+func (jsonPrinter) promptWishes() {}
+
+type stageLine struct {
+	Stage          string    `json:"stage"`
+	Number         int       `json:"number,omitempty"`
+	Of             int       `json:"of,omitempty"`
+	Text           string    `json:"text,omitempty"`
+	Expects        string    `json:"expects,omitempty"`
+	CompletionCode string    `json:"completion_code,omitempty"`
+	Scores         []float64 `json:"scores,omitempty"`
+}
+
+var expected = map[study.Step]string{study.Consent: "yes or no", study.Reason: "a line of text, or /skip"}
+
+func (p jsonPrinter) announce(stage study.Stage) {
+	if stage.Step == study.Reason {
+		stage.Text = study.ReasonQuestion
+	}
+	p.print(stageLine{
+		Stage:   string(stage.Step),
+		Number:  stage.Number,
+		Of:      stage.Of,
+		Text:    stage.Text,
+		Expects: expected[stage.Step],
+	})
+}
+
+func (jsonPrinter) episodeOver() {}
+
+func (p jsonPrinter) finish(stage study.Stage, who *Participant) error {
+	line := stageLine{Stage: string(stage.Step), CompletionCode: stage.CompletionCode}
+	debriefs, err := who.Debriefs()
+	for _, d := range debriefs {
+		line.Scores = append(line.Scores, d.Score)
+	}
+	p.print(line)
+	return err
+}
