@@ -72,7 +72,7 @@ func (b *board) update(msg tea.KeyMsg) tea.Cmd {
 	case key.Matches(msg, paneKeys.previous):
 		b.focus = (b.focus + paneCount - 1) % paneCount
 	case b.focus == chatPane:
-		b.chat.scroll(motion(msg, b.chat.height))
+		b.chat.back = max(b.chat.back-motion(msg, b.chat.height), 0)
 	case b.focus == trackerPane:
 		b.tracker.update(msg)
 	case key.Matches(msg, optionKeys.filter) && len(b.options.tab().whole.Rows) > 0:
@@ -165,7 +165,10 @@ func (b *board) optionsBox(inner size) box {
 
 func (b *board) header(width int, running time.Duration) string {
 	t, s := b.app.theme, b.snapshot
-	right := questionCount(s) + fmt.Sprintf("turn %d/%d ", len(s.Turns), s.MaxTurns)
+	right := fmt.Sprintf("turn %d/%d ", len(s.Turns), s.MaxTurns)
+	if s.MaxQuestions > 0 {
+		right = fmt.Sprintf("questions %d/%d · ", s.MaxQuestions-s.QuestionsLeft(), s.MaxQuestions) + right
+	}
 	if width >= 100 {
 		right += t.dim.Render(meter(len(s.Turns), s.MaxTurns, 20)) + " "
 	}
@@ -187,14 +190,6 @@ func (b *board) header(width int, running time.Duration) string {
 		}
 	}
 	return spread(left, right, width)
-}
-
-// questionCount is for the header. It is empty if there is no budget.
-func questionCount(s *view.Snapshot) string {
-	if s.MaxQuestions == 0 {
-		return ""
-	}
-	return fmt.Sprintf("questions %d/%d · ", s.MaxQuestions-s.QuestionsLeft(), s.MaxQuestions)
 }
 
 type pane int

@@ -242,12 +242,9 @@ func (b *browser) showChosen(msg chosenMsg) tea.Cmd {
 
 func (b *browser) view(s size) []string {
 	t := b.app.theme
-	footer := []string{hints(t, s.width, append(bindingsOf(b.actions()), helpKey)...)}
-	switch {
-	case b.typing():
+	footer := footerLines(t, b.notice, s.width, append(bindingsOf(b.actions()), helpKey)...)
+	if b.typing() {
 		footer = b.lines(t, s.width, "")
-	case b.notice != "":
-		footer = noticeLines(t, b.notice, s.width)
 	}
 	s.height -= len(footer)
 	frame := box{title: t.strong.Render("Transcripts") + " " + b.title, status: b.count(), lines: b.table(s.inner())}

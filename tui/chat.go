@@ -33,8 +33,6 @@ type chatKey struct {
 	counted, labelled bool
 }
 
-func (c *chat) scroll(by int) { c.back = max(c.back-by, 0) }
-
 func (c *chat) box(t *theme, s *view.Snapshot, inner size) box {
 	if key := (chatKey{inner.width, s.EpisodeID, s.Audience, s.Counted, s.Labelled}); key != c.wrappedFor {
 		c.wrappedFor, c.blocks = key, map[int][]string{}
@@ -68,7 +66,11 @@ var choiceVerbs = map[env.Choice]string{env.Search: "search", env.Ask: "ask", en
 // chatBlock draws a turn; turn 0 is the opening.
 func chatBlock(t *theme, s *view.Snapshot, number, width int) []string {
 	if number == 0 {
-		return openingLines(t, s, width)
+		heading := []string{t.strong.Render("Traveller")}
+		if s.History != "" {
+			heading = append(historyLines(t, s, width), "", t.strong.Render("Traveller, today"))
+		}
+		return slices.Concat(heading, personaLines(t, s, width), wrap(s.Opening, width))
 	}
 	turn := s.Turns[number-1]
 	heading := moveHeading(t, number, speaker(s, turn.By), turn.Choice)
@@ -151,13 +153,4 @@ func (p *playScreen) showHistory() tea.Cmd {
 		content: func(width int) []string { return historyLines(t, s, width) },
 		actions: []action{{bind("enter", "on to today's trip", "enter", "esc"), p.app.pop}},
 	})
-}
-
-// openingLines is the first block of the chat.
-func openingLines(t *theme, s *view.Snapshot, width int) []string {
-	heading := []string{t.strong.Render("Traveller")}
-	if s.History != "" {
-		heading = append(historyLines(t, s, width), "", t.strong.Render("Traveller, today"))
-	}
-	return slices.Concat(heading, personaLines(t, s, width), wrap(s.Opening, width))
 }

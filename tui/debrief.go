@@ -10,7 +10,6 @@ import (
 
 	"userbench/env"
 	"userbench/internal/play"
-	"userbench/internal/runner"
 	"userbench/internal/txt"
 	"userbench/internal/view"
 )
@@ -32,12 +31,6 @@ type soloDebrief struct {
 	*page
 	played   *playScreen
 	starting bool
-}
-
-// nextEpisodeMsg brings the episode that follows a debrief.
-type nextEpisodeMsg struct {
-	episode *runner.Episode
-	err     error
 }
 
 func newSoloDebrief(p *playScreen) *soloDebrief {
@@ -65,18 +58,17 @@ func (d *soloDebrief) startNext() tea.Cmd {
 	d.starting = true
 	return background(d, func() tea.Msg {
 		episode, err := d.app.setup.Play("", viaScreen)
-		return nextEpisodeMsg{episode: episode, err: err}
+		return orError(openedMsg{episode: episode}, err)
 	})
 }
 
 func (d *soloDebrief) receive(msg tea.Msg) tea.Cmd {
 	d.starting = false
-	next := msg.(nextEpisodeMsg)
-	if next.err != nil {
-		d.notice = next.err.Error()
+	if err, failed := msg.(error); failed {
+		d.notice = err.Error()
 		return nil
 	}
-	return d.app.replace(d.played, newSolo(d.app, next.episode, false))
+	return d.app.replace(d.played, newSolo(d.app, msg.(openedMsg).episode, false))
 }
 
 func scoreLines(t *theme, d *play.Debrief, width int) []string {

@@ -74,10 +74,7 @@ func (m *menu) add(shortcut, name, about string, do func() tea.Cmd) {
 
 func (m *menu) view(s size) []string {
 	t := m.app.theme
-	footer := []string{hints(t, s.width, chooseKey, moveKeys.any, m.leave)}
-	if m.notice != "" {
-		footer = noticeLines(t, m.notice, s.width)
-	}
+	footer := footerLines(t, m.notice, s.width, chooseKey, moveKeys.any, m.leave)
 	s.height -= len(footer)
 	inner := s.inner()
 	width := min(inner.width-2, 76)

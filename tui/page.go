@@ -57,10 +57,7 @@ func (p *page) update(msg tea.KeyMsg) tea.Cmd {
 
 func (p *page) view(s size) []string {
 	t := p.app.theme
-	footer := []string{hints(t, s.width, append([]key.Binding{scrollKeys}, bindingsOf(p.actions)...)...)}
-	if p.notice != "" {
-		footer = noticeLines(t, p.notice, s.width)
-	}
+	footer := footerLines(t, p.notice, s.width, append([]key.Binding{scrollKeys}, bindingsOf(p.actions)...)...)
 	s.height -= len(footer)
 	if width := min(s.inner().width, readableWidth); width != p.width {
 		p.width, p.lines = width, p.content(width)
@@ -74,6 +71,14 @@ func noticeLines(t *theme, text string, width int) []string {
 	const most = 4
 	lines := hang(t.cue.Render(" ! "), text, t.cue, width)
 	return lines[:min(len(lines), most)]
+}
+
+// footerLines is a screen's notice if it has one, and otherwise its keys.
+func footerLines(t *theme, notice string, width int, keys ...key.Binding) []string {
+	if notice != "" {
+		return noticeLines(t, notice, width)
+	}
+	return []string{hints(t, width, keys...)}
 }
 
 // newHelp is a page of introductory paragraphs, then a screen's key bindings.

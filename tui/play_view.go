@@ -33,11 +33,7 @@ func (p *playScreen) view(s size) []string {
 		label, placeholder = t.dim.Render(" "+p.prompt.label()+"   "), "esc to type here"
 	}
 	footer := p.prompt.view(t, label, placeholder, size{s.width, min(s.height/6, 6)}, p.focus == chatPane)
-	if p.notice != "" {
-		footer = append(footer, noticeLines(t, p.notice, s.width)...)
-	} else {
-		footer = append(footer, hints(t, s.width, p.keyHints()...))
-	}
+	footer = append(footer, footerLines(t, p.notice, s.width, p.keyHints()...)...)
 	return p.board.view(s, time.Since(p.prompted), footer)
 }
 

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"time"
 
@@ -129,7 +130,9 @@ func (r *replay) receive(msg tea.Msg) tea.Cmd {
 	case *judge.Review:
 		r.review = msg
 	case openedMsg:
-		return r.playBranch(msg.episode)
+		seat, turn := newSolo(r.app, msg.episode, false), len(msg.episode.Transcript().Turns)
+		seat.notice = fmt.Sprintf("This is a branch after turn %d, which no baseline counts. /quit goes back.", turn)
+		return r.app.push(seat)
 	case error:
 		r.notice = txt.Sentence(msg.Error())
 	}

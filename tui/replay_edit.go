@@ -9,7 +9,6 @@ import (
 
 	"userbench/internal/agent"
 	"userbench/internal/judge"
-	"userbench/internal/runner"
 	"userbench/internal/txt"
 )
 
@@ -28,13 +27,6 @@ func (r *replay) takeSeat() tea.Cmd {
 		episode, err := r.app.setup.Branch(log, turn, nil)
 		return orError(openedMsg{episode: episode}, err)
 	})
-}
-
-func (r *replay) playBranch(episode *runner.Episode) tea.Cmd {
-	a, turn := r.app, len(episode.Transcript().Turns)
-	seat := newSolo(a, episode, false)
-	seat.notice = fmt.Sprintf("This is a branch after turn %d, which no baseline counts. /quit goes back.", turn)
-	return a.push(seat)
 }
 
 func (r *replay) chooseAgent() tea.Cmd {

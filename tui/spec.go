@@ -11,7 +11,6 @@ import (
 	"userbench/internal/modes"
 	"userbench/internal/play"
 	"userbench/internal/txt"
-	"userbench/scenarios"
 	"userbench/transcripts"
 )
 
@@ -178,12 +177,4 @@ func (f *specForm) receive(msg tea.Msg) tea.Cmd {
 	}
 	f.play.app.unwind(f)
 	return f.play.showResult("", result)
-}
-
-// aspect is the one that the cursor is in.
-func (f *specForm) aspect() scenarios.Aspect {
-	if row, found := f.selected(); found {
-		return f.subjects[row.subject].Aspect
-	}
-	return ""
 }

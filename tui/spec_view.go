@@ -93,10 +93,11 @@ func (f *specForm) rowText(row specRow, underSubject bool) string {
 // sidePane puts the cursor's aspect first.
 func (f *specForm) sidePane(at size) []string {
 	t, s, inner := f.play.app.theme, f.play.snapshot, at.inner()
+	row, found := f.selected()
 	var lines []string
 	for _, part := range s.Parts {
 		known := append(knownLines(t, s, &part, inner.width), "")
-		if part.Aspect == f.aspect() {
+		if found && part.Aspect == f.subjects[row.subject].Aspect {
 			lines = append(known, lines...)
 		} else {
 			lines = append(lines, known...)

@@ -67,11 +67,9 @@ func relaySizes(ctx context.Context, sizes <-chan [2]int, program *tea.Program) 
 
 // contained turns a panic into the app's error. Bubble Tea would print it on the process's stdout.
 type contained struct {
-	app  *app
+	*app
 	stop context.CancelFunc
 }
-
-func (c contained) Init() tea.Cmd { return c.app.Init() }
 
 func (c contained) Update(msg tea.Msg) (model tea.Model, cmd tea.Cmd) {
 	defer c.recover()

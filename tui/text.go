@@ -64,18 +64,12 @@ func hang(lead, text string, style lipgloss.Style, width int) []string {
 
 // beside joins two blocks of lines side by side; left is padded to its width.
 func beside(left []string, leftWidth int, right []string) []string {
-	joined := make([]string, max(len(left), len(right)))
-	for i := range joined {
-		joined[i] = fit(lineAt(left, i), leftWidth) + lineAt(right, i)
+	height := max(len(left), len(right))
+	joined := padded(left, height)
+	for i, line := range padded(right, height) {
+		joined[i] = fit(joined[i], leftWidth) + line
 	}
 	return joined
-}
-
-func lineAt(lines []string, i int) string {
-	if i >= 0 && i < len(lines) {
-		return lines[i]
-	}
-	return ""
 }
 
 // padded returns exactly height lines.
