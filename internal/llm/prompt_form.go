@@ -126,9 +126,7 @@ func (f Form) read(reply string) (map[string]string, error) {
 
 func (f Form) fill(text string) (map[string]string, error) {
 	var object map[string]json.RawMessage
-	if err := json.Unmarshal([]byte(text), &object); err != nil {
-		return nil, err
-	}
+	_ = json.Unmarshal([]byte(text), &object) // JSONObjects gives only whole objects
 	answer := map[string]string{}
 	for _, field := range f {
 		value, err := field.Read(object[field.Name])

@@ -17,7 +17,6 @@ import (
 	"runtime/debug"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 )
 
@@ -177,8 +176,6 @@ func (h *HTTP) fail(w http.ResponseWriter, err error) {
 	h.reply(w, worded.status, worded)
 }
 
-var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-
 func (h *HTTP) reply(w http.ResponseWriter, status int, value any) {
 	// The clock starts here, since a model traveller may have taken minutes.
 	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(h.patience))
@@ -186,10 +183,8 @@ func (h *HTTP) reply(w http.ResponseWriter, status int, value any) {
 		w.WriteHeader(status)
 		return
 	}
-	body := buffers.Get().(*bytes.Buffer)
-	defer buffers.Put(body)
-	body.Reset()
-	if err := json.NewEncoder(body).Encode(value); err != nil {
+	var body bytes.Buffer
+	if err := json.NewEncoder(&body).Encode(value); err != nil {
 		h.fail(w, err)
 		return
 	}

@@ -1,17 +1,25 @@
+// Package serve lets others play over a connection: agents over HTTP and MCP, and participants over SSH.
 package serve
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"net/http"
 	"path/filepath"
+	"reflect"
+	"strings"
 	"sync"
 	"time"
+	"unicode/utf8"
 
 	"userbench/env"
 	"userbench/internal/runner"
 	"userbench/internal/setup"
+	"userbench/internal/txt"
 	"userbench/scenarios"
 	"userbench/transcripts"
 )
@@ -215,4 +223,68 @@ func (p *Pool) warn(text string) {
 	if p.setup.Warn != nil {
 		p.setup.Warn(text)
 	}
+}
+
+const (
+	// unnamed is the config's default player, which tells no agent from another.
+	unnamed     = "agent"
+	maxName     = 100
+	maxAttempts = 100
+)
+
+// player says who is starting an episode. client is what their software says of itself.
+func (p *Pool) player(request startRequest, client string) (transcripts.Actor, error) {
+	name := cmp.Or(strings.TrimSpace(request.Player), p.setup.Config.Serve.Player, unnamed)
+	if utf8.RuneCountInString(name) > maxName || txt.Line(name) != name {
+		return transcripts.Actor{}, badRequest("player must be one line of plain text, of at most %d characters", maxName)
+	}
+	if request.Attempts < 1 || request.Attempts > maxAttempts {
+		return transcripts.Actor{}, badRequest("attempts is %d; set it between 1 and %d", request.Attempts, maxAttempts)
+	}
+	origin := ""
+	if name == unnamed {
+		// A digest keeps whatever the client put in its header out of transcripts.
+		origin = fmt.Sprintf("session=%.4x", sha256.Sum256([]byte(p.session+client)))
+	}
+	return transcripts.OutsideAgent(name, origin, request.Attempts), nil
+}
+
+// startKey is an idempotency key within one client's own, since two agents may well both count from 1.
+type startKey struct{ client, player, key string }
+
+type keyedStart struct {
+	request startRequest
+	episode func() (*hosted, error)
+}
+
+// startOnce opens one episode for a key however often it is asked, for as long as the pool keeps that episode.
+func (p *Pool) startOnce(request startRequest, client, key string) (*hosted, error) {
+	if key == "" {
+		return p.start(request, client, startKey{})
+	}
+	if err := checkKey(key); err != nil {
+		return nil, err
+	}
+	scoped := startKey{client: client, player: request.Player, key: key}
+	fresh := &keyedStart{request: request, episode: sync.OnceValues(func() (*hosted, error) {
+		h, err := p.start(request, client, scoped)
+		if err != nil {
+			p.starts.Delete(scoped)
+		}
+		return h, err
+	})}
+	stored, _ := p.starts.LoadOrStore(scoped, fresh)
+	first := stored.(*keyedStart)
+	if !reflect.DeepEqual(first.request, request) {
+		return nil, refuse(http.StatusUnprocessableEntity, "key_reused",
+			"that idempotency key started another episode; give each start a key of its own")
+	}
+	return first.episode()
+}
+
+func checkKey(key string) error {
+	if len(key) > maxKey {
+		return badRequest("the idempotency key has %d bytes; shorten it to %d", len(key), maxKey)
+	}
+	return nil
 }

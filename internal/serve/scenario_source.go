@@ -65,11 +65,10 @@ func (s *scenarioSource) load(id string) (*scenarios.Scenario, error) {
 }
 
 func (s *scenarioSource) named(id string) (*scenarios.Scenario, error) {
-	unknown := func() error {
-		return refuse(http.StatusBadRequest, "no_scenario", "the server has no scenario %.200q; list its scenarios, and use one of their ids", id)
-	}
+	unknown := refuse(http.StatusBadRequest, "no_scenario",
+		"the server has no scenario %.200q; list its scenarios, and use one of their ids", id)
 	if len(id) > maxID {
-		return nil, unknown()
+		return nil, unknown
 	}
 	scenario, err := s.load(id)
 	if err == nil {
@@ -80,7 +79,7 @@ func (s *scenarioSource) named(id string) (*scenarios.Scenario, error) {
 	if all != nil && slices.ContainsFunc(all.entries, func(e scenarios.Entry) bool { return e.ID == id }) {
 		return nil, err
 	}
-	return nil, unknown()
+	return nil, unknown
 }
 
 // rotation fills in what a client left out from the server's own selection.
@@ -112,8 +111,13 @@ func (s *scenarioSource) rotation(envs []string, split string) (*rotation, error
 	if err != nil {
 		return nil, err
 	}
+	var held []string
+	for _, entry := range all.entries {
+		held = append(held, entry.Env)
+	}
+	slices.Sort(held)
 	return nil, refuse(http.StatusBadRequest, "no_scenario", "the server's data lacks scenarios for envs %.40q in split %s; try another split, or the envs %s",
-		selection.Envs, selection.Split, strings.Join(all.envs(), ", "))
+		selection.Envs, selection.Split, strings.Join(slices.Compact(held), ", "))
 }
 
 func (s *scenarioSource) rotationOf(selection scenarios.Selection) (*rotation, error) {
@@ -128,15 +132,6 @@ func (s *scenarioSource) rotationOf(selection scenarios.Selection) (*rotation, e
 		}
 		return made, nil
 	})
-}
-
-func (r *rotation) envs() []string {
-	var envs []string
-	for _, entry := range r.entries {
-		envs = append(envs, entry.Env)
-	}
-	slices.Sort(envs)
-	return slices.Compact(envs)
 }
 
 type listRequest struct {

@@ -2,16 +2,23 @@ package serve
 
 import (
 	"context"
+	"crypto/ed25519"
+	"encoding/pem"
 	"errors"
+	"fmt"
 	"io"
+	"io/fs"
 	"log"
 	"net"
+	"os"
 	"sync"
 	"time"
 
 	"github.com/charmbracelet/ssh"
 	"github.com/charmbracelet/wish"
 	gossh "golang.org/x/crypto/ssh"
+
+	"userbench/internal/txt"
 )
 
 // SSHConfig is what a server offers, and to whom.
@@ -80,7 +87,8 @@ func SSH(ctx context.Context, listener net.Listener, c SSHConfig) error {
 	running, stop := context.WithCancel(ctx)
 	defer stop()
 	s := &server{SSHConfig: c, running: running, guesses: newThrottle(c.Limits.PerAddress, c.Limits.Overall)}
-	s.lobby.limit, s.seats.limit = c.Limits.Waiting, c.Limits.Seats
+	s.lobby.limit = c.Limits.Waiting
+	s.seats = seats{limit: c.Limits.Seats, taken: map[string]*place{}}
 	protocol, err := wish.NewServer(
 		wish.WithVersion("userbench"),
 		wish.WithPasswordAuth(s.checkCode),
@@ -131,7 +139,13 @@ func (s *server) accept(listener net.Listener, protocol *ssh.Server) error {
 			defer s.contain("a connection")
 			defer s.lobby.leave(c)
 			defer c.hangUp()
-			defer context.AfterFunc(s.running, func() { c.hangUpOnceUnseated(s.Limits.Grace) })()
+			defer context.AfterFunc(s.running, func() {
+				// A person who is at the program has a moment to get their terminal back.
+				if c.seated.Load() {
+					time.Sleep(s.Limits.Grace)
+				}
+				c.hangUp()
+			})()
 			protocol.HandleConn(c)
 		})
 	}
@@ -179,4 +193,39 @@ func (g *group) wait() {
 	g.closed = true
 	g.mu.Unlock()
 	g.running.Wait()
+}
+
+// HostKey reads the private key at path, and makes one first if there is none. Only its owner may read the file.
+func HostKey(path string) (gossh.Signer, error) {
+	const sizeLimit = 1 << 20
+	text, err := txt.ReadFile(path, sizeLimit)
+	if errors.Is(err, fs.ErrNotExist) {
+		text, err = writeHostKey(path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	key, err := gossh.ParsePrivateKey(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s is not a usable host key (%w); restore it from a copy, or delete it to make a new one, which returning participants' ssh will warn of", path, err)
+	}
+	// Copying a study's folder can loosen the mode.
+	if info, err := os.Stat(path); err == nil && info.Mode().Perm()&0o077 != 0 {
+		if err := os.Chmod(path, hostKeyMode); err != nil {
+			return nil, txt.Explain(path, err)
+		}
+	}
+	return key, nil
+}
+
+const hostKeyMode = 0o600
+
+func writeHostKey(path string) ([]byte, error) {
+	_, key, _ := ed25519.GenerateKey(nil) // the system's randomness never fails
+	block, err := gossh.MarshalPrivateKey(key, "")
+	if err != nil {
+		return nil, err
+	}
+	text := pem.EncodeToMemory(block)
+	return text, txt.ReplaceFile(path, text, hostKeyMode)
 }

@@ -2,6 +2,7 @@ package study
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"slices"
 	"strconv"
@@ -91,18 +92,15 @@ func (r *results) episodesCSV(identifying bool) []byte {
 				continue
 			}
 			with, without := r.scores(e)
-			id, reason := anonymousID(e.ID), ""
+			id, reason := anonymousID(e.ID), cmp.Or(who.Assigned[i].Reason, new(""))
 			if identifying {
 				id = e.ID
-			}
-			if given := who.Assigned[i].Reason; given != nil && identifying {
-				reason = *given
 			}
 			row := []string{who.Pseudonym, string(e.Player.Kind), strconv.Itoa(i + 1), id, exportedName(e.Path),
 				e.Scenario, e.Env, scenarios.Tier(e.Env), only(identifying, e.Started.Format(time.RFC3339)),
 				e.Via, string(e.Status), e.Excluded, with, without}
 			row = append(row, counts(len(e.Turns), turnsOf(*e, env.Search), turnsOf(*e, env.Ask))...)
-			rows = append(rows, append(row, figure(e.Elapsed.Seconds()), reason))
+			rows = append(rows, append(row, figure(e.Elapsed.Seconds()), only(identifying, *reason)))
 		}
 	}
 	return encodeCSV(rows)

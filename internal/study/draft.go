@@ -9,7 +9,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"userbench/internal/report"
 	"userbench/internal/txt"
@@ -73,11 +77,8 @@ func exportedName(transcript string) string {
 func (d *draft) copyTranscripts(s *Study, l *ledger, of snapshot) ([]string, error) {
 	programs := map[string]bool{}
 	for _, who := range l.People {
-		for _, name := range s.filesOf(who) {
+		for _, name := range s.begunFiles(s.path(episodesFolder), who) {
 			source := s.path(episodesFolder, name)
-			if isUnbegun(source) {
-				continue
-			}
 			content, err := txt.ReadRaw(source, storedLimit)
 			if err != nil {
 				return nil, err
@@ -140,4 +141,105 @@ func (d *draft) addTables(r *results, programs []string, identifying bool) error
 		d.names = append(d.names, name)
 	}
 	return nil
+}
+
+// noTime stands for every clock time in an anonymous transcript.
+const noTime = "1970-01-01T00:00:00Z"
+
+// anonymousID is an episode's id without the time that it starts with.
+func anonymousID(id string) string { return "episode-" + id[strings.LastIndexByte(id, '-')+1:] }
+
+// anonymous takes notes, thoughts, clock times and the words of errors out of a sound transcript.
+// It edits the lines in place, so each turn keeps the check that it was recorded with.
+func anonymous(transcript []byte) (out []byte) {
+	for line := range bytes.Lines(transcript) {
+		switch gjson.GetBytes(line, "type").Str {
+		case "note":
+			continue
+		case "header":
+			line = replaceField(line, "id", anonymousID(gjson.GetBytes(line, "id").Str))
+			line = replaceField(line, "started", noTime)
+		case "turn":
+			line = replaceField(line, "thought", "")
+		case "error":
+			// It can name an address, or a path with the researcher's name in it.
+			line = replaceField(line, "message", "the step failed")
+		}
+		out = append(out, replaceField(line, "at", noTime)...)
+	}
+	return out
+}
+
+// replaceField leaves a record that lacks the field as it is.
+func replaceField(record []byte, name, text string) []byte {
+	old := gjson.GetBytes(record, name)
+	if !old.Exists() {
+		return record
+	}
+	return slices.Concat(record[:old.Index], []byte(strconv.Quote(text)), record[old.Index+len(old.Raw):])
+}
+
+// snapshot is a study at one moment: for each person who had consented, the number of lines in each of
+// their transcripts. Transcripts only grow, so that is enough to work an export's figures out again.
+type snapshot map[string]map[string]int
+
+// snapshot takes the study as it stood at a time, or as it stands if the time is zero.
+func (s *Study) snapshot(l *ledger, at time.Time) (snapshot, error) {
+	isLater := func(t time.Time) bool { return !at.IsZero() && t.After(at) }
+	taken := snapshot{}
+	for _, who := range l.People {
+		if who.Consented.IsZero() || isLater(who.Consented) {
+			continue
+		}
+		taken[who.Pseudonym] = map[string]int{}
+		for _, name := range s.begunFiles(s.path(episodesFolder), who) {
+			content, err := txt.ReadRaw(s.path(episodesFolder, name), storedLimit)
+			if err != nil {
+				return nil, err
+			}
+			for line := range bytes.Lines(content) {
+				if isLater(gjson.GetBytes(line, "at").Time()) || isLater(gjson.GetBytes(line, "started").Time()) {
+					break
+				}
+				taken[who.Pseudonym][filepath.Base(name)]++
+			}
+		}
+	}
+	return taken, nil
+}
+
+// cut returns as much of a transcript as the snapshot has. name is its path from the episodes folder.
+func (t snapshot) cut(name string, content []byte) []byte {
+	lines := slices.Collect(bytes.Lines(content))
+	return slices.Concat(lines[:min(len(lines), t[filepath.Dir(name)][filepath.Base(name)])]...)
+}
+
+// rewind returns a copy of the ledger without the people and the episodes that came after the snapshot.
+func (s *Study) rewind(l *ledger, to snapshot) *ledger {
+	earlier := *l
+	earlier.People = nil
+	for _, now := range l.People {
+		who := *now
+		lines, consented := to[who.Pseudonym]
+		if !consented {
+			who = person{Pseudonym: who.Pseudonym, Declined: who.Declined}
+		}
+		for n := len(who.Assigned); n > 0; n-- {
+			name := episodeFile(who.Pseudonym, n)
+			if lines[filepath.Base(name)] > 0 || isUnbegun(s.path(episodesFolder, name)) {
+				break
+			}
+			who.Assigned, who.Completion = who.Assigned[:n-1], ""
+		}
+		if n := len(who.Assigned); n > 0 {
+			name := episodeFile(who.Pseudonym, n)
+			content, _ := txt.ReadRaw(s.path(episodesFolder, name), storedLimit) // results names one that cannot be read
+			if t, err := transcripts.Parse(name, to.cut(name, content)); err == nil && t.Status() != transcripts.Finished {
+				who.Assigned, who.Completion = slices.Clone(who.Assigned), ""
+				who.Assigned[n-1].Finished, who.Assigned[n-1].Reason = false, nil
+			}
+		}
+		earlier.People = append(earlier.People, &who)
+	}
+	return &earlier
 }

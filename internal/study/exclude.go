@@ -131,8 +131,9 @@ func (h homes) of(folder string) (found home, err error) {
 // The notes must be shown with the figures.
 func Screen(episodes []report.Episode) (screened []report.Episode, notes []string, err error) {
 	known, live := homes{}, map[string]bool{}
+	// A copy that kept its id stands for an anonymous one, which report would take for a second try.
+	named := map[string]bool{}
 	var exported, strays []report.Episode
-	var ruled []string
 	for _, e := range episodes {
 		if studyOf(e) == "" {
 			screened = append(screened, e)
@@ -146,6 +147,9 @@ func Screen(episodes []report.Episode) (screened []report.Episode, notes []strin
 			strays = append(strays, e)
 		case home.screen == nil:
 			exported = append(exported, e)
+			if id := anonymousID(e.ID); id != e.ID {
+				named[id] = true
+			}
 		default:
 			if rule := home.screen.rule(e); rule != "" {
 				e.Excluded = rule
@@ -154,18 +158,12 @@ func Screen(episodes []report.Episode) (screened []report.Episode, notes []strin
 			live[anonymousID(e.ID)] = true
 		}
 	}
-	// A copy that kept its id stands for an anonymous one, which report would take for a second try.
-	named := map[string]bool{}
-	for _, e := range exported {
-		if id := anonymousID(e.ID); id != e.ID {
-			named[id] = true
-		}
-	}
 	for _, e := range exported {
 		if !live[anonymousID(e.ID)] && !named[e.ID] {
 			screened = append(screened, e)
 		}
 	}
+	var ruled []string
 	for _, e := range screened {
 		if studyOf(e) != "" && slices.Contains(ruleNames, e.Excluded) {
 			ruled = append(ruled, studyOf(e))

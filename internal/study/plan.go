@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -32,10 +33,8 @@ type plan struct {
 }
 
 func (p *plan) scenario(id string) *scenarios.Scenario {
-	for _, scenario := range p.Scenarios {
-		if scenario.ID == id {
-			return scenario
-		}
+	if i := slices.IndexFunc(p.Scenarios, func(s *scenarios.Scenario) bool { return s.ID == id }); i >= 0 {
+		return p.Scenarios[i]
 	}
 	return nil
 }
@@ -101,11 +100,9 @@ func (p *plan) validate(settings Settings) error {
 	if p.ID == "" || len(p.Design) == 0 || len(p.Scenarios) < settings.People.Episodes || len(p.Practice) != settings.People.Practice {
 		return errors.New("it lacks its id, its design or some of its scenarios")
 	}
-	for _, list := range [][]*scenarios.Scenario{p.Scenarios, p.Practice} {
-		for _, scenario := range list {
-			if scenario == nil || len(scenario.Parts) == 0 {
-				return errors.New("a scenario is empty")
-			}
+	for _, scenario := range slices.Concat(p.Scenarios, p.Practice) {
+		if scenario == nil || len(scenario.Parts) == 0 {
+			return errors.New("a scenario is empty")
 		}
 	}
 	return nil

@@ -105,8 +105,24 @@ func (r *results) status() *Status {
 		p := Participant{Person: who.Pseudonym, Assigned: len(who.Assigned), CompletionCode: who.Completion}
 		for i, e := range r.played(who) {
 			a := who.Assigned[i]
-			if c := coverage[a.Scenario]; c != nil {
-				r.tally(&st.Episodes, c, &p, a, e, episodeFile(who.Pseudonym, i+1))
+			switch c := coverage[a.Scenario]; {
+			case c == nil:
+			case isFinished(e):
+				st.Episodes.Finished++
+				c.Finished++
+				p.Finished++
+				if e.Player.Kind != transcripts.Human {
+					st.Episodes.ByScript++
+				} else if e.Standing == report.Scored {
+					c.Scored++
+				}
+			case a.Finished:
+				// It is listed as damaged.
+			case r.study.covers(a, filepath.Join(r.folder, episodeFile(who.Pseudonym, i+1))):
+				st.Episodes.InProgress++
+				c.InProgress++
+			default:
+				st.Episodes.Abandoned++
 			}
 		}
 		if st.People.Consented++; p.Finished == r.study.Settings.People.Episodes {
@@ -119,26 +135,6 @@ func (r *results) status() *Status {
 	}
 	st.Episodes.MedianSeconds = r.medianSeconds()
 	return st
-}
-
-func (r *results) tally(counts *EpisodeCounts, c *Coverage, p *Participant, a assignment, e *report.Episode, name string) {
-	switch {
-	case isFinished(e):
-		counts.Finished++
-		c.Finished++
-		p.Finished++
-		if e.Player.Kind != transcripts.Human {
-			counts.ByScript++
-		} else if e.Standing == report.Scored {
-			c.Scored++
-		}
-	case a.Finished:
-		// It is listed as damaged.
-	case r.study.covers(a, filepath.Join(r.folder, name)):
-		counts.InProgress, c.InProgress = counts.InProgress+1, c.InProgress+1
-	default:
-		counts.Abandoned++
-	}
 }
 
 func (r *results) medianSeconds() *float64 {
@@ -172,3 +168,111 @@ func (r *results) notes() []string {
 	}
 	return notes
 }
+
+// results joins the ledger to the transcripts in one folder: the study's own, or an export's copies.
+type results struct {
+	study  *Study
+	plan   *plan
+	ledger *ledger
+	folder string
+	// with and without are the report with and without the exclusion rules.
+	with, without *report.Report
+	// records holds the episodes of with, by path from folder.
+	records map[string]*report.Episode
+	// rules gives the rule that leaves an episode out, by path from folder.
+	rules map[string]string
+	// unscreened gives how each episode counts without the rules, likewise.
+	unscreened map[string]report.Standing
+}
+
+func (s *Study) results(ctx context.Context, l *ledger, folder string) (r *results, err error) {
+	r = &results{
+		study: s, ledger: l, folder: folder,
+		records: map[string]*report.Episode{}, rules: map[string]string{}, unscreened: map[string]report.Standing{},
+	}
+	if r.plan, err = s.plan(); err != nil {
+		return nil, err
+	}
+	screen, err := r.plan.screen(folder)
+	if err != nil {
+		return nil, damaged(s.path(frozenFile), err)
+	}
+	episodes, unusable, err := r.load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if r.without, err = report.Build(episodes, unusable, report.Options{}); err != nil {
+		return nil, err
+	}
+	for i, e := range episodes {
+		if rule := screen.rule(e); rule != "" {
+			episodes[i].Excluded, r.rules[e.Path] = rule, rule
+		}
+	}
+	if r.with, err = report.Build(episodes, unusable, report.Options{}); err != nil {
+		return nil, err
+	}
+	for _, e := range r.with.Records {
+		r.records[e.Path] = e
+	}
+	for _, e := range r.without.Records {
+		r.unscreened[e.Path] = e.Standing
+	}
+	return r, nil
+}
+
+// load gives paths from the folder, so that none of this computer's gets into an export.
+func (r *results) load(ctx context.Context) (episodes []report.Episode, unusable []report.Damaged, err error) {
+	var paths []string
+	for _, who := range r.ledger.People {
+		for _, name := range r.study.begunFiles(r.folder, who) {
+			paths = append(paths, filepath.Join(r.folder, name))
+		}
+		for i, a := range who.Assigned {
+			if name := episodeFile(who.Pseudonym, i+1); a.Finished && isUnbegun(filepath.Join(r.folder, name)) {
+				unusable = append(unusable, report.Damaged{Path: name, Problem: name + " was finished, and is now missing or empty; restore it from a copy"})
+			}
+		}
+	}
+	episodes, damaged, err := report.Load(ctx, paths...)
+	prefix := filepath.Clean(r.folder) + string(filepath.Separator)
+	for i := range episodes {
+		episodes[i].Path = strings.TrimPrefix(episodes[i].Path, prefix)
+	}
+	for _, file := range damaged {
+		unusable = append(unusable, report.Damaged{Path: strings.TrimPrefix(file.Path, prefix), Problem: strings.ReplaceAll(file.Problem, prefix, "")})
+	}
+	return episodes, unusable, err
+}
+
+// begunFiles names the transcripts that a person has begun in a folder.
+func (s *Study) begunFiles(folder string, who *person) (names []string) {
+	if who.Instructed {
+		for i := range s.Settings.People.Practice {
+			names = append(names, practiceFile(who.Pseudonym, i+1))
+		}
+	}
+	for i := range who.Assigned {
+		names = append(names, episodeFile(who.Pseudonym, i+1))
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return isUnbegun(filepath.Join(folder, name)) })
+}
+
+// humans is the group of the study's people, or nil if it has no score.
+func (r *results) humans(of *report.Report) *report.Group {
+	if i := slices.IndexFunc(of.Groups, func(g *report.Group) bool { return g.Kind == transcripts.Human && g.Score != nil }); i >= 0 {
+		return of.Groups[i]
+	}
+	return nil
+}
+
+// played lists a person's counted episodes in order. One that has no sound transcript is nil.
+func (r *results) played(who *person) []*report.Episode {
+	episodes := make([]*report.Episode, len(who.Assigned))
+	for i := range episodes {
+		episodes[i] = r.records[episodeFile(who.Pseudonym, i+1)]
+	}
+	return episodes
+}
+
+func isFinished(e *report.Episode) bool { return e != nil && e.Status == transcripts.Finished }

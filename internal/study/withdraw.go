@@ -68,7 +68,12 @@ func Withdraw(ctx context.Context, dir, code, pseudonym string) (w Withdrawal, e
 			return err
 		}
 		for _, x := range countable {
-			w.Uncounted = errors.Join(w.Uncounted, x.recount(ctx, s, l))
+			// The totals cover the episodes that the export holds, and none that were played since.
+			d, err := s.draft(ctx, l, x.Holds, x.Identifying)
+			if err == nil {
+				_, err = x.update(d, totals)
+			}
+			w.Uncounted = errors.Join(w.Uncounted, err)
 		}
 		return nil
 	})

@@ -1,7 +1,8 @@
 package study
 
 import (
-	"context"
+	"bytes"
+	"encoding/csv"
 	"maps"
 	"os"
 	"path/filepath"
@@ -77,7 +78,7 @@ func (x *export) removeRows(name string, isChosen func(cell string) bool) (found
 	return true, notWritten(txt.ReplaceFile(path, rest, info.Mode().Perm()))
 }
 
-// leave takes someone out of an export, and erases the unedited totals that count them. recount writes those again.
+// leave takes someone out of an export, and erases the unedited totals that count them. Withdraw writes those again.
 func (w *Withdrawal) leave(x *export, aliases []string) error {
 	_, held := x.Holds[w.Pseudonym]
 	unsure, err := x.remove(w.Pseudonym, aliases)
@@ -102,15 +103,6 @@ func (w *Withdrawal) leave(x *export, aliases []string) error {
 	return x.save()
 }
 
-// recount writes the totals of the episodes that an export holds, and brings in none that were played since.
-func (x *export) recount(ctx context.Context, s *Study, l *ledger) error {
-	d, err := s.draft(ctx, l, x.Holds, x.Identifying)
-	if err == nil {
-		_, err = x.update(d, totals)
-	}
-	return err
-}
-
 // exports finds those inside the study. The usual folder counts even if it is a link or has lost its marker.
 func (s *Study) exports(l *ledger) (found []*export, err error) {
 	usual := s.path(exportFolder)
@@ -124,4 +116,53 @@ func (s *Study) exports(l *ledger) (found []*export, err error) {
 		return nil
 	})
 	return found, err
+}
+
+// withoutRows cuts the rows that have a chosen cell out of a table, and leaves every other byte as it is.
+// A spreadsheet may have saved the table with another separator, line end or encoding.
+func withoutRows(table []byte, isChosen func(cell string) bool) (out []byte) {
+	text, start, width := narrowed(table)
+	if !bytes.Contains(text, []byte("\n")) {
+		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+	}
+	head, _, _ := bytes.Cut(bytes.TrimLeft(text, "\r\n"), []byte("\n"))
+	reader := csv.NewReader(bytes.NewReader(text))
+	reader.LazyQuotes, reader.FieldsPerRecord = true, -1
+	reader.Comma = slices.MaxFunc([]rune(",;\t|"), func(a, b rune) int {
+		return bytes.Count(head, []byte{byte(a)}) - bytes.Count(head, []byte{byte(b)})
+	})
+	out = append(out, table[:start]...)
+	for from := start; ; {
+		row, err := reader.Read()
+		if err != nil {
+			return append(out, table[from:]...)
+		}
+		to := start + width*int(reader.InputOffset())
+		if !slices.ContainsFunc(row, func(cell string) bool { return isChosen(strings.ToLower(strings.TrimSpace(cell))) }) {
+			out = append(out, table[from:to]...)
+		}
+		from = to
+	}
+}
+
+// narrowed gives a byte for each unit of a file after its byte-order mark, so that ASCII can be found in it
+// without decoding the rest. The units begin at start, and each is width bytes.
+func narrowed(raw []byte) (text []byte, start, width int) {
+	low := 0
+	switch {
+	case bytes.HasPrefix(raw, []byte("\xef\xbb\xbf")):
+		return raw[3:], 3, 1
+	case bytes.HasPrefix(raw, []byte("\xfe\xff")):
+		low = 1
+	case !bytes.HasPrefix(raw, []byte("\xff\xfe")):
+		return raw, 0, 1
+	}
+	for i := 2; i+1 < len(raw); i += 2 {
+		if raw[i+1-low] == 0 {
+			text = append(text, raw[i+low])
+		} else {
+			text = append(text, '?')
+		}
+	}
+	return text, 2, 2
 }
