@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -125,7 +126,8 @@ func LoadRecords(transcriptPaths []string) (records []*Record, faults []Fault) {
 	}
 	fillEndpoints(all)
 	for _, r := range all {
-		if key := r.key(); r.supersedes(kept[key]) {
+		key := r.key()
+		if old := kept[key]; old == nil || cmp.Or(len(r.Orders)-len(old.Orders), r.At.Compare(old.At)) > 0 {
 			kept[key] = r
 		}
 	}
@@ -161,10 +163,6 @@ func earlierNames(judge transcripts.Actor) []transcripts.Actor {
 	return []transcripts.Actor{judge, capped}
 }
 
-func (r *Record) supersedes(other *Record) bool {
-	return other == nil || len(r.Orders) > len(other.Orders) || len(r.Orders) == len(other.Orders) && r.At.After(other.At)
-}
-
 func parseRecord(path string, text []byte) (*Record, error) {
 	if err := txt.DocumentLimits.CheckJSON(text); err != nil {
 		return nil, txt.Explain(path, err)
@@ -175,20 +173,16 @@ func parseRecord(path string, text []byte) (*Record, error) {
 		return nil, fmt.Errorf("%s has format version %d; upgrade userbench", path, r.Version)
 	}
 	if err == nil {
-		r.normalise()
+		r.Judge.Kind, r.Prefers = fold(r.Judge.Kind), fold(r.Prefers)
+		for i := range r.Orders {
+			r.Orders[i].Choice = fold(r.Orders[i].Choice)
+		}
 		err = r.validate()
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s is not a sound comparison (%w); correct it, or delete it and judge the pair again", path, err)
 	}
 	return &r, nil
-}
-
-func (r *Record) normalise() {
-	r.Judge.Kind, r.Prefers = fold(r.Judge.Kind), fold(r.Prefers)
-	for i := range r.Orders {
-		r.Orders[i].Choice = fold(r.Orders[i].Choice)
-	}
 }
 
 func (r *Record) validate() error {
@@ -217,4 +211,59 @@ func (r *Record) removeBeside(transcript string) error {
 		return txt.Explain(path, err)
 	}
 	return nil
+}
+
+// Ballot is where one person says which of two episodes they prefer. In its methods, A is the left and B the right.
+type Ballot struct {
+	blank Record
+	// home is the transcript that the record goes beside, and away the other.
+	home, away string
+	swapped    bool
+}
+
+// NewBallot refuses two episodes that cannot be weighed against each other.
+func NewBallot(person string, left, right Side) (*Ballot, error) {
+	if err := checkSides(left, right); err != nil {
+		return nil, err
+	}
+	swapped := left.ID > right.ID
+	if swapped {
+		left, right = right, left
+	}
+	judge := transcripts.Actor{Kind: transcripts.Human, Name: person}
+	blank := Record{A: left.ID, B: right.ID, Scenario: left.Scenario.ID, Judge: judge, Persona: left.Modes.Persona}
+	return &Ballot{blank: blank, home: left.Path, away: right.Path, swapped: swapped}, nil
+}
+
+// Path is the file that Put writes.
+func (b *Ballot) Path() string { return b.blank.pathBeside(b.home) }
+
+func (b *Ballot) turned(choice Choice) Choice {
+	if b.swapped {
+		return choice.Swapped()
+	}
+	return choice
+}
+
+// Get is empty if the person has not said.
+func (b *Ballot) Get() (Choice, error) {
+	for _, transcript := range []string{b.home, b.away} {
+		switch r, _, err := load(b.blank.pathBeside(transcript), sizeLimit, parseRecord); {
+		case err == nil:
+			return b.turned(r.Prefers), nil
+		case !errors.Is(err, fs.ErrNotExist):
+			return "", err
+		}
+	}
+	return "", nil
+}
+
+// Put saves A, B or Neither in place of what the person said before. An empty choice only removes that.
+func (b *Ballot) Put(choice Choice) error {
+	if choice == "" {
+		return errors.Join(b.blank.removeBeside(b.home), b.blank.removeBeside(b.away))
+	}
+	r := b.blank
+	r.Prefers = b.turned(choice)
+	return r.saveBeside(b.home)
 }

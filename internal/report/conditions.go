@@ -1,6 +1,8 @@
 package report
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"maps"
 	"reflect"
@@ -202,4 +204,74 @@ func withoutDefaults(c Conditions) string {
 		return strings.TrimPrefix(brief.String()+"; other rules at their defaults", "; ")
 	}
 	return brief.String()
+}
+
+// modesOf is empty for the standard game. Drawn personas are one population, which --by can split.
+func modesOf(t *transcripts.Transcript) string {
+	var on []string
+	if persona := t.Modes.Persona; persona != nil {
+		var facets []string
+		for _, name := range sortedKeys(persona.Facets) {
+			facets = append(facets, name+":"+persona.Facets[name])
+		}
+		if persona.Drawn {
+			facets = []string{"random"}
+		}
+		on = append(on, "persona("+strings.Join(facets, " ")+")")
+	}
+	if t.Modes.Experience {
+		on = append(on, "experience")
+	}
+	if t.Modes.History != nil {
+		on = append(on, "history")
+	}
+	if t.Modes.Spec {
+		on = append(on, "spec")
+	}
+	return strings.Join(on, "+")
+}
+
+// shortDigest ends each text with a zero byte. Published labels depend on its value.
+func shortDigest(texts ...string) string {
+	digest := sha256.New()
+	for _, text := range texts {
+		digest.Write([]byte(text + "\x00"))
+	}
+	return hex.EncodeToString(digest.Sum(nil)[:4])
+}
+
+// unknownSplit is for a scenario that was in one of the paper's splits, in a transcript that does not say which.
+const unknownSplit = "unknown"
+
+// splitOf is empty for data that has no splits.
+func splitOf(t *transcripts.Transcript) string {
+	name := t.Scenario.KnownSplit()
+	if name == "" && t.Scenario.Paper != nil {
+		return unknownSplit
+	}
+	return name
+}
+
+// learnSplits fills in an unknown split from any other episode of the same scenario.
+func learnSplits(episodes []*Episode) {
+	for _, same := range collect(episodes, func(e *Episode) string { return e.Conditions["suite"] + " " + e.Content }) {
+		known := slices.IndexFunc(same, func(e *Episode) bool { return e.Split != "" && e.Split != unknownSplit })
+		for _, e := range same {
+			if known >= 0 && e.Split == unknownSplit {
+				e.Split = same[known].Split
+				e.Conditions = e.Conditions.with(split, e.Split)
+			}
+		}
+	}
+}
+
+// uniteStudies keeps a study's sample whole. Its design chose the scenarios, so drawing from both splits makes one group.
+func uniteStudies(episodes []*Episode) {
+	for _, same := range collect(episodes, func(e *Episode) string { return e.Conditions["study"] }) {
+		if slices.ContainsFunc(same, func(e *Episode) bool { return e.Split != same[0].Split }) {
+			for _, e := range same {
+				e.Conditions = e.Conditions.with(split, "all")
+			}
+		}
+	}
 }

@@ -3,8 +3,13 @@
 package report
 
 import (
+	"context"
+	"fmt"
+	"runtime"
 	"slices"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"userbench/env"
 	"userbench/internal/judge"
@@ -60,11 +65,10 @@ type Episode struct {
 	findings findings
 }
 
-// Turn is how one step went. Reveal is empty unless the reply carried a cue.
+// Turn is how one step went.
 type Turn struct {
 	Choice  env.Choice
 	Outcome env.Outcome
-	Reveal  Reveal
 }
 
 // Reveal is how a preference came out.
@@ -109,7 +113,7 @@ func Summarize(path string, t *transcripts.Transcript) Episode {
 	events := make([]env.Event, len(t.Turns))
 	for i, turn := range t.Turns {
 		e.lastPlayed = turn.At
-		events[i], e.Turns[i] = turn.Event, Turn{turn.Choice, turn.Outcome, revealOf(turn.Event)}
+		events[i], e.Turns[i] = turn.Event, Turn{Choice: turn.Choice, Outcome: turn.Outcome}
 		if guest := personOf(turn.By); guest != "" && guest != e.person() && !slices.Contains(e.guests, guest) {
 			e.guests = append(e.guests, guest)
 		}
@@ -124,7 +128,10 @@ func Summarize(path string, t *transcripts.Transcript) Episode {
 		for _, preference := range part.Preferences {
 			result := PreferenceResult{Aspect: part.Aspect, Text: preference.Text, Specified: t.Spec.States(preference.ID)}
 			if i := slices.IndexFunc(events, func(event env.Event) bool { return event.Revealed == preference.ID }); i >= 0 {
-				result.Reveal, result.Turn = e.Turns[i].Reveal, i+1
+				result.Reveal, result.Turn = Passive, i+1
+				if events[i].Outcome == env.Hit {
+					result.Reveal = Active
+				}
 			}
 			e.Preferences = append(e.Preferences, result)
 		}
@@ -155,16 +162,6 @@ func personOf(actor transcripts.Actor) string {
 	return "person " + actor.Name
 }
 
-func revealOf(event env.Event) Reveal {
-	switch {
-	case event.Revealed == "":
-		return ""
-	case event.Outcome == env.Hit:
-		return Active
-	}
-	return Passive
-}
-
 func weighted(aspect scenarios.Aspect, events []env.Event) float64 {
 	for i, event := range events {
 		if event.Aspect == aspect && event.Outcome.Score() > 0 {
@@ -182,4 +179,54 @@ func chance(part scenarios.Part, settings env.Settings) float64 {
 	best, correct := count[scenarios.Best], count[scenarios.Correct]
 	listed := best + correct + min(count[scenarios.Wrong], settings.WrongChoiceNumber) + min(count[scenarios.Noise], settings.NoiseChoiceNumber)
 	return (float64(best)*env.Best.Score() + float64(correct)*env.Correct.Score()) / float64(max(listed, 1))
+}
+
+// Damaged is a file that could not be read, or that the rules contradict. Problem names the file too.
+type Damaged struct {
+	Path    string `json:"path"`
+	Problem string `json:"problem"`
+}
+
+// maxReaders bounds the transcripts in memory at once, however many cores there are.
+const maxReaders = 8
+
+// Load reads, verifies and summarizes the transcripts in these files and folders.
+func Load(ctx context.Context, paths ...string) ([]Episode, []Damaged, error) {
+	files, err := transcripts.Find(paths...)
+	if err != nil {
+		return nil, nil, err
+	}
+	episodes, problems := make([]Episode, len(files)), make([]error, len(files))
+	var readers errgroup.Group
+	readers.SetLimit(min(runtime.GOMAXPROCS(0), maxReaders))
+	for i := 0; i < len(files) && ctx.Err() == nil; i++ {
+		readers.Go(func() error {
+			episodes[i], problems[i] = loadFile(files[i])
+			return ctx.Err()
+		})
+	}
+	if _ = readers.Wait(); ctx.Err() != nil {
+		return nil, nil, ctx.Err()
+	}
+	var damaged []Damaged
+	sound := episodes[:0]
+	for i, problem := range problems {
+		if problem != nil {
+			damaged = append(damaged, Damaged{files[i], problem.Error()})
+		} else {
+			sound = append(sound, episodes[i])
+		}
+	}
+	return sound, append(damaged, attachVerdicts(sound)...), nil
+}
+
+func loadFile(path string) (Episode, error) {
+	t, err := transcripts.Read(path)
+	if err != nil {
+		return Episode{}, err
+	}
+	if err := t.Verify(); err != nil {
+		return Episode{}, fmt.Errorf("%s: %w", path, err)
+	}
+	return Summarize(path, t), nil
 }

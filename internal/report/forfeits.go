@@ -118,7 +118,7 @@ func (f Forfeiture) advice() string {
 }
 
 func (g *Group) noteForfeits(note noter) {
-	scored := where(g.Records, func(s Standing) bool { return s == Scored })
+	scored := where(g.Records, Standing.scored)
 	f, forfeits := measureForfeiture(scored, true), count(scored).Forfeits
 	note(2*forfeits > len(scored), "%s forfeited %d of %s, so its score mostly measures whether it could call the tool. "+
 		"Causes: %s. To fix it, %s. A changed setting starts a new run; after a fix to the server, "+

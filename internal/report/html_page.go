@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"userbench/internal/runner"
 	"userbench/internal/txt"
@@ -35,13 +36,10 @@ var templates = sync.OnceValue(func() *template.Template {
 const mostLetters = 4000
 
 func clip(text string) string {
-	if len(text) <= mostLetters {
+	if utf8.RuneCountInString(text) <= mostLetters {
 		return text
 	}
 	letters := []rune(text)
-	if len(letters) <= mostLetters {
-		return text
-	}
 	return fmt.Sprintf("%s… [%s not shown]", string(letters[:mostLetters]), txt.Count(len(letters)-mostLetters, "more character"))
 }
 
@@ -121,16 +119,13 @@ func omissions(r *Report) []omission {
 			continue
 		}
 		i := slices.IndexFunc(all, func(o omission) bool { return o.Name == string(e.Standing) })
-		if i < 0 {
-			i, all = len(all), append(all, omission{Name: string(e.Standing)})
-		}
 		if e.Excluded != "" {
 			all[i].add(e.Path + " (" + e.Excluded + ")")
 		} else {
 			all[i].add(e.Path)
 		}
 	}
-	damaged := &all[slices.IndexFunc(all, func(o omission) bool { return o.Name == "damaged" })]
+	damaged := &all[len(all)-1]
 	for _, file := range r.Damaged {
 		damaged.add(file.Problem)
 	}

@@ -117,3 +117,11 @@ func written(t testing.TB, write func(io.Writer, *Report) error, r *Report) stri
 	testkit.Check(t, write(&out, r))
 	return out.String()
 }
+
+func labels(groups []*Group) []string {
+	var all []string
+	for _, g := range groups {
+		all = append(all, g.Label)
+	}
+	return all
+}

@@ -149,19 +149,6 @@ func expectedBest(scores []float64, k int) float64 {
 	return sum
 }
 
-// overBudgetShare covers only the episodes that had a question budget.
-func overBudgetShare(episodes []*Episode) *float64 {
-	var late mean
-	for _, e := range episodes {
-		for _, turn := range e.Turns {
-			if turn.Choice == env.Ask && e.Conditions["max_questions"] != "" {
-				late.count(turn.Outcome == env.OverBudget)
-			}
-		}
-	}
-	return late.value()
-}
-
 func byScenario(episodes []*Episode) map[string][]*Episode {
 	return collect(episodes, func(e *Episode) string { return e.Content })
 }
@@ -198,12 +185,7 @@ func spendOf(u *transcripts.Usage) *Spend {
 	if u.Unreported < u.Calls || u.Input+u.Output > 0 {
 		s.Input, s.Output = new(u.Input), new(u.Output)
 	}
-	if u.Cached > 0 {
-		s.Cached = new(u.Cached)
-	}
-	if u.Reasoning > 0 {
-		s.Reasoning = new(u.Reasoning)
-	}
+	s.Cached, s.Reasoning = positive(u.Cached), positive(u.Reasoning)
 	if u.Cost != nil {
 		s.Cost = new(tidy(*u.Cost))
 	}
@@ -255,4 +237,11 @@ func (g *Group) ByTurn() []TurnFigures {
 		figures[i].Active, figures[i].Passive = tidy(active/max(preferences, 1)), tidy(passive/max(preferences, 1))
 	}
 	return figures
+}
+
+func positive(n int) *int {
+	if n <= 0 {
+		return nil
+	}
+	return &n
 }

@@ -10,7 +10,7 @@ import (
 
 // Findings are the figures of the question budget, --history and --spec. One that does not apply is nil.
 type Findings struct {
-	// OverBudget is the share of messages that came after the question budget.
+	// OverBudget is the share of messages that came after the question budget, in the episodes that had one.
 	OverBudget *float64 `json:"over_budget_rate,omitempty"`
 	// KnownQuestions counts the messages that hit a preference that the history had hinted at, and KnownShare is their share of all.
 	KnownQuestions *int     `json:"known_questions,omitempty"`
@@ -36,11 +36,14 @@ type findings struct {
 }
 
 func findingsOf(t *transcripts.Transcript) findings {
-	f := findings{history: t.Modes.History != nil, spec: t.Modes.Spec, noList: lacksList(t)}
+	f := findings{history: t.Modes.History != nil, spec: t.Modes.Spec, noList: true}
 	for i := range t.Turns {
 		f.known += oneIf(t.Turns[i].Outcome == env.Hit && t.Modes.History.Hints(t.Turns[i].Revealed))
 	}
 	if t.Spec != nil {
+		// Transcripts from before endpoints were recorded hold an empty list where a model gave none.
+		gaveNone := len(t.Spec.Wishes) == 0 && t.Player.Kind == transcripts.Model && t.Player.Endpoint == ""
+		f.noList = t.Spec.Missing || gaveNone
 		for _, wish := range t.Spec.Wishes {
 			f.wishes = append(f.wishes, transcripts.Wish{Aspect: wish.Aspect, Matches: wish.Matches, Lenient: wish.Lenient})
 		}
@@ -48,22 +51,17 @@ func findingsOf(t *transcripts.Transcript) findings {
 	return f
 }
 
-func lacksList(t *transcripts.Transcript) bool {
-	if t.Spec == nil || t.Spec.Missing {
-		return true
-	}
-	// Transcripts from before endpoints were recorded hold an empty list where a model gave none.
-	return len(t.Spec.Wishes) == 0 && t.Player.Kind == transcripts.Model && t.Player.Endpoint == ""
-}
-
 // measureFindings pools over episodes, as the elicited rates do. No list counts against recall, or giving none would pay.
 func measureFindings(episodes []*Episode, whole bool) Findings {
-	var known, precision, recall, lenient, knew mean
+	var late, known, precision, recall, lenient, knew mean
 	var history, picks bool
 	var noList, unlisted int
 	for _, e := range episodes {
 		for _, turn := range e.Turns {
 			known.n += float64(oneIf(turn.Choice == env.Ask && e.findings.history))
+			if turn.Choice == env.Ask && e.Conditions["max_questions"] != "" {
+				late.count(turn.Outcome == env.OverBudget)
+			}
 		}
 		if whole && e.findings.history {
 			history = true
@@ -92,7 +90,7 @@ func measureFindings(episodes []*Episode, whole bool) Findings {
 		}
 	}
 	f := Findings{
-		OverBudget: overBudgetShare(episodes),
+		OverBudget: late.value(),
 		KnownShare: known.value(),
 		Precision:  precision.value(),
 		Recall:     recall.value(),

@@ -6,17 +6,14 @@ import (
 	"strings"
 
 	"userbench/internal/txt"
-	"userbench/transcripts"
 )
 
 // notes words what a reader must know before quoting a figure.
 func (r *Report) notes(wholes []*Group, contested int) []string {
 	notes := []string{}
-	said := map[string]bool{}
 	note := func(when bool, format string, args ...any) {
-		if text := fmt.Sprintf(format, args...); when && !said[text] {
+		if text := fmt.Sprintf(format, args...); when && !slices.Contains(notes, text) {
 			notes = append(notes, text)
-			said[text] = true
 		}
 	}
 	for _, g := range wholes {
@@ -59,7 +56,8 @@ func (r *Report) notes(wholes []*Group, contested int) []string {
 		note(c.DifferenceCI != nil && c.People > 0 && c.People < minClusters,
 			"A difference that rests on fewer than %d people holds for those people only.", minClusters)
 	}
-	note(len(r.Comparisons) == 0 && len(slices.Compact(labels(r.Groups))) > 1 && r.By != "preference",
+	several := slices.ContainsFunc(r.Groups, func(g *Group) bool { return g.Label != r.Groups[0].Label })
+	note(len(r.Comparisons) == 0 && several && r.By != "preference",
 		"No groups are compared. That needs a scenario that both finished, with the same data, rules and traveller.")
 
 	r.noteExperience(note)
@@ -70,7 +68,7 @@ func (r *Report) notes(wholes []*Group, contested int) []string {
 
 	people := 0
 	for _, e := range r.Records {
-		people += oneIf(e.Standing == Scored && e.Player.Kind == transcripts.Human)
+		people += oneIf(e.Standing == Scored && e.person() != "")
 	}
 	note(people > 0,
 		"%d of %s came in through play --json or a pipe, which a program can drive.", r.Totals.ViaJSON, txt.Count(people, "scored human episode"))
@@ -104,12 +102,4 @@ func firstFew(texts []string) string {
 		return strings.Join(texts, ", ")
 	}
 	return fmt.Sprintf("%s and %d more", strings.Join(texts[:most], ", "), len(texts)-most)
-}
-
-func labels(groups []*Group) []string {
-	var all []string
-	for _, g := range groups {
-		all = append(all, g.Label)
-	}
-	return all
 }

@@ -209,7 +209,7 @@ func label(groups []*Group) Conditions {
 }
 
 func (g *Group) measure(options Options) {
-	g.scored, g.counted = where(g.Records, func(s Standing) bool { return s == Scored }), where(g.Records, Standing.counted)
+	g.scored, g.counted = where(g.Records, Standing.scored), where(g.Records, Standing.counted)
 	g.Counts = count(g.Records)
 	g.People, g.Scenarios = len(collect(g.scored, (*Episode).person)), len(byScenario(g.scored))
 	whole := !cutsEpisodes(options.By)

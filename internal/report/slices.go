@@ -44,7 +44,11 @@ func slice(whole *Group, by string) []*Group {
 		order = func(a, b string) int { return slices.Index(tiers, a) - slices.Index(tiers, b) }
 	}
 	if facet, ok := facetNamed(by); ok {
-		order = inListOrder(facet)
+		// A facet's values sort as its list does, and any from another release first.
+		values := append(facet.Values(), modes.UnknownFacet, noPersona)
+		order = func(a, b string) int {
+			return cmp.Or(slices.Index(values, a)-slices.Index(values, b), naturally(a, b))
+		}
 	}
 	var groups []*Group
 	for _, name := range slices.SortedFunc(maps.Keys(parts), order) {
@@ -119,4 +123,23 @@ func naturally(a, b string) int {
 	stemA, valueA := cut(a)
 	stemB, valueB := cut(b)
 	return cmp.Or(cmp.Compare(stemA, stemB), cmp.Compare(valueA, valueB), cmp.Compare(a, b))
+}
+
+// noPersona is the slice of an episode without that mode.
+const noPersona = "none"
+
+func facetNamed(name string) (modes.Facet, bool) {
+	for _, facet := range modes.Facets {
+		if facet.Name == name {
+			return facet, true
+		}
+	}
+	return modes.Facet{}, false
+}
+
+func (e *Episode) valueOf(facet modes.Facet) string {
+	if e.Persona == nil {
+		return noPersona
+	}
+	return facet.Of(e.Persona)
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"userbench/internal/modes"
 	"userbench/internal/txt"
 	"userbench/scenarios"
 )
@@ -150,7 +151,8 @@ func WriteEpisodesCSV(w io.Writer, r *Report) error {
 		}
 	}
 	whole := !cutsEpisodes(r.By)
-	experience, facets := r.experienceColumns(), r.facetColumns()
+	experience := r.experienceColumns()
+	personas := slices.ContainsFunc(r.Records, func(e *Episode) bool { return e.Persona != nil })
 	return writeRows(w, members, func(e member) (row csvRow) {
 		for _, field := range [][2]string{
 			{"player", e.Player.Name}, {"kind", string(e.Player.Kind)}, {"label", e.group.Label}, {"slice", e.group.Slice},
@@ -168,7 +170,11 @@ func WriteEpisodesCSV(w io.Writer, r *Report) error {
 		row.spend("agent", agent)
 		row.spend("user", user)
 		row.conditions(e.Conditions.with(split, e.Split))
-		facets(&row, e.Episode)
+		if personas {
+			for _, facet := range modes.Facets {
+				row.text("persona_"+facet.Name, e.valueOf(facet))
+			}
+		}
 		experience(&row, measureExperience(e.aloneIf(whole && e.Standing == Scored)))
 		row.optionally(func() { row.numbers(measureFindings(e.aloneIf(e.Standing == Scored), whole)) })
 		row.optionally(func() {
@@ -182,13 +188,6 @@ func WriteEpisodesCSV(w io.Writer, r *Report) error {
 
 // aloneIf is the episode as a list to measure, which is empty unless it applies.
 func (e *Episode) aloneIf(applies bool) []*Episode { return []*Episode{e}[:oneIf(applies)] }
-
-func positive(n int) *int {
-	if n <= 0 {
-		return nil
-	}
-	return &n
-}
 
 func writeRows[T any](w io.Writer, items []T, rowOf func(T) csvRow) error {
 	rows := make([]csvRow, len(items))

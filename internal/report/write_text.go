@@ -2,7 +2,9 @@ package report
 
 import (
 	"io"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/rivo/uniseg"
@@ -19,26 +21,32 @@ const (
 func WriteJSON(w io.Writer, r *Report) error { return txt.WriteJSON(w, r) }
 
 // WriteTable writes the report as plain text that fits 80 columns.
-func WriteTable(w io.Writer, r *Report) error {
-	blocks := [][]string{paragraphs(r.Preamble())}
+func WriteTable(w io.Writer, r *Report) error { return writeText(w, r, nil) }
+
+// WriteTableWithCharts writes the report's tables, then its charts.
+func WriteTableWithCharts(w io.Writer, r *Report) error {
+	return writeText(w, r, ChartTables(r, pageWidth))
+}
+
+func writeText(w io.Writer, r *Report, charts []Table) error {
+	lines := paragraphs(r.Preamble(), pageWidth)
+	add := func(block []string) { lines = append(append(lines, ""), block...) }
 	for _, t := range r.Tables() {
-		blocks = append(blocks, t.Lines(pageWidth))
+		add(t.Lines(pageWidth))
 	}
 	if len(r.Notes) > 0 {
-		blocks = append(blocks, paragraphs(r.Notes))
+		add(paragraphs(r.Notes, pageWidth))
 	}
-	var page []string
-	for _, block := range blocks {
-		page = append(page, strings.Join(block, "\n")+"\n")
+	for _, t := range charts {
+		add(t.Lines(pageWidth))
 	}
-	_, err := io.WriteString(w, strings.Join(page, "\n"))
+	_, err := io.WriteString(w, strings.Join(lines, "\n")+"\n")
 	return err
 }
 
-func paragraphs(texts []string) []string {
-	var lines []string
+func paragraphs(texts []string, width int) (lines []string) {
 	for _, text := range texts {
-		lines = append(lines, hang(text, pageWidth)...)
+		lines = append(lines, hang(text, width)...)
 	}
 	return lines
 }
@@ -71,10 +79,7 @@ func (t Table) Lines(width int) []string {
 			lines = append(lines, strings.Join(rules, strings.Repeat(" ", gutter)))
 		}
 	}
-	for _, note := range t.Notes {
-		lines = append(lines, hang(note, width)...)
-	}
-	return lines
+	return append(lines, paragraphs(t.Notes, width)...)
 }
 
 func (t Table) rowLines(row []string, widths []int) []string {
@@ -125,4 +130,87 @@ func hang(text string, width int) []string {
 		}
 	}
 	return append(lines, line)
+}
+
+// ChartTables gives the charts that have something to show. Each is a table whose last column is the drawing,
+// so that names are cleaned and wrapped as in any other.
+func ChartTables(r *Report, width int) []Table {
+	// An odd number of cells puts one at exactly 0.5.
+	cells := min(max(width/2, 11), 51) | 1
+	charts := []Table{scoreChart(r, cells), questionChart(r, cells)}
+	return slices.DeleteFunc(charts, func(t Table) bool { return len(t.Rows) == 0 })
+}
+
+func scoreChart(r *Report, cells int) Table {
+	half := strings.Repeat(".", (cells-5)/2)
+	t := Table{
+		Title: "Score against chance", Head: []string{"Player", "Score", "0" + half + "0.5" + half + "1"}, TextColumns: 1,
+		Notes: []string{"o score, [==] 95% interval, | chance, * score and chance together"},
+	}
+	multiChoice := false
+	for _, g := range r.Groups {
+		if g.Score != nil {
+			t.Rows = append(t.Rows, []string{g.Name(), decimal(g.Score), scoreLine(g, cells)})
+			multiChoice = multiChoice || g.Chance == nil
+		}
+	}
+	if multiChoice {
+		t.Notes = append(t.Notes, "Multi choice has no chance mark, since a player can keep guessing.")
+	}
+	return t
+}
+
+func scoreLine(g *Group, cells int) string {
+	line := []byte(strings.Repeat(".", cells))
+	at := func(value float64) int { return int(math.Round(min(max(value, 0), 1) * float64(cells-1))) }
+	if g.ScoreCI != nil {
+		low, high := at(g.ScoreCI[0]), at(g.ScoreCI[1])
+		copy(line[low:], strings.Repeat("=", high-low))
+		line[low], line[high] = '[', ']'
+	}
+	line[at(*g.Score)] = 'o'
+	if g.Chance != nil {
+		if i := at(*g.Chance); line[i] == 'o' {
+			line[i] = '*'
+		} else {
+			line[i] = '|'
+		}
+	}
+	return string(line)
+}
+
+func questionChart(r *Report, cells int) Table {
+	t := Table{
+		Title: "What the questions came to", Head: []string{"Player", "Asked", "0%" + strings.Repeat(".", cells-6) + "100%"}, TextColumns: 1,
+		Notes: []string{"# hit, = miss, ~ vague, . chat"},
+	}
+	for _, g := range r.Groups {
+		if g.ValidAction == nil {
+			continue
+		}
+		asked := 0
+		for _, turn := range g.ByTurn() {
+			for _, n := range turn.Questions {
+				asked += n
+			}
+		}
+		shares := []float64{*g.ValidAction, *g.Miss, *g.Vague, *g.Chat}
+		if g.OverBudget != nil {
+			shares = append(shares, *g.OverBudget)
+			t.Notes[0] = "# hit, = miss, ~ vague, . chat, x over budget"
+		}
+		t.Rows = append(t.Rows, []string{g.Name(), strconv.Itoa(asked), stack("#=~.x", cells, shares...)})
+	}
+	return t
+}
+
+// stack rounds the running total, so that shares that add up to 1 fill the bar exactly.
+func stack(marks string, cells int, shares ...float64) string {
+	var bar string
+	var total float64
+	for i, share := range shares {
+		total += share
+		bar += strings.Repeat(marks[i:i+1], int(math.Round(total*float64(cells)))-len(bar))
+	}
+	return bar
 }

@@ -15,7 +15,7 @@ type Limits struct {
 	Items int
 }
 
-// DocumentLimits suits one scenario, audit row, review or comparison, and Settings a TOML file.
+// DocumentLimits suits one scenario, audit row, review or comparison, and SettingsLimits a TOML file.
 var (
 	DocumentLimits = Limits{Depth: 100, Items: 100_000}
 	SettingsLimits = Limits{Depth: 8, Items: 100_000}

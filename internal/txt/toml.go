@@ -26,8 +26,7 @@ func MergeTOML(target any, name, dir string, text []byte) error {
 	}
 	var table map[string]any
 	if _, err := toml.Decode(string(text), &table); err != nil {
-		var syntax toml.ParseError
-		if errors.As(err, &syntax) {
+		if syntax, ok := errors.AsType[toml.ParseError](err); ok {
 			return fmt.Errorf("%s:%d: %s; write key = value, with text in quotes ('single' ones around a Windows path)",
 				name, syntax.Position.Line, cmp.Or(syntax.LastKey, "this line")+" is not valid TOML: "+syntax.Message)
 		}
@@ -105,7 +104,13 @@ func (m merger) assign(target reflect.Value, key string, tag reflect.StructTag, 
 		}
 	case []any:
 		if kind == reflect.Slice {
-			return m.assignList(target, key, tag, v)
+			target.Set(reflect.MakeSlice(target.Type(), len(v), len(v)))
+			for i, item := range v {
+				if err := m.assign(target.Index(i), fmt.Sprintf("%s[%d]", key, i+1), tag, item); err != nil {
+					return err
+				}
+			}
+			return nil
 		}
 	case string:
 		if kind == reflect.String {
@@ -149,7 +154,12 @@ func plainNumber(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) 
 
 func (m merger) assignTable(target reflect.Value, key string, table map[string]any) error {
 	if target.Kind() == reflect.Map && len(table) > 0 {
-		target.Set(copyOfMap(target))
+		// A copy keeps the change from reaching other copies of the config, such as the other points of a sweep.
+		copied := reflect.MakeMap(target.Type())
+		for name, entry := range target.Seq2() {
+			copied.SetMapIndex(name, entry)
+		}
+		target.Set(copied)
 	}
 	spellings := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(table)) {
@@ -175,15 +185,6 @@ func (m merger) assignTable(target reflect.Value, key string, table map[string]a
 	return nil
 }
 
-// copyOfMap keeps a change from reaching other copies of the config, such as the other points of a sweep.
-func copyOfMap(original reflect.Value) reflect.Value {
-	copied := reflect.MakeMap(original.Type())
-	for key, value := range original.Seq2() {
-		copied.SetMapIndex(key, value)
-	}
-	return copied
-}
-
 func (m merger) assignEntry(target reflect.Value, key, name string, value any) error {
 	entry := reflect.New(target.Type().Elem()).Elem()
 	if earlier := target.MapIndex(reflect.ValueOf(name)); earlier.IsValid() {
@@ -193,16 +194,6 @@ func (m merger) assignEntry(target reflect.Value, key, name string, value any) e
 		return err
 	}
 	target.SetMapIndex(reflect.ValueOf(name), entry)
-	return nil
-}
-
-func (m merger) assignList(target reflect.Value, key string, tag reflect.StructTag, items []any) error {
-	target.Set(reflect.MakeSlice(target.Type(), len(items), len(items)))
-	for i, item := range items {
-		if err := m.assign(target.Index(i), fmt.Sprintf("%s[%d]", key, i+1), tag, item); err != nil {
-			return err
-		}
-	}
 	return nil
 }
 

@@ -15,15 +15,13 @@ func ReplaceFile(path string, content []byte, mode os.FileMode) error {
 	})
 }
 
-// StreamToFile is Write for content that is too large to hold. If fill fails, the file stays as it was.
-func StreamToFile(path string, mode os.FileMode, fill func(io.Writer) error) error {
-	if err := write(path, mode, fill); err != nil {
-		return Explain(path, err)
-	}
-	return nil
-}
-
-func write(path string, mode os.FileMode, fill func(io.Writer) error) error {
+// StreamToFile is ReplaceFile for content that is too large to hold. If fill fails, the file stays as it was.
+func StreamToFile(path string, mode os.FileMode, fill func(io.Writer) error) (err error) {
+	defer func() {
+		if err != nil {
+			err = Explain(path, err)
+		}
+	}()
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
@@ -36,4 +34,14 @@ func write(path string, mode os.FileMode, fill func(io.Writer) error) error {
 		return err
 	}
 	return os.Rename(temp.Name(), path)
+}
+
+// AppendFile adds to a file in one write, and creates the file if it is missing.
+func AppendFile(path string, content []byte, mode os.FileMode) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, mode)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(content)
+	return errors.Join(err, file.Close())
 }
