@@ -93,8 +93,7 @@ type Batch struct {
 	spent atomic.Int64
 
 	mu         sync.Mutex
-	began      time.Time
-	surveyed   bool
+	began      time.Time // zero until the survey is over
 	notice     string
 	active     []*job
 	unreported sync.Once
@@ -235,12 +234,12 @@ func (b *Batch) Play(ctx context.Context) error {
 	b.survey(ctx)
 	b.dispatch(ctx, b.in(pending))
 	b.awaitOthers(ctx)
-	switch {
-	case len(b.in(pending))+len(b.in(elsewhere)) == 0 && errors.Is(context.Cause(ctx), context.Canceled):
+	switch left := len(b.in(pending)) + len(b.in(elsewhere)); {
+	case left == 0 && errors.Is(context.Cause(ctx), context.Canceled):
 		return nil
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
-	case len(b.in(pending))+len(b.in(elsewhere)) > 0:
+	case left > 0:
 		return fmt.Errorf("%w: %d of %d are used; to go on, run the command again with a higher --token-budget", ErrBudget, b.spent.Load(), b.plan.TokenBudget)
 	}
 	return nil

@@ -47,7 +47,7 @@ func (b *Batch) survey(ctx context.Context) {
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.surveyed, b.began = true, time.Now()
+	b.began = time.Now()
 }
 
 func (b *Batch) surveyJob(j *job) {

@@ -2,8 +2,10 @@ package batch
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -11,6 +13,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/gofrs/flock"
 
 	"userbench/env"
 	"userbench/internal/runner"
@@ -70,27 +74,20 @@ func fileName(scenarioID string, attempt int) string {
 }
 
 func (r *Run) writeManifest(saveName string) error {
-	path := filepath.Join(r.Dir, manifestName)
 	// One that no longer reads has been edited by hand, and nothing depends on it.
-	if _, err := os.Lstat(path); err == nil {
+	if exists(filepath.Join(r.Dir, manifestName)) {
 		return nil
 	}
-	text, err := json.MarshalIndent(manifest{runner.ProgramVersion(), saveName, r.Identity}, "", "  ")
-	if err == nil {
-		err = txt.ReplaceFile(path, append(text, '\n'), 0o644)
-	}
-	if err != nil {
+	text, _ := json.MarshalIndent(manifest{runner.ProgramVersion(), saveName, r.Identity}, "", "  ") // as in folderName
+	return r.save(manifestName, text)
+}
+
+// save replaces a file in the run's folder.
+func (r *Run) save(name string, text []byte) error {
+	if err := txt.ReplaceFile(filepath.Join(r.Dir, name), append(text, '\n'), 0o644); err != nil {
 		return fmt.Errorf("%w: %w; choose another folder with --out", transcripts.ErrNotSaved, err)
 	}
 	return nil
-}
-
-func readManifest(path string) (m manifest, err error) {
-	text, err := txt.ReadFile(path, manifestLimit)
-	if err == nil {
-		err = json.Unmarshal(text, &m)
-	}
-	return m, err
 }
 
 // Sibling is another run of the same agent, beside one of the batch's.
@@ -107,7 +104,11 @@ func (b *Batch) Siblings() []Sibling {
 	var siblings []Sibling
 	for _, entry := range entries {
 		dir := filepath.Join(out, entry.Name())
-		other, err := readManifest(filepath.Join(dir, manifestName))
+		var other manifest
+		text, err := txt.ReadFile(filepath.Join(dir, manifestName), manifestLimit)
+		if err == nil {
+			err = json.Unmarshal(text, &other)
+		}
 		if err != nil || slices.ContainsFunc(b.Runs, func(r *Run) bool { return r.Dir == dir }) {
 			continue
 		}
@@ -138,4 +139,156 @@ func differences(there, here any) []string {
 		}
 	}
 	return found
+}
+
+const (
+	serversName = ".servers"
+	// playingName is locked, shared, by each process that plays the run.
+	playingName = ".playing"
+)
+
+// ErrOtherServer stops a run whose models would be called at another address than before.
+var ErrOtherServer = errors.New("another address may serve another model")
+
+// endpoints are the digests of the models' addresses. A role that no model has is empty.
+type endpoints struct {
+	Agent string `json:"agent,omitempty"`
+	User  string `json:"user,omitempty"`
+}
+
+func endpointsOf(t *transcripts.Transcript) endpoints {
+	return endpoints{Agent: t.Player.Endpoint, User: t.User.Endpoint}
+}
+
+// named puts a name's digest in the place of each address's.
+func (e endpoints) named(name string) endpoints {
+	for _, role := range []*string{&e.Agent, &e.User} {
+		if name != "" && *role != "" {
+			*role = fmt.Sprintf("%.4x", sha256.Sum256([]byte("name "+name)))
+		}
+	}
+	return e
+}
+
+func (s Identity) at(e endpoints) Identity {
+	s.Agent.Endpoint, s.User.Endpoint = e.Agent, e.User
+	return s
+}
+
+// userAt makes a traveller record this endpoint, in any persona.
+func userAt(user runner.User, endpoint string) runner.User {
+	user.Actor.Endpoint = endpoint
+	if with := user.With; with != nil {
+		user.With = func(modes transcripts.Modes) (runner.User, error) {
+			moded, err := with(modes)
+			return userAt(moded, endpoint), err
+		}
+	}
+	return user
+}
+
+// servers is what a folder remembers of its endpoints.
+type servers struct {
+	// Recorded goes in every transcript, and MovedTo lists those that were confirmed to serve the same models.
+	Recorded endpoints   `json:"recorded"`
+	MovedTo  []endpoints `json:"moved_to,omitempty"`
+}
+
+// Claim readies the runs' folders, and refuses one that was played on other servers. It calls no model.
+// Play does it too, if the caller has not.
+func (b *Batch) Claim(ctx context.Context) error {
+	for _, run := range b.Runs[len(b.claims):] {
+		playing := flock.New(filepath.Join(run.Dir, playingName), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
+		b.claims = append(b.claims, playing)
+		err := run.writeManifest(b.plan.SaveName)
+		if err == nil && run.called != (endpoints{}) {
+			err = run.locked((*flock.Flock).Lock, func() error { return run.claim(ctx, playing, b.plan.ServerMoved) })
+		}
+		if err != nil {
+			b.release()
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *Batch) release() {
+	for _, playing := range b.claims {
+		_ = playing.Close()
+	}
+	b.claims = nil
+}
+
+// claim settles which endpoints the run records. It needs the folder's lock.
+func (r *Run) claim(ctx context.Context, playing *flock.Flock, moved bool) error {
+	alone, err := playing.TryLock()
+	if err = errors.Join(err, playing.Unlock(), playing.RLock()); err != nil {
+		return fmt.Errorf("%w: %s cannot be locked (%w); choose another folder with --out", transcripts.ErrNotSaved, r.Dir, err)
+	}
+	known, err := r.knownServers(ctx, alone)
+	if err != nil {
+		return err
+	}
+	if r.called != known.Recorded && !slices.Contains(known.MovedTo, r.called) {
+		if !moved {
+			return r.otherServer(known.Recorded)
+		}
+		known.MovedTo = append(known.MovedTo, r.called)
+	}
+	r.recorded, r.user = known.Recorded, userAt(r.user, known.Recorded.User)
+	text, _ := json.Marshal(known) // it holds only strings
+	return r.save(serversName, text)
+}
+
+// knownServers goes by the first transcript in which something was played, or else by a process that is playing.
+// With neither, an earlier address gave nothing, as a mistyped one does, and its empty episodes are set aside.
+func (r *Run) knownServers(ctx context.Context, alone bool) (known servers, err error) {
+	// Without the file, a move has only to be confirmed again.
+	if text, err := txt.ReadFile(filepath.Join(r.Dir, serversName), manifestLimit); err == nil {
+		_ = json.Unmarshal(text, &known)
+	}
+	paths, err := transcripts.Find(r.Dir)
+	if err != nil {
+		return known, err
+	}
+	unplayed := map[string]string{}
+	for _, path := range paths {
+		t, err := transcripts.Read(path)
+		switch {
+		case ctx.Err() != nil:
+			return known, ctx.Err()
+		case err != nil || t.Player.Name != r.Agent.Name || t.Attempt == 0:
+			// It is not this run's, and the survey names it if it is in the way.
+		case len(t.Turns) > 0 || t.End != nil:
+			if endpointsOf(t) != known.Recorded {
+				known = servers{Recorded: endpointsOf(t)}
+			}
+			return known, nil
+		case endpointsOf(t) != r.called:
+			unplayed[path] = fmt.Sprintf("%s.%s.unplayed", path, slug(t.ID))
+		}
+	}
+	if !alone {
+		return known, nil
+	}
+	for path, aside := range unplayed {
+		if err := os.Rename(path, aside); err != nil {
+			return known, fmt.Errorf("%w: %w", transcripts.ErrNotSaved, err)
+		}
+	}
+	return servers{Recorded: r.called}, nil
+}
+
+func (r *Run) otherServer(recorded endpoints) error {
+	role, before := "agent", recorded.Agent
+	if before == r.called.Agent {
+		role, before = "traveller", recorded.User
+	}
+	where := "at another address"
+	if before == "" {
+		where = "at an address that was not recorded"
+	}
+	return fmt.Errorf("the run in %s called its %s %s, and %w, so nothing was played. "+
+		"For a new run, name it with --save-name NAME. If the server only moved, or this is a shard of the same run, add --server-moved",
+		r.Dir, role, where, ErrOtherServer)
 }

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"userbench/internal/llm"
 	"userbench/internal/report"
 	"userbench/internal/runner"
@@ -20,27 +22,24 @@ const pollInterval = 250 * time.Millisecond
 // dispatch plays jobs in order. The last few start without waiting for a worker, and share the turns
 // with the active ones, so that the batch does not end on a wave that leaves most workers idle.
 func (b *Batch) dispatch(ctx context.Context, jobs []*job) {
-	queue := make(chan *job)
-	var workers sync.WaitGroup
-	for range min(b.plan.Concurrency, len(jobs)) {
-		workers.Go(func() {
-			for j := range queue {
-				b.play(ctx, j)
-			}
-		})
-	}
+	var workers errgroup.Group
+	workers.SetLimit(b.plan.Concurrency)
+	var last sync.WaitGroup
 	for i, j := range jobs {
 		if b.halted(ctx) {
 			break
 		}
 		if len(jobs)-i < b.plan.Concurrency && i >= b.plan.Concurrency {
-			workers.Go(func() { b.play(ctx, j) })
+			last.Go(func() { b.play(ctx, j) })
 		} else {
-			queue <- j
+			workers.Go(func() error {
+				b.play(ctx, j)
+				return nil
+			})
 		}
 	}
-	close(queue)
-	workers.Wait()
+	_ = workers.Wait() // each job keeps its own problem
+	last.Wait()
 }
 
 // awaitOthers waits for the episodes that another process holds, and takes them over if it dies.
@@ -86,7 +85,11 @@ func (b *Batch) play(ctx context.Context, j *job) {
 		return
 	}
 	episode.SkipSync()
-	b.markActive(j, episode)
+	b.account(j, episode.Transcript())
+	b.mu.Lock()
+	j.state, j.episode = pending, episode
+	b.active = append(b.active, j)
+	b.mu.Unlock()
 	defer b.markInactive(j)
 	result, problem := b.playOut(ctx, j, episode)
 	// On a network disk, a write may fail only now.
@@ -155,14 +158,6 @@ func tokens(u *transcripts.Usage) int64 {
 		return 0
 	}
 	return int64(u.Input) + int64(u.Output)
-}
-
-func (b *Batch) markActive(j *job, episode *runner.Episode) {
-	b.account(j, episode.Transcript())
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	j.state, j.episode = pending, episode
-	b.active = append(b.active, j)
 }
 
 func (b *Batch) markInactive(j *job) {

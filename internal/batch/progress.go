@@ -87,7 +87,8 @@ type ActiveEpisode struct {
 func (b *Batch) Progress() Progress {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	p := Progress{Surveyed: b.surveyed, Total: len(b.jobs), Notice: b.notice, Spent: int(b.spent.Load()), Budget: b.plan.TokenBudget}
+	p := Progress{Surveyed: !b.began.IsZero(), Total: len(b.jobs), Notice: b.notice}
+	p.Spent, p.Budget = int(b.spent.Load()), b.plan.TokenBudget
 	var finishedTurns, pendingTurns int
 	for _, j := range b.jobs {
 		p.Usage = p.Usage.Plus(j.usage)
@@ -111,7 +112,7 @@ func (b *Batch) Progress() Progress {
 	for _, run := range b.Runs {
 		p.Scores = append(p.Scores, run.runningScores()...)
 	}
-	if !b.surveyed {
+	if !p.Surveyed {
 		return p
 	}
 	p.Elapsed = time.Since(b.began)

@@ -63,11 +63,11 @@ func (e *eval) run(ctx context.Context) error {
 	if *e.studyDir != "" {
 		open = e.studySetup
 	}
-	d, err := open()
+	s, err := open()
 	if err != nil {
 		return err
 	}
-	plan, err := e.plan(d)
+	plan, err := e.plan(s)
 	if err != nil {
 		return err
 	}
@@ -80,18 +80,21 @@ func (e *eval) run(ctx context.Context) error {
 		return err
 	}
 	tuneCollector(b.Progress().Total, plan.Concurrency)
-	e.describe(d.Config, plan, b)
+	e.describe(s.Config, plan, b)
 	if err := b.Claim(ctx); err != nil {
 		return failed(err)
 	}
-	stopped := e.follow(ctx, d, b)
+	stopped := e.follow(ctx, s, b)
 	// An interrupted run still gets its table.
 	if ctx.Err() != nil {
 		ctx = context.WithoutCancel(ctx)
 	}
-	err = e.table(ctx, b)
+	r, err := b.Report(ctx)
+	if err == nil && len(r.Records) > 0 {
+		err = report.WriteTable(e.stdout, r)
+	}
 	if stopped == nil && *e.saveName != "" {
-		err = errors.Join(err, e.writeLegacy(ctx, b, d.Config.Eval.PassK))
+		err = errors.Join(err, e.writeLegacy(ctx, b, s.Config.Eval.PassK))
 	}
 	return failed(errors.Join(e.verdict(b, stopped), err))
 }
@@ -106,8 +109,8 @@ func tuneCollector(episodes, concurrency int) {
 	}
 }
 
-func (e *eval) plan(d *setup.Setup) (plan batch.Plan, err error) {
-	c := d.Config.Eval
+func (e *eval) plan(s *setup.Setup) (plan batch.Plan, err error) {
+	c := s.Config.Eval
 	if len(c.PassK) == 0 {
 		return plan, errors.New("eval.pass_k is empty; give the number of attempts, such as 1")
 	}
@@ -119,23 +122,23 @@ func (e *eval) plan(d *setup.Setup) (plan batch.Plan, err error) {
 		ServerName: strings.TrimSpace(*e.serverName), ServerMoved: e.serverMoved, ReplayForfeits: e.replayForfeits,
 		Concurrency: c.Concurrency, Retries: c.Retries, TokenBudget: c.TokenBudget, Warn: e.warnings.add,
 	}
-	if plan.Points, err = e.sweeps.points(d); err != nil {
+	if plan.Points, err = e.sweeps.points(s); err != nil {
 		return plan, err
 	}
 	if e.conditions != nil {
 		plan.Study, plan.Suite, plan.Scenarios = e.conditions.ID, e.conditions, e.shard.of(e.conditions.Entries)
 		return plan, nil
 	}
-	suite, err := d.Suite()
+	suite, err := s.Suite()
 	if err != nil {
 		return plan, err
 	}
-	selected, err := e.selected(d, suite)
+	selected, err := e.selected(s, suite)
 	plan.Suite, plan.Scenarios = suite, e.shard.of(selected)
 	return plan, err
 }
 
-func (e *eval) selected(d *setup.Setup, suite *scenarios.Suite) (entries []scenarios.Entry, err error) {
+func (e *eval) selected(s *setup.Setup, suite *scenarios.Suite) (entries []scenarios.Entry, err error) {
 	if *e.scenario != "" {
 		scenario, err := suite.Load(*e.scenario)
 		if err != nil {
@@ -145,14 +148,14 @@ func (e *eval) selected(d *setup.Setup, suite *scenarios.Suite) (entries []scena
 	}
 	// Published data can list one scenario under two envs, and it has only one transcript.
 	seen := map[string]bool{}
-	for entry, err := range suite.Deal(d.Selection()) {
+	for entry, err := range suite.Deal(s.Selection()) {
 		if err != nil {
 			return nil, err
 		}
 		if !seen[entry.ID] {
 			entries, seen[entry.ID] = append(entries, entry), true
 		}
-		if len(entries) == d.Config.Eval.Limit {
+		if len(entries) == s.Config.Eval.Limit {
 			break
 		}
 	}
@@ -179,14 +182,6 @@ func (e *eval) writeLegacy(ctx context.Context, b *batch.Batch, ks []int) (probl
 		}
 	}
 	return problems
-}
-
-func (e *eval) table(ctx context.Context, b *batch.Batch) error {
-	r, err := b.Report(ctx)
-	if err != nil || len(r.Records) == 0 {
-		return err
-	}
-	return report.WriteTable(e.stdout, r)
 }
 
 // verdict names the episodes that failed, and is nil only if every one is finished.

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
@@ -14,6 +15,7 @@ import (
 	"userbench/internal/batch"
 	"userbench/internal/setup"
 	"userbench/scenarios"
+	"userbench/transcripts"
 )
 
 func (e *eval) flags(cmd *cobra.Command) {
@@ -32,7 +34,7 @@ func (e *eval) flags(cmd *cobra.Command) {
 		setting{name: "token-budget", key: "eval.token_budget", usage: "stop once the run has used `N` tokens, earlier sittings included", complete: words()},
 	)
 	flags.Var(&e.shard, "shard", "play only part `I/N` of the scenarios, with I from 0")
-	flags.Var(&e.sweeps, "sweep", "make a run for each value, as `KEY=V1,V2`; repeat it for every combination")
+	flags.Func("sweep", "make a run for each value, as `KEY=V1,V2`; repeat it for every combination", e.sweeps.Set)
 	completeFlag(cmd, "shard", words())
 	completeFlag(cmd, "sweep", e.completeKeys)
 	e.saveName = textFlag(cmd, "save-name", "`NAME` the run, and also write the reference's two files in "+legacyFolder, words())
@@ -48,7 +50,7 @@ func (e *eval) flags(cmd *cobra.Command) {
 		{name: "wrong-choice-number", key: "wrong_choice_number"},
 		{name: "noise-choice-number", key: "noise_choice_number"},
 	} {
-		flags.Var(&override{setting: s, app: e.app}, s.name, "")
+		flags.Func(s.name, "", e.override(s))
 		flags.Lookup(s.name).Hidden = true
 	}
 	flags.Lookup("one-choice").NoOptDefVal = "true"
@@ -131,9 +133,6 @@ var (
 	notInFileName = regexp.MustCompile(`[^\w.]+`)
 )
 
-func (s *sweeps) Type() string   { return "string" }
-func (s *sweeps) String() string { return "" }
-
 func (s *sweeps) Set(value string) error {
 	key, list, _ := strings.Cut(value, "=")
 	added := sweep{key: strings.TrimPrefix(strings.ToLower(strings.TrimSpace(key)), "rules.")}
@@ -159,8 +158,8 @@ func (s *sweeps) Set(value string) error {
 }
 
 // points is every combination of the values, or the setup alone if there is no sweep.
-func (s sweeps) points(d *setup.Setup) ([]batch.Point, error) {
-	points := []batch.Point{{Setup: d}}
+func (s sweeps) points(base *setup.Setup) ([]batch.Point, error) {
+	points := []batch.Point{{Setup: base}}
 	for _, sweep := range s {
 		var combined []batch.Point
 		for _, point := range points {
@@ -176,4 +175,54 @@ func (s sweeps) points(d *setup.Setup) ([]batch.Point, error) {
 		points = combined
 	}
 	return points, nil
+}
+
+// studySetup gives the study's conditions to the configured agent, and refuses a flag that would change them.
+func (e *eval) studySetup() (*setup.Setup, error) {
+	s, err := e.study(*e.studyDir)
+	if err != nil {
+		return nil, err
+	}
+	c := s.Setup.Config
+	c.Eval.Limit = 0
+	if flag := e.firstDeparture(c); flag != "" {
+		return nil, fmt.Errorf("%s would change the study's conditions, and the gap to its people would no longer be fair; leave it out, or run without --study", flag)
+	}
+	if e.conditions, err = s.Conditions(); err != nil {
+		return nil, err
+	}
+	if !e.conditions.Frozen {
+		e.warn("nobody has consented yet, so the study is not frozen; if you change its study.toml, run this again")
+	}
+	if s.Settings.View != transcripts.Blind {
+		e.warn(fmt.Sprintf("the study's people have the %s view, which shows more than a model gets; report marks the gap accordingly", s.Settings.View))
+	}
+	return s.Setup, nil
+}
+
+// firstDeparture applies the flags to c. One that repeats what the study says is fine.
+func (e *eval) firstDeparture(c *setup.Config) string {
+	if *e.scenario != "" {
+		return "--scenario"
+	}
+	for _, sweep := range e.sweeps {
+		if !strings.HasPrefix(sweep.key, "agent.") {
+			return "--sweep " + sweep.key
+		}
+	}
+	conditions := func() []any {
+		user := c.User
+		user.BaseURL = ""
+		return []any{c.Seed, c.Rules, user, c.Scenarios, c.Modes, c.Eval.Limit}
+	}
+	for _, override := range e.overrides {
+		before := conditions()
+		if c.Set(override.Key, override.Value) != nil || !reflect.DeepEqual(before, conditions()) {
+			if override.Flag == "--set" {
+				return "--set " + override.Key
+			}
+			return override.Flag
+		}
+	}
+	return ""
 }

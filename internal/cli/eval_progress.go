@@ -95,7 +95,7 @@ func (e *eval) selectionText(c *setup.Config, plan batch.Plan, suite string) str
 }
 
 // follow plays the batch under the dashboard or with progress lines, and returns why it stopped early.
-func (e *eval) follow(ctx context.Context, d *setup.Setup, b *batch.Batch) error {
+func (e *eval) follow(ctx context.Context, s *setup.Setup, b *batch.Batch) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	screen := e.hasScreen() && !e.plain
@@ -109,7 +109,7 @@ func (e *eval) follow(ctx context.Context, d *setup.Setup, b *batch.Batch) error
 		stopped = b.Play(ctx)
 	}()
 	if screen {
-		err := tui.Dashboard(ctx, d, b, over)
+		err := tui.Dashboard(ctx, s, b, over)
 		cancel()
 		<-over
 		return cmp.Or(err, stopped)

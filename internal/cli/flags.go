@@ -5,10 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/BurntSushi/toml"
 	"github.com/spf13/cobra"
 
 	"userbench/internal/agent"
 	"userbench/internal/setup"
+	"userbench/internal/txt"
 	"userbench/scenarios"
 )
 
@@ -76,47 +78,36 @@ type setting struct {
 	toggle bool
 }
 
-// override is the pflag.Value of a setting. Overrides keep the order in which they were typed, so the last wins.
-type override struct {
-	setting
-	app   *app
-	given []string
-}
-
-func (o *override) String() string { return "" }
-
-func (o *override) Type() string {
-	if o.toggle {
-		return "bool"
-	}
-	return "string"
-}
-
-func (o *override) Set(value string) error {
-	if err := new(text).Set(value); err != nil {
-		return err
-	}
-	key := o.key
-	if key == "" {
-		var found bool
-		if key, value, found = strings.Cut(value, "="); !found {
-			return errors.New("write KEY=VALUE, such as max_steps=30")
+// override sets a setting's flag. Overrides keep the order in which they were typed, so the last wins.
+func (a *app) override(o setting) func(string) error {
+	var given []string
+	return func(value string) error {
+		if err := new(text).Set(value); err != nil {
+			return err
 		}
+		key := o.key
+		if key == "" {
+			var found bool
+			if key, value, found = strings.Cut(value, "="); !found {
+				return errors.New("write KEY=VALUE, such as max_steps=30")
+			}
+		}
+		if o.list {
+			given = append(given, value)
+			value = strings.Join(given, ",")
+		}
+		a.overrides = append(a.overrides, setup.Override{Flag: "--" + o.name, Key: key, Value: value})
+		return nil
 	}
-	if o.list {
-		o.given = append(o.given, value)
-		value = strings.Join(o.given, ",")
-	}
-	o.app.overrides = append(o.app.overrides, setup.Override{Flag: "--" + o.name, Key: key, Value: value})
-	return nil
 }
 
 // settings adds flags that override config keys.
 func (a *app) settings(cmd *cobra.Command, settings ...setting) {
 	for _, s := range settings {
-		cmd.Flags().Var(&override{setting: s, app: a}, s.name, s.usage)
 		if s.toggle {
-			cmd.Flags().Lookup(s.name).NoOptDefVal = "true"
+			cmd.Flags().BoolFunc(s.name, s.usage, a.override(s))
+		} else {
+			cmd.Flags().Func(s.name, s.usage, a.override(s))
 		}
 		completeFlag(cmd, s.name, s.complete)
 	}
@@ -126,7 +117,7 @@ func (a *app) settings(cmd *cobra.Command, settings ...setting) {
 func (a *app) configFlags(root *cobra.Command) {
 	flags := root.PersistentFlags()
 	flags.Var((*text)(&a.configFile), "config", "read settings from this TOML `FILE`, over the usual ones")
-	flags.Var(&override{setting: setting{name: "set"}, app: a}, "set", "change a rule or a dotted config key, as `KEY=VALUE`; repeatable")
+	flags.Func("set", "change a rule or a dotted config key, as `KEY=VALUE`; repeatable", a.override(setting{name: "set"}))
 	a.preset.choices = []string{paperPreset}
 	flags.Var(&a.preset, "preset", "use the built-in setting with this `NAME`, over every config file: paper")
 	completeFlag(root, "preset", words(a.preset.choices...))
@@ -134,15 +125,10 @@ func (a *app) configFlags(root *cobra.Command) {
 	completeFlag(root, "set", a.completeKeys)
 }
 
-// dataFlag says where scenarios come from.
-func (a *app) dataFlag(cmd *cobra.Command) {
-	a.settings(cmd, setting{name: "data", key: "scenarios.data", usage: "`PATH` of published data: a clone, its data folder or one JSON file (default: the built-in scenarios)"})
-}
-
 // selectionFlags choose a set of scenarios.
 func (a *app) selectionFlags(cmd *cobra.Command) {
-	a.dataFlag(cmd)
 	a.settings(cmd,
+		setting{name: "data", key: "scenarios.data", usage: "`PATH` of published data: a clone, its data folder or one JSON file (default: the built-in scenarios)"},
 		setting{name: "envs", key: "scenarios.envs", usage: "only these envs, as a `LIST` such as travel22,travel334", complete: a.completeEnvs, list: true},
 		setting{name: "split", key: "scenarios.split", usage: "`SPLIT` to take scenarios from: test, train or all", complete: words("test", "train", "all")},
 	)
@@ -206,11 +192,102 @@ func (a *app) setup() (*setup.Setup, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := setup.New(c)
+	s := setup.New(c)
 	// Only a command that opens scenarios needs them, so report and replay work without.
 	if a.preset.chosen == paperPreset && c.Scenarios.Data == "" {
-		d.Suite = func() (*scenarios.Suite, error) { return nil, errPaperNeedsData }
+		s.Suite = func() (*scenarios.Suite, error) { return nil, errPaperNeedsData }
 	}
-	d.Warn, d.StateDir = a.warn, setup.UserDir()
-	return d, nil
+	s.Warn, s.StateDir = a.warn, setup.UserDir()
+	return s, nil
+}
+
+// suite loads the setup, and opens its scenarios.
+func (a *app) suite() (*setup.Setup, *scenarios.Suite, error) {
+	s, err := a.setup()
+	if err != nil {
+		return nil, nil, err
+	}
+	suite, err := s.Suite()
+	return s, suite, err
+}
+
+// modeFlags turn on the opt-in modes.
+func (a *app) modeFlags(cmd *cobra.Command) {
+	a.settings(cmd,
+		setting{name: "persona", key: "modes.persona", usage: "give a model traveller a persona: a TOML `FILE`, or random to draw one from the seed", complete: files("toml")},
+		setting{name: "experience", key: "modes.experience", usage: "have a model traveller rate each turn, and leave if it wants to", toggle: true},
+		setting{name: "history", key: "modes.history", usage: "first show conversations from the traveller's earlier trips", toggle: true},
+		setting{name: "spec", key: "modes.spec", usage: "have the player hand in a list of the traveller's wishes before the debrief", toggle: true},
+	)
+}
+
+// completeFlag gives a flag its completions. With none, the shell offers files.
+func completeFlag(cmd *cobra.Command, name string, complete cobra.CompletionFunc) {
+	if complete == nil {
+		return
+	}
+	if err := cmd.RegisterFlagCompletionFunc(name, complete); err != nil {
+		panic(err)
+	}
+}
+
+func words(choices ...string) cobra.CompletionFunc {
+	return cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)
+}
+
+func files(extensions ...string) cobra.CompletionFunc {
+	return cobra.FixedCompletions(extensions, cobra.ShellCompDirectiveFilterFileExt)
+}
+
+var folders = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
+
+// completeKeys offers each key of the defaults, and a rule by its bare name.
+func (a *app) completeKeys(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	meta, _ := toml.Decode(string(a.defaults), new(map[string]any))
+	var offers []string
+	for _, key := range meta.Keys() {
+		name := strings.TrimPrefix(key.String(), "rules.")
+		switch kind := meta.Type(key...); {
+		case kind == "Hash" || name == "app":
+		case kind == "Bool" && strings.HasPrefix(typed, name+"="):
+			return startingWith(typed, []string{name + "=true", name + "=false"}), cobra.ShellCompDirectiveNoFileComp
+		default:
+			offers = append(offers, name+"=")
+		}
+	}
+	return startingWith(typed, offers), cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
+}
+
+// completeEnvs completes the last name in a list.
+func (a *app) completeEnvs(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	earlier := typed[:strings.LastIndex(typed, ",")+1]
+	var offers []string
+	for _, entry := range a.completable(func(scenarios.Selection) scenarios.Selection { return scenarios.Selection{Split: "all"} }) {
+		if !slices.Contains(strings.Split(earlier, ","), entry.Env) {
+			offers = append(offers, earlier+entry.Env)
+		}
+	}
+	return startingWith(typed, slices.Compact(offers)), cobra.ShellCompDirectiveNoFileComp
+}
+
+func (a *app) completeScenarios(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	var offers []string
+	for _, entry := range a.completable(func(configured scenarios.Selection) scenarios.Selection { return configured }) {
+		offers = append(offers, txt.Line(entry.ID))
+	}
+	return startingWith(typed, offers), cobra.ShellCompDirectiveNoFileComp
+}
+
+// completable lists scenarios by the flags typed so far. Errors are left for the command itself to report.
+func (a *app) completable(choose func(scenarios.Selection) scenarios.Selection) []scenarios.Entry {
+	s, suite, err := a.suite()
+	if err != nil {
+		return nil
+	}
+	entries, _ := suite.List(choose(s.Selection()))
+	return entries
+}
+
+func startingWith(typed string, offers []string) []string {
+	return slices.DeleteFunc(offers, func(offer string) bool { return !strings.HasPrefix(offer, typed) })
 }

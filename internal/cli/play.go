@@ -2,11 +2,15 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"userbench/internal/play"
 	"userbench/internal/runner"
 	"userbench/internal/setup"
 	"userbench/transcripts"
@@ -39,7 +43,26 @@ script's, unless --human is given.`,
 			if p.plain && p.json {
 				return misuse(cmd, "--plain and --json do not go together; choose one")
 			}
-			return p.run(cmd.Context())
+			s, err := p.setupFor(p.who, *p.resume != "")
+			if err != nil {
+				return err
+			}
+			via := "plain"
+			if p.json {
+				via = "json"
+			} else if p.hasScreen() && !p.plain && !s.Script {
+				via = "screen"
+			} else if !isTerminal(p.stdin) {
+				via = "pipe"
+			}
+			episode, err := p.open(s, via)
+			if err != nil {
+				return err
+			}
+			if via == "screen" {
+				return failed(tui.Play(cmd.Context(), s, episode))
+			}
+			return p.playLines(cmd.Context(), s, episode, p.json)
 		},
 	}
 	a.selectionFlags(cmd)
@@ -54,29 +77,6 @@ script's, unless --human is given.`,
 	return cmd
 }
 
-func (p *playFlags) run(ctx context.Context) error {
-	s, err := p.setupFor(p.who, *p.resume != "")
-	if err != nil {
-		return err
-	}
-	via := "plain"
-	if p.json {
-		via = "json"
-	} else if p.hasScreen() && !p.plain && !s.Script {
-		via = "screen"
-	} else if !isTerminal(p.stdin) {
-		via = "pipe"
-	}
-	episode, err := p.open(s, via)
-	if err != nil {
-		return err
-	}
-	if via == "screen" {
-		return failed(tui.Play(ctx, s, episode))
-	}
-	return p.playLines(ctx, s, episode, p.json)
-}
-
 func (p *playFlags) open(s *setup.Setup, via string) (*runner.Episode, error) {
 	if *p.resume == "" {
 		return s.Play(*p.scenario, via)
@@ -85,21 +85,18 @@ func (p *playFlags) open(s *setup.Setup, via string) (*runner.Episode, error) {
 	if err != nil {
 		return nil, err
 	}
-	flag, what := p.firstChange(*s.Config, t.Header)
-	if flag == "" {
-		flag, what = p.travellerChange(s, t.Header)
-	}
-	if flag != "" {
+	if flag, what := p.firstChange(s, t.Header); flag != "" {
 		return nil, fmt.Errorf("%s would change the episode's %s, and its score would no longer mean what it says; leave %[1]s out, or start a new episode without --resume", flag, what)
 	}
 	return s.Resume(*p.resume)
 }
 
 // firstChange finds a flag that disagrees with a recorded episode. Repeating the flags that started it is fine.
-func (p *playFlags) firstChange(own setup.Config, header transcripts.Header) (flag, what string) {
+func (p *playFlags) firstChange(s *setup.Setup, header transcripts.Header) (flag, what string) {
 	if *p.scenario != "" && !strings.EqualFold(strings.TrimSpace(*p.scenario), header.Scenario.ID) {
 		return "--scenario", "scenario"
 	}
+	own := *s.Config
 	own.Rules, own.Seed, own.User.Name = header.Settings, header.Seed, header.User.Name
 	own.Play.View, own.Play.Player = header.View, header.Player.Name
 	own.Modes.History, own.Modes.Spec = header.Modes.History != nil, header.Modes.Spec
@@ -120,5 +117,69 @@ func (p *playFlags) firstChange(own setup.Config, header transcripts.Header) (fl
 			}
 		}
 	}
+	// A persona is compared by its facets, wherever its file now lies.
+	for _, override := range p.overrides {
+		switch override.Key {
+		case "modes.experience":
+			if s.Config.Modes.Experience != header.Modes.Experience {
+				return override.Flag, "experience mode"
+			}
+		case "modes.persona":
+			if asked, err := s.Persona(header.Scenario, header.Seed); err != nil || !reflect.DeepEqual(asked, header.Modes.Persona) {
+				return override.Flag, "persona"
+			}
+		}
+	}
 	return "", ""
+}
+
+// occupant is who the flags say is sending the steps.
+type occupant struct{ script, human bool }
+
+func (o *occupant) flags(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&o.script, "script", false, "record the player as a program, although the input is a terminal")
+	cmd.Flags().BoolVar(&o.human, "human", false, "record the player as a person, although the input is no terminal")
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+		if o.script && o.human {
+			return misuse(cmd, "--script and --human do not go together; choose one")
+		}
+		return nil
+	}
+}
+
+// isScript is the one rule for who is playing: steps that nobody types are a program's.
+func (a *app) isScript(o occupant) bool { return o.script || !o.human && !isTerminal(a.stdin) }
+
+// setupFor loads the setup for whoever plays. A script's new episode is named for it, unless --player names it.
+func (a *app) setupFor(o occupant, resuming bool) (*setup.Setup, error) {
+	if a.isScript(o) && !resuming {
+		name := setup.Override{Flag: "--script", Key: "play.player", Value: play.ScriptName}
+		a.overrides = slices.Insert(a.overrides, 0, name)
+	}
+	s, err := a.setup()
+	if err != nil {
+		return nil, err
+	}
+	s.Script = a.isScript(o)
+	return s, nil
+}
+
+// bareSetup can only mark scenarios as seen. It serves commands that work whatever state the config files are in.
+func (a *app) bareSetup() *setup.Setup { return &setup.Setup{StateDir: setup.UserDir(), Warn: a.warn} }
+
+// playLines plays an episode in prose or in JSON, and closes it.
+func (a *app) playLines(ctx context.Context, s *setup.Setup, episode *runner.Episode, json bool) error {
+	player := play.Player{Script: s.Script, Typed: isTerminal(a.stdin), Recheck: s.ExcludeIfSeen}
+	if json {
+		return failed(errors.Join(play.JSON(ctx, episode, a.stdin, a.stdout, player), episode.Close()))
+	}
+	err := play.Plain(ctx, episode, a.stdin, a.stdout, player)
+	if !episode.Done() {
+		line := s.ResumeCommand(episode, true)
+		if !player.Script && !player.Typed {
+			line += " --human"
+		}
+		a.say("\nThe episode is saved. To continue it, run: %s", line)
+	}
+	return failed(errors.Join(err, episode.Close()))
 }

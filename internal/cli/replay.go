@@ -10,6 +10,7 @@ import (
 
 	"userbench/internal/play"
 	"userbench/internal/report"
+	"userbench/internal/runner"
 	"userbench/internal/setup"
 	"userbench/internal/view"
 	"userbench/transcripts"
@@ -45,16 +46,16 @@ Without a terminal, it prints a transcript's conversation, or a folder's list.`,
 			if branching && !cmd.Flags().Changed("agent") {
 				open = func() (*setup.Setup, error) { return a.setupFor(r.who, false) }
 			}
-			d, err := open()
+			s, err := open()
 			switch {
 			case err != nil:
 				return err
 			case !branching:
-				return r.show(cmd.Context(), d, paths)
+				return r.show(cmd.Context(), s, paths)
 			case len(paths) != 1:
 				return misuse(cmd, "--branch needs one transcript")
 			}
-			return r.branchOff(cmd.Context(), d, paths[0], cmd.Flags().Changed("agent"))
+			return r.branchOff(cmd.Context(), s, paths[0], cmd.Flags().Changed("agent"))
 		},
 	}
 	a.outFlag(cmd)
@@ -72,28 +73,28 @@ func isFolder(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-func (r *replay) show(ctx context.Context, d *setup.Setup, paths []string) error {
+func (r *replay) show(ctx context.Context, s *setup.Setup, paths []string) error {
 	screen := r.hasScreen() && !r.plain && *r.filter == ""
 	if len(paths) == 0 {
-		if !d.HasTranscripts() {
-			return r.demonstrate(ctx, d, screen)
+		if !s.HasTranscripts() {
+			return r.demonstrate(ctx, s, screen)
 		}
-		paths = []string{d.Config.Out}
+		paths = []string{s.Config.Out}
 	}
 	if len(paths) > 2 || slices.ContainsFunc(paths, isFolder) || *r.filter != "" {
 		if screen {
-			return failed(tui.Browse(ctx, d, paths, false))
+			return failed(tui.Browse(ctx, s, paths, false))
 		}
 		return r.list(paths)
 	}
-	logs, err := d.ReadAndMarkSeen(paths...)
+	logs, err := s.ReadAndMarkSeen(paths...)
 	switch {
 	case err != nil:
 		return err
 	case screen && len(logs) == 2:
-		return failed(tui.Compare(ctx, d, paths, logs))
+		return failed(tui.Compare(ctx, s, paths, logs))
 	case screen:
-		return failed(tui.Replay(ctx, d, paths[0], logs[0], false))
+		return failed(tui.Replay(ctx, s, paths[0], logs[0], false))
 	}
 	for i, t := range logs {
 		if i > 0 {
@@ -106,16 +107,16 @@ func (r *replay) show(ctx context.Context, d *setup.Setup, paths []string) error
 	return nil
 }
 
-func (r *replay) demonstrate(ctx context.Context, d *setup.Setup, screen bool) error {
+func (r *replay) demonstrate(ctx context.Context, s *setup.Setup, screen bool) error {
 	demo, err := transcripts.Parse("the demonstration", fixtures.Demo)
 	if err != nil {
 		return err
 	}
-	d.MarkSeen(demo.Scenario)
+	s.MarkSeen(demo.Scenario)
 	if screen {
-		return failed(tui.Replay(ctx, d, "", demo, false))
+		return failed(tui.Replay(ctx, s, "", demo, false))
 	}
-	r.warn(d.Config.Out + " has no transcripts yet, so this is a demonstration")
+	r.warn(s.Config.Out + " has no transcripts yet, so this is a demonstration")
 	return r.tell("", demo)
 }
 
@@ -162,28 +163,26 @@ func (a *app) sayEntry(e *report.Entry) {
 	a.say("%s\t%s\t%s\t%s\t%d\t%s\t%s\t%s", e.Player, e.Scenario, e.ScoreText(), e.Status, e.Turns, e.Date(), e.Path, e.Remark)
 }
 
-func (r *replay) branchOff(ctx context.Context, d *setup.Setup, path string, forAgent bool) error {
-	logs, err := d.ReadAndMarkSeen(path)
+func (r *replay) branchOff(ctx context.Context, s *setup.Setup, path string, forAgent bool) error {
+	t, err := look(s, path)
+	if err != nil {
+		return err
+	}
+	var agent runner.Agent
+	if forAgent {
+		if agent, err = s.Agent(); err != nil {
+			return err
+		}
+	}
+	episode, err := s.Branch(t, r.branch, agent)
 	if err != nil {
 		return err
 	}
 	if forAgent {
-		agent, err := d.Agent()
-		if err != nil {
-			return err
-		}
-		episode, err := d.Branch(logs[0], r.branch, agent)
-		if err != nil {
-			return err
-		}
-		return r.spectate(ctx, d, agent, episode, r.plain)
+		return r.spectate(ctx, s, agent, episode, r.plain)
 	}
-	episode, err := d.Branch(logs[0], r.branch, nil)
-	if err != nil {
-		return err
+	if r.hasScreen() && !r.plain && !s.Script {
+		return failed(tui.Play(ctx, s, episode))
 	}
-	if r.hasScreen() && !r.plain && !d.Script {
-		return failed(tui.Play(ctx, d, episode))
-	}
-	return r.playLines(ctx, d, episode, false)
+	return r.playLines(ctx, s, episode, false)
 }

@@ -16,17 +16,13 @@ import (
 
 type reportWriter func(io.Writer, *report.Report) error
 
-// reportFormats lists the values of --format, the default first.
-var reportFormats = []struct {
-	name  string
-	write reportWriter
-}{
-	{"table", report.WriteTableWithCharts},
-	{"json", report.WriteJSON},
-	{"csv", report.WriteCSV},
-	{"markdown", report.WriteMarkdown},
-	{"latex", report.WriteLaTeX},
-	{"html", report.WriteHTML},
+var reportWriters = map[string]reportWriter{
+	"table":    report.WriteTableWithCharts,
+	"json":     report.WriteJSON,
+	"csv":      report.WriteCSV,
+	"markdown": report.WriteMarkdown,
+	"latex":    report.WriteLaTeX,
+	"html":     report.WriteHTML,
 }
 
 func reportCommand(a *app) *cobra.Command {
@@ -43,12 +39,7 @@ different data, rules, travellers or views are never pooled. A damaged file is n
 		Args:              needs("a transcript or a folder", 1, -1),
 		ValidArgsFunction: files("jsonl"),
 	}
-	var names []string
-	writers := map[string]reportWriter{}
-	for _, f := range reportFormats {
-		names, writers[f.name] = append(names, f.name), f.write
-	}
-	format := formatFlag(cmd, names...)
+	format := formatFlag(cmd, "table", "json", "csv", "markdown", "latex", "html")
 	by := textFlag(cmd, "by", "break down by `KEY`: tier, env, split, aspect, player, preference, a rule such as max_steps, or a facet such as feedback", words(report.ByKeys()...))
 	episodes := cmd.Flags().Bool("episodes", false, "write CSV with a row for each episode")
 	var options report.Options
@@ -57,7 +48,7 @@ different data, rules, travellers or views are never pooled. A damaged file is n
 	cmd.Flags().IntVar(&options.Resamples, "resamples", report.DefaultResamples, "draw `N` bootstrap resamples")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		options.By = strings.ToLower(*by)
-		write := writers[*format]
+		write := reportWriters[*format]
 		switch {
 		case *episodes && *format != "csv" && cmd.Flags().Changed("format"):
 			return misuse(cmd, "--episodes writes CSV, so it cannot go with --format %s", *format)
@@ -67,10 +58,8 @@ different data, rules, travellers or views are never pooled. A damaged file is n
 			return misuse(cmd, "--resamples cannot be 0")
 		case *episodes:
 			write = report.WriteEpisodesCSV
-		}
-		d := a.bareSetup()
-		if !*episodes {
-			write = spoiling(d, write, *format == "html")
+		default:
+			write = spoiling(a.bareSetup(), write, *format == "html")
 		}
 		return a.report(cmd.Context(), paths, options, write, *episodes || *format == "csv")
 	}
@@ -78,26 +67,22 @@ different data, rules, travellers or views are never pooled. A damaged file is n
 }
 
 // spoiling marks the scenarios that a report gives away before writing it. A page also holds conversations.
-func spoiling(d *setup.Setup, write reportWriter, page bool) reportWriter {
+func spoiling(s *setup.Setup, write reportWriter, page bool) reportWriter {
 	return func(w io.Writer, r *report.Report) error {
-		d.MarkReportSeen(r)
+		s.MarkReportSeen(r)
 		if page {
-			spoilConversations(d, report.HTMLEpisodes(r))
+			var answered []string
+			for _, e := range report.HTMLEpisodes(r) {
+				if report.HTMLShowsAnswers(e) {
+					answered = append(answered, e.Path)
+				} else if t, err := transcripts.Read(e.Path); err == nil {
+					s.MarkShown(e.Path, t)
+				}
+			}
+			s.MarkFilesSeen(answered...)
 		}
 		return write(w, r)
 	}
-}
-
-func spoilConversations(d *setup.Setup, episodes []*report.Episode) {
-	var answered []string
-	for _, e := range episodes {
-		if report.HTMLShowsAnswers(e) {
-			answered = append(answered, e.Path)
-		} else if t, err := transcripts.Read(e.Path); err == nil {
-			d.MarkShown(e.Path, t)
-		}
-	}
-	d.MarkFilesSeen(answered...)
 }
 
 func (a *app) report(ctx context.Context, paths []string, options report.Options, write reportWriter, noteless bool) error {
@@ -130,18 +115,17 @@ func (a *app) loadEpisodes(ctx context.Context, paths []string) ([]report.Episod
 	if err != nil {
 		return nil, nil, err
 	}
-	d := a.bareSetup()
 	for _, file := range damaged {
 		// The problem may say what the rules make of a pick or a question.
-		d.MarkFilesSeen(file.Path)
+		a.bareSetup().MarkFilesSeen(file.Path)
 		a.warn("skipped " + strings.ReplaceAll(file.Problem, "\n", " "))
 	}
 	switch {
 	case len(episodes) > 0:
+		return episodes, damaged, nil
 	case len(damaged) > 0:
 		return nil, nil, errors.New("there is nothing to report, since every file was skipped for the reason given above")
 	default:
 		return nil, nil, noTranscripts(paths)
 	}
-	return episodes, damaged, nil
 }

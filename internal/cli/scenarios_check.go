@@ -34,7 +34,30 @@ Each PATH is a scenario file, a data folder or a clone, and is checked whole unl
 			a.overrides = slices.Insert(a.overrides, 0,
 				setup.Override{Key: "scenarios.split", Value: "all"}, setup.Override{Key: "scenarios.envs", Value: "[]"})
 		}
-		return a.check(cmd.Context(), paths, *id)
+		s, err := a.setup()
+		if err != nil {
+			return err
+		}
+		if len(paths) == 0 {
+			if _, err := s.Suite(); err != nil {
+				return err
+			}
+			paths = []string{s.Config.Scenarios.Data}
+		}
+		c := &checker{app: a, seen: s}
+		for _, path := range paths {
+			one := *s.Config
+			one.Scenarios.Data = path
+			if err := c.checkSuite(cmd.Context(), setup.New(&one), *id); err != nil {
+				return err
+			}
+		}
+		a.say("Checked %s: %d cannot be loaded; %s in %s; %s that no rule decides.",
+			txt.Count(c.checked, "scenario"), c.unloadable, txt.Count(c.contradictions, "contradiction"), txt.Count(c.contradicted, "scenario"), txt.Count(c.undecided, "preference"))
+		if faults := c.unloadable + c.contradictions; faults > 0 {
+			return failed(fmt.Errorf("the check found %s", txt.Count(faults, "fault")))
+		}
+		return nil
 	}
 	return cmd
 }
@@ -45,40 +68,13 @@ type checker struct {
 	checked, unloadable, contradicted, contradictions, undecided int
 }
 
-func (a *app) check(ctx context.Context, paths []string, id string) error {
-	d, err := a.setup()
-	if err != nil {
-		return err
-	}
-	if len(paths) == 0 {
-		if _, err := d.Suite(); err != nil {
-			return err
-		}
-		paths = []string{d.Config.Scenarios.Data}
-	}
-	c := &checker{app: a, seen: d}
-	for _, path := range paths {
-		one := *d.Config
-		one.Scenarios.Data = path
-		if err := c.checkSuite(ctx, setup.New(&one), id); err != nil {
-			return err
-		}
-	}
-	a.say("Checked %s: %d cannot be loaded; %s in %s; %s that no rule decides.",
-		txt.Count(c.checked, "scenario"), c.unloadable, txt.Count(c.contradictions, "contradiction"), txt.Count(c.contradicted, "scenario"), txt.Count(c.undecided, "preference"))
-	if faults := c.unloadable + c.contradictions; faults > 0 {
-		return failed(fmt.Errorf("the check found %s", txt.Count(faults, "fault")))
-	}
-	return nil
-}
-
 // checkSuite prints the faults that it finds. Its error is about the request.
-func (c *checker) checkSuite(ctx context.Context, d *setup.Setup, only string) error {
-	suite, err := d.Suite()
+func (c *checker) checkSuite(ctx context.Context, s *setup.Setup, only string) error {
+	suite, err := s.Suite()
 	if err != nil {
 		return err
 	}
-	ids, err := c.idsToCheck(d, suite, only)
+	ids, err := c.idsToCheck(s, suite, only)
 	if err != nil {
 		return err
 	}
@@ -89,7 +85,7 @@ func (c *checker) checkSuite(ctx context.Context, d *setup.Setup, only string) e
 		}
 		scenario, err := suite.Load(id)
 		if err == nil {
-			if err := c.checkLabels(scenario, d.Config.Scenarios.Catalog); err != nil {
+			if err := c.checkLabels(scenario, s.Config.Scenarios.Catalog); err != nil {
 				return err
 			}
 		} else if !reported[err.Error()] {
@@ -101,7 +97,7 @@ func (c *checker) checkSuite(ctx context.Context, d *setup.Setup, only string) e
 	return nil
 }
 
-func (c *checker) idsToCheck(d *setup.Setup, suite *scenarios.Suite, only string) (ids []string, err error) {
+func (c *checker) idsToCheck(s *setup.Setup, suite *scenarios.Suite, only string) (ids []string, err error) {
 	if only != "" {
 		everything, listErr := suite.List(scenarios.Selection{Split: "all"})
 		if listErr == nil && !slices.ContainsFunc(everything, func(entry scenarios.Entry) bool { return entry.ID == only }) {
@@ -109,7 +105,7 @@ func (c *checker) idsToCheck(d *setup.Setup, suite *scenarios.Suite, only string
 		}
 		return []string{only}, err
 	}
-	entries, err := suite.List(d.Selection())
+	entries, err := suite.List(s.Selection())
 	for _, entry := range entries {
 		ids = append(ids, entry.ID)
 	}
@@ -121,7 +117,7 @@ func (c *checker) idsToCheck(d *setup.Setup, suite *scenarios.Suite, only string
 		return nil, err
 	}
 	// Listing stops at the first scenario whose env it cannot tell, which would hide the faults after it.
-	if ids = keysOfFile(d.Config.Scenarios.Data); len(ids) == 0 {
+	if ids = keysOfFile(s.Config.Scenarios.Data); len(ids) == 0 {
 		c.cannotLoad(dataErr)
 	}
 	return ids, nil

@@ -40,17 +40,23 @@ With --mcp, serve speaks the Model Context Protocol on stdin and stdout instead.
 			if s.mcp && cmd.Flags().Changed("listen") {
 				return misuse(cmd, "--mcp uses stdin and stdout; leave out --listen")
 			}
-			d, err := a.setup()
+			loaded, err := a.setup()
 			if err != nil {
 				return err
 			}
-			if s.mcp {
-				if cmd.Flags().Changed("view") {
-					d.Config.Serve.MCPView = d.Config.Serve.View
-				}
-				return s.overMCP(cmd.Context(), d)
+			if s.mcp && cmd.Flags().Changed("view") {
+				loaded.Config.Serve.MCPView = loaded.Config.Serve.View
 			}
-			return s.overHTTP(cmd.Context(), d)
+			via, run := "http", s.overHTTP
+			if s.mcp {
+				via, run = "mcp", s.overMCP
+			}
+			pool, err := serve.NewPool(loaded, via)
+			if err != nil {
+				return err
+			}
+			defer pool.Close()
+			return run(cmd.Context(), pool)
 		},
 	}
 	a.selectionFlags(cmd)
@@ -66,12 +72,7 @@ With --mcp, serve speaks the Model Context Protocol on stdin and stdout instead.
 	return cmd
 }
 
-func (s *serveFlags) overHTTP(ctx context.Context, d *setup.Setup) error {
-	pool, err := serve.NewPool(d, "http")
-	if err != nil {
-		return err
-	}
-	defer pool.Close()
+func (s *serveFlags) overHTTP(ctx context.Context, pool *serve.Pool) error {
 	front, err := serve.Listen(pool, os.Getenv(serve.TokenEnv))
 	if err != nil {
 		return err
@@ -92,12 +93,7 @@ func (s *serveFlags) overHTTP(ctx context.Context, d *setup.Setup) error {
 	return failed(front.Serve(ctx))
 }
 
-func (s *serveFlags) overMCP(ctx context.Context, d *setup.Setup) error {
-	pool, err := serve.NewPool(d, "mcp")
-	if err != nil {
-		return err
-	}
-	defer pool.Close()
+func (s *serveFlags) overMCP(ctx context.Context, pool *serve.Pool) error {
 	outliveReader()
 	s.sayWhereToWatch(pool)
 	return failed(serve.MCP(ctx, pool, s.stdin, s.stdout))

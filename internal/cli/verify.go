@@ -31,11 +31,11 @@ network is needed. --rejudge also asks the simulated user again, and lists the v
 			if !rejudge {
 				return a.verify(cmd.Context(), paths, nil)
 			}
-			d, err := a.setup()
+			s, err := a.setup()
 			if err != nil {
 				return err
 			}
-			user, err := d.User(d.Config.User.Name)
+			user, err := s.User(s.Config.User.Name)
 			if err != nil {
 				return err
 			}
@@ -60,14 +60,14 @@ func (a *app) verify(ctx context.Context, paths []string, user env.User) error {
 	if len(found) == 0 {
 		return noTranscripts(paths)
 	}
-	d := a.bareSetup()
+	s := a.bareSetup()
 	var faults int
 	var misnamed []error
 	for _, path := range found {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		summary, err := a.verifyFile(ctx, d, path, user)
+		summary, err := a.verifyFile(ctx, s, path, user)
 		named := slices.ContainsFunc(paths, func(given string) bool { return filepath.Clean(given) == path })
 		switch {
 		case err == nil:
@@ -91,7 +91,7 @@ func (a *app) verify(ctx context.Context, paths []string, user env.User) error {
 	return errors.Join(misnamed...)
 }
 
-func (a *app) verifyFile(ctx context.Context, d *setup.Setup, path string, user env.User) (summary string, err error) {
+func (a *app) verifyFile(ctx context.Context, s *setup.Setup, path string, user env.User) (summary string, err error) {
 	t, err := transcripts.Read(path)
 	if err != nil {
 		return "", err
@@ -99,11 +99,11 @@ func (a *app) verifyFile(ctx context.Context, d *setup.Setup, path string, user 
 	judgements, err := t.Judgements()
 	if err != nil {
 		// The fault may say what the rules make of a pick or a question.
-		d.MarkSeen(t.Scenario)
+		s.MarkSeen(t.Scenario)
 		return "", fmt.Errorf("%s: %w", path, err)
 	}
 	if user != nil {
-		if err := a.rejudge(ctx, d, path, t, judgements, user); err != nil {
+		if err := a.rejudge(ctx, s, path, t, judgements, user); err != nil {
 			return "", err
 		}
 	}
@@ -117,7 +117,7 @@ func (a *app) verifyFile(ctx context.Context, d *setup.Setup, path string, user 
 	return summary, nil
 }
 
-func (a *app) rejudge(ctx context.Context, d *setup.Setup, path string, t *transcripts.Transcript, judgements []transcripts.Judgement, user env.User) error {
+func (a *app) rejudge(ctx context.Context, s *setup.Setup, path string, t *transcripts.Transcript, judgements []transcripts.Judgement, user env.User) error {
 	spell := func(v env.Verdict) string { return fmt.Sprint(v.Outcome, " ", v.Aspect, " ", v.Preference) }
 	changes := 0
 	for _, j := range judgements {
@@ -127,7 +127,7 @@ func (a *app) rejudge(ctx context.Context, d *setup.Setup, path string, t *trans
 		}
 		if changed {
 			changes++
-			d.MarkSeen(t.Scenario)
+			s.MarkSeen(t.Scenario)
 			a.say("      %s: turn %d was %s, and is now %s: %.200s", path, j.Turn, spell(j.Verdict), spell(verdict), t.Turns[j.Turn-1].Content)
 		}
 	}
