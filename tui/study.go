@@ -85,7 +85,7 @@ func (c contained) View() string {
 
 func (c contained) recover() {
 	if cause := recover(); cause != nil {
-		c.app.failed = fmt.Errorf("internal error: %v\n%s", cause, debug.Stack())
+		c.failed = fmt.Errorf("internal error: %v\n%s", cause, debug.Stack())
 		c.stop()
 	}
 }

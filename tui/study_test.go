@@ -259,9 +259,9 @@ func (panicking) update(tea.KeyMsg) tea.Cmd { panic("boom") }
 func TestAPanicOnTheLoopStopsOnlyThatProgram(t *testing.T) {
 	stopped := false
 	c := contained{atHome(t, tripSetup(t)).app, func() { stopped = true }}
-	c.app.push(panicking{})
+	c.push(panicking{})
 	if model, _ := c.Update(tea.KeyMsg{Type: tea.KeyEnter}); model == nil || !stopped {
 		t.Errorf("model %v, stopped %v", model, stopped)
 	}
-	kit.WantError(t, c.app.failed, "boom")
+	kit.WantError(t, c.failed, "boom")
 }
