@@ -96,7 +96,7 @@ func TestACallStreamedOrWhole(t *testing.T) {
 		sent := server.Requests()[0]
 		for path, want := range map[string]string{
 			"temperature": "0", "max_tokens": "500", "tool_choice": `"required"`, "tools.0.function.parameters": toolSchema,
-			"@keys": `["max_tokens","messages","model","stream","stream_options","temperature","tool_choice","tools"]`,
+			"@keys": `["messages","max_tokens","model","stream","stream_options","temperature","tool_choice","tools"]`,
 		} {
 			if got := sent.Get(path).Raw; got != want {
 				t.Errorf("%s is %s, want %s", path, got, want)

@@ -82,17 +82,14 @@ func sendable(messages []Message, active quirks) []Message {
 // patch adds to go-openai's JSON what its request cannot say, and takes out the fields that the server refuses.
 func (e *endpoint) patch(encoded []byte, request Request, active quirks) ([]byte, error) {
 	body := map[string]any{}
+	var messages []gjson.Result
 	for field, value := range gjson.ParseBytes(encoded).ForEach {
-		body[field.Str] = json.RawMessage(value.Raw)
-	}
-	var messages []any
-	for i, plain := range gjson.GetBytes(encoded, "messages").Array() {
-		messages = append(messages, json.RawMessage(plain.Raw))
-		if m := request.Messages[i]; m.Role == RoleAssistant {
-			messages[i] = reasoned(m, m.Model == e.model, active)
+		if field.Str == "messages" {
+			messages = value.Array()
+		} else {
+			body[field.Str] = json.RawMessage(value.Raw)
 		}
 	}
-	body["messages"] = messages
 	// Given the name, the library would refuse some requests on any server. It also drops a temperature of 0.
 	body["model"] = e.model
 	if request.Temperature != nil {
@@ -115,7 +112,26 @@ func (e *endpoint) patch(encoded []byte, request Request, active quirks) ([]byte
 	if active.has(noEffort) && request.Tool != nil {
 		body["reasoning_effort"] = "none"
 	}
-	return json.Marshal(body)
+	rest, err := json.Marshal(body)
+	if err != nil {
+		return nil, err
+	}
+	// The messages are most of the request, so they are copied and not encoded again.
+	patched := append(make([]byte, 0, len(encoded)+len(rest)), `{"messages":[`...)
+	for i, plain := range messages {
+		if i > 0 {
+			patched = append(patched, ',')
+		}
+		if m := request.Messages[i]; m.Role == RoleAssistant {
+			turn, err := json.Marshal(reasoned(m, m.Model == e.model, active))
+			if err != nil {
+				return nil, err
+			}
+			plain.Raw = string(turn)
+		}
+		patched = append(patched, plain.Raw...)
+	}
+	return append(append(patched, "],"...), rest[1:]...), nil
 }
 
 // reasonedTurn is an assistant's message with its reasoning and signature, for which go-openai has no place.
