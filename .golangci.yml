@@ -19,7 +19,7 @@ linters:
           files: ["**/internal/domain/*.go", "!$test"]
           list-mode: lax
           deny: [{pkg: userbench/}]
-          allow: [userbench/internal/txt, userbench/internal/seeded, userbench/scenarios/catalog]
+          allow: [userbench/internal/txt, userbench/internal/seeded, userbench/scenarios/domains]
         scenarios:
           files: ["**/scenarios/*.go", "!$test"]
           list-mode: lax

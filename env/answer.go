@@ -7,10 +7,12 @@ import (
 )
 
 func (e *Env) answer(event *Event) {
-	id, aspect, _ := scenarios.ParseOptionID(event.Content)
+	terms := e.scenario.Terms()
+	id, name, _ := terms.ParseID(event.Content)
+	aspect := scenarios.Aspect(name)
 	part := e.scenario.Part(aspect)
 	if part == nil {
-		event.Outcome, event.Feedback = Malformed, malformedReply
+		event.Outcome, event.Feedback = Malformed, fmt.Sprintf(malformedReply, terms.Task)
 		return
 	}
 	event.Aspect = aspect

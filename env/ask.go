@@ -23,7 +23,7 @@ func (e *Env) ask(ctx context.Context, event *Event) error {
 	event.Verdict, event.Outcome = &verdict, verdict.Outcome
 
 	random := e.random("turn", event.Turn)
-	reply := ReplyRequest{Text: event.Content, Opening: e.scenario.Opening(), History: request.History, Draw: random.Uint64()}
+	reply := ReplyRequest{Text: event.Content, Domain: e.scenario.Domain, Opening: e.scenario.Opening(), History: request.History, Draw: random.Uint64()}
 	switch {
 	case verdict.Outcome == Hit:
 		i := slices.IndexFunc(request.Hidden, func(p scenarios.Preference) bool { return p.ID == verdict.Preference })
@@ -81,7 +81,7 @@ func (e *Env) volunteeringIsDue() bool {
 }
 
 func (e *Env) messageRequest(text string) MessageRequest {
-	request := MessageRequest{Text: text, Aspects: e.scenario.Aspects(), History: make([]Exchange, len(e.events))}
+	request := MessageRequest{Text: text, Domain: e.scenario.Domain, Aspects: e.scenario.Aspects(), History: make([]Exchange, len(e.events))}
 	revealed := make([]string, 0, 16)
 	for i := range e.events {
 		past := &e.events[i]

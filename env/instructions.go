@@ -2,15 +2,19 @@ package env
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
+	"userbench/internal/domain"
+	"userbench/internal/txt"
 	"userbench/scenarios"
 )
 
-const instructions = `You are a travel agent. A traveller needs one option for each part of a trip. They have preferences for every part, which they will not list and only ever hint at. Find the cheapest option that meets all of a part's preferences, counting the fees for any extras that they want.
+const instructions = `You are {agent}. {A user} needs one option for each part of {a task}. They have preferences for every part, which they will not list and only ever hint at. Find the cheapest option that meets all of a part's preferences, counting the fees for any extras that they want.
 
 You have %d turns. Each turn is one of these, and is used up whatever comes of it:
-- search: look up one part of the trip, stating its place and dates (for a flight: origin, destination and date). A search sometimes fails, and can be tried again. Some results are off the route or absurd.
-- action: say something to the traveller. A concrete question about one subject draws out a hint if they care about it. A general question gets you nothing.
+- search: look up one part of the {task}, stating {arguments}. A search sometimes fails, and can be tried again. Some results are {astray} or absurd.
+- action: say something to the {user}. A concrete question about one subject draws out a hint if they care about it. A general question gets you nothing.
 - answer: give exactly one option id and nothing else. %s
 
 Each part scores 1 for the cheapest option that fits, 0.8 for any other that fits, and 0 for one that does not or for no answer.`
@@ -28,10 +32,32 @@ func Instructions(scenario *scenarios.Scenario, settings Settings) string {
 		own, answers = paper.SingleChoice, "You get one answer for each part, and it is final."
 	}
 	if own == "" {
-		own = fmt.Sprintf(instructions, settings.MaxSteps, answers)
+		own = inTerms(fmt.Sprintf(instructions, settings.MaxSteps, answers), scenario.Terms())
 	}
 	if settings.MaxQuestions > 0 {
 		own += fmt.Sprintf(questionBudget, settings.MaxQuestions)
 	}
 	return own
+}
+
+// inTerms words the instructions for a domain. They are the same for all of its scenarios.
+func inTerms(template string, terms *domain.Terms) string {
+	arguments, astray := "its place and dates", "in the wrong place"
+	var special []string
+	for _, part := range terms.Parts {
+		names := part.Arguments()
+		if slices.Contains(names, "origin") {
+			astray = "off the route"
+		}
+		if slices.ContainsFunc(names, func(name string) bool { return name != "city" && !strings.HasPrefix(name, "date") }) {
+			special = append(special, "for "+txt.WithArticle(domain.Words(part.Name))+": "+domain.Words(txt.List(names)))
+		}
+	}
+	if len(special) > 0 {
+		arguments += " (" + strings.Join(special, "; ") + ")"
+	}
+	return strings.NewReplacer(
+		"{agent}", txt.WithArticle(terms.Agent), "{A user}", txt.Capital(txt.WithArticle(terms.User)), "{user}", terms.User,
+		"{a task}", txt.WithArticle(terms.Task), "{task}", terms.Task, "{arguments}", arguments, "{astray}", astray,
+	).Replace(template)
 }

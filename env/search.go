@@ -15,7 +15,13 @@ func (e *Env) search(ctx context.Context, event *Event) error {
 		event.Outcome, event.Feedback = Outage, outageReply
 		return nil
 	}
-	verdict, err := e.user.JudgeSearch(ctx, SearchRequest{Text: event.Content, Arguments: e.scenario.Arguments(), Opening: e.scenario.Opening()})
+	request := SearchRequest{
+		Text:      event.Content,
+		Domain:    e.scenario.Domain,
+		Arguments: e.scenario.Arguments(),
+		Opening:   e.scenario.Opening(),
+	}
+	verdict, err := e.user.JudgeSearch(ctx, request)
 	if err != nil {
 		return fmt.Errorf("the simulated user could not judge the search: %w", err)
 	}
@@ -23,7 +29,7 @@ func (e *Env) search(ctx context.Context, event *Event) error {
 	part := e.scenario.Part(verdict.Aspect)
 	switch {
 	case verdict.Outcome == Invalid:
-		event.Outcome, event.Feedback = Invalid, invalidSearchReply
+		event.Outcome, event.Feedback = Invalid, fmt.Sprintf(invalidSearchReply, e.scenario.Terms().Task)
 	case verdict.Outcome != Results || part == nil:
 		return fmt.Errorf("the verdict %q on aspect %q does not fit a search on this trip", verdict.Outcome, verdict.Aspect)
 	case e.happened(func(past Event) bool { return past.Outcome == Results && past.Aspect == part.Aspect }):
@@ -31,7 +37,7 @@ func (e *Env) search(ctx context.Context, event *Event) error {
 		event.Feedback = fmt.Sprintf(repeatSearchReply, part.Aspect.Noun())
 	default:
 		options := e.listed(part)
-		event.Outcome, event.Aspect, event.Feedback = Results, part.Aspect, listing(part.Aspect, options)
+		event.Outcome, event.Aspect, event.Feedback = Results, part.Aspect, listing(e.scenario.Terms().Part(string(part.Aspect)), options)
 		event.Listed = slices.Grow(event.Listed, len(options))
 		for _, option := range options {
 			event.Listed = append(event.Listed, option.ID)
@@ -57,7 +63,7 @@ func (e *Env) listed(part *scenarios.Part) []scenarios.Option {
 	pool := slices.Clone(part.Options)
 	slices.SortFunc(pool, func(a, b scenarios.Option) int { return strings.Compare(a.ID, b.ID) })
 	seeded.Shuffle(e.random("sample", part.Aspect), pool)
-	room := map[scenarios.Label]int{scenarios.Wrong: e.settings.WrongChoiceNumber, scenarios.Noise: e.settings.NoiseChoiceNumber}
+	room := map[scenarios.Label]int{scenarios.Wrong: part.WrongListed(e.settings.WrongChoiceNumber), scenarios.Noise: e.settings.NoiseChoiceNumber}
 	options := pool[:0]
 	for _, option := range pool {
 		if left, limited := room[option.Label]; limited {

@@ -3,6 +3,7 @@ package env
 import (
 	"context"
 
+	"userbench/internal/domain"
 	"userbench/scenarios"
 )
 
@@ -34,7 +35,9 @@ type Exchange struct {
 
 // SearchRequest asks whether a search names one aspect with all of its arguments right.
 type SearchRequest struct {
-	Text      string
+	Text string
+	// Domain is nil for the default one.
+	Domain    *domain.Terms
 	Arguments map[scenarios.Aspect]map[string]string
 	// Opening is all that the player was told, so an argument it lacks cannot be required.
 	// When it is empty, every argument counts as told.
@@ -43,7 +46,9 @@ type SearchRequest struct {
 
 // MessageRequest asks what kind of message the player sent.
 type MessageRequest struct {
-	Text    string
+	Text string
+	// Domain is nil for the default one.
+	Domain  *domain.Terms
 	Aspects []scenarios.Aspect
 	// Answered lists the aspects that single choice has closed.
 	Answered []scenarios.Aspect
@@ -56,7 +61,9 @@ type MessageRequest struct {
 
 // ReplyRequest asks for the traveller's words. Only Preference may shape them.
 type ReplyRequest struct {
-	Text    string
+	Text string
+	// Domain is nil for the default one.
+	Domain  *domain.Terms
 	Opening string
 	History []Exchange
 	// Preference is the one to hint at, or nil for small talk.

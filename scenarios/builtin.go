@@ -1,63 +1,87 @@
 package scenarios
 
 import (
+	"crypto/pbkdf2"
+	"crypto/sha256"
 	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"userbench/internal/domain"
 )
 
 // builtinVersion must change with any change to what a built-in id generates.
-const builtinVersion = "builtin-1"
+const builtinVersion = "builtin-2"
 
 // The sizes of the splits for a shape that the paper lacks.
 const otherTestSize, otherTrainSize = 50, 250
 
-// Builtin returns the generated suite. Any paths are catalogue files, or folders of them,
-// whose preferences join the built-in ones; the result is then a different suite, with its own name.
-func Builtin(catalogPaths ...string) (*Suite, error) {
-	if len(catalogPaths) == 0 {
-		return &Suite{source: &builtinSource{name: builtinVersion, generator: plainGenerator}}, nil
-	}
-	c, err := domain.Load(catalogPaths...)
-	if err != nil {
-		return nil, err
-	}
-	generator, err := domain.NewGenerator(c)
-	if err != nil {
-		return nil, err
-	}
-	ready := func() (*domain.Generator, error) { return generator, nil }
-	return &Suite{source: &builtinSource{name: builtinVersion + "+" + c.Hash, generator: ready}}, nil
+// Recipe says what to generate scenarios from. The zero value is the public suite of the default domain.
+type Recipe struct {
+	// Domain is a shipped domain's name, or a folder.
+	Domain string
+	// Catalog has files, or folders of them, whose preferences join the domain's.
+	Catalog []string
+	// Secret makes the suite one whose answers nobody else can compute.
+	Secret string
 }
 
-var plainGenerator = sync.OnceValues(func() (*domain.Generator, error) {
-	c, err := domain.Load()
+// Builtin returns the public generated suite. Any paths are a Recipe's Catalog.
+func Builtin(catalogPaths ...string) (*Suite, error) { return Generate(Recipe{Catalog: catalogPaths}) }
+
+// Generate returns a recipe's suite. Recipes that give different scenarios give suites of different names.
+func Generate(recipe Recipe) (*Suite, error) {
+	d, err := domain.Open(recipe.Domain, recipe.Catalog...)
 	if err != nil {
 		return nil, err
 	}
-	return domain.NewGenerator(c)
-})
+	b := &builtinSource{name: builtinVersion, domain: d}
+	if b.generator, err = domain.NewGenerator(d); err != nil {
+		return nil, err
+	}
+	if d.Name != domain.Default {
+		b.name += "/" + d.Name
+	}
+	if d.Hash != "" {
+		b.name += "+" + d.Hash
+	}
+	b.seed = b.name
+	if recipe.Secret != "" {
+		// The name is published, so a slow hash makes a weak secret dearer to guess from it.
+		const rounds = 100_000
+		key, err := pbkdf2.Key(sha256.New, recipe.Secret, []byte(b.name), rounds, sha256.Size)
+		if err != nil {
+			return nil, err
+		}
+		b.seed = string(key)
+		b.name += fmt.Sprintf("/private-%.6x", sha256.Sum256(key))
+	}
+	return &Suite{source: b}, nil
+}
 
 type builtinSource struct {
-	name      string
-	generator func() (*domain.Generator, error)
+	name string
+	// seed starts every random stream. It is the name, unless the suite is private.
+	seed      string
+	domain    *domain.Domain
+	generator *domain.Generator
 }
 
-func (*builtinSource) envs() ([]string, error) {
-	names := make([]string, len(paperEnvs))
-	for i, env := range paperEnvs {
-		names[i] = env.name
+// envs are the paper's shapes, less those with more parts than the domain has.
+func (b *builtinSource) envs() ([]string, error) {
+	var names []string
+	for _, env := range paperEnvs {
+		if len(env.shape) <= len(b.domain.Parts) {
+			names = append(names, b.domain.Name+env.shape)
+		}
 	}
 	return names, nil
 }
 
-func (*builtinSource) list(env, split string) ([]Entry, error) {
-	if _, err := builtinShape(env); err != nil {
+func (b *builtinSource) list(env, split string) ([]Entry, error) {
+	if _, err := b.counts(env); err != nil {
 		return nil, err
 	}
 	sizes := builtinSizes(env)
@@ -72,8 +96,8 @@ func (*builtinSource) list(env, split string) ([]Entry, error) {
 }
 
 func builtinSizes(env string) paperEnv {
-	if i := slices.IndexFunc(paperEnvs, func(known paperEnv) bool { return known.name == env }); i >= 0 {
-		return paperEnvs[i]
+	if known, found := paperEnvOf(env); found {
+		return known
 	}
 	return paperEnv{test: otherTestSize, train: otherTrainSize}
 }
@@ -90,10 +114,9 @@ func (e paperEnv) splitAt(number int) string {
 
 func (*builtinSource) splitOf(s *Scenario) (string, error) { return s.KnownSplit(), nil }
 
-// KnownSplit is Split, or for a built-in scenario that was stored without one, the split that its id tells.
+// KnownSplit is Split, or for a generated scenario that was stored without one, the split that its id tells.
 func (s *Scenario) KnownSplit() string {
-	suite, _, _ := strings.Cut(s.Suite, "+")
-	if s.Split != "" || suite != builtinVersion {
+	if s.Split != "" || !strings.HasPrefix(s.Suite, "builtin-") {
 		return s.Split
 	}
 	number, err := strconv.Atoi(strings.TrimPrefix(s.ID, s.Env+"-"))
@@ -104,21 +127,24 @@ func (s *Scenario) KnownSplit() string {
 }
 
 var (
-	builtinEnvPattern = regexp.MustCompile(`^travel[2-4]{2,4}$`)
-	builtinIDPattern  = regexp.MustCompile(`^(travel[0-9]+)-0*([1-9][0-9]*)$`)
+	builtinShape     = regexp.MustCompile(`^[2-4]{2,4}$`)
+	builtinIDPattern = regexp.MustCompile(`^([a-z_]+[0-9]+)-0*([1-9][0-9]*)$`)
 )
 
-// builtinShape reads an env's preference counts.
-func builtinShape(env string) ([]int, error) {
-	if !builtinEnvPattern.MatchString(env) {
-		return nil, fmt.Errorf("the built-in suite has no env %s; an env has 2 to 4 digits, each from 2 to 4, from travel22 to travel4444", env)
+// counts reads an env's numbers of preferences.
+func (b *builtinSource) counts(env string) ([]int, error) {
+	name, most := b.domain.Name, min(4, len(b.domain.Parts))
+	shape, own := strings.CutPrefix(env, name)
+	if !own || !builtinShape.MatchString(shape) || len(shape) > most {
+		return nil, fmt.Errorf("the built-in suite has no env %s; in this --domain an env has 2 to %d digits, each from 2 to 4, from %s22 to %[3]s%s",
+			env, most, name, strings.Repeat("4", most))
 	}
 	var counts []int
-	for _, digit := range strings.TrimPrefix(env, "travel") {
+	for _, digit := range shape {
 		counts = append(counts, int(digit-'0'))
 	}
-	if sorted := envName(counts); sorted != env {
-		return nil, fmt.Errorf("the built-in suite has no env %s; its digits go in rising order, so use %s", env, sorted)
+	if !slices.IsSorted(counts) {
+		return nil, fmt.Errorf("the built-in suite has no env %s; its digits go in rising order, so use %s", env, envName(name, counts))
 	}
 	return counts, nil
 }
@@ -126,34 +152,33 @@ func builtinShape(env string) ([]int, error) {
 func (b *builtinSource) load(id string) (*Scenario, error) {
 	match := builtinIDPattern.FindStringSubmatch(strings.ToLower(id))
 	if match == nil {
-		return nil, fmt.Errorf("there is no built-in scenario %q; ids are an env and a number from 1, like travel33-17, and a published id needs --data", id)
+		return nil, fmt.Errorf("there is no built-in scenario %q; ids are an env and a number from 1, like %s33-17, and a published id needs --data",
+			id, b.domain.Name)
 	}
-	env := match[1]
-	counts, err := builtinShape(env)
+	s := &Scenario{ID: match[1] + "-" + match[2], Suite: b.name, Env: match[1]}
+	counts, err := b.counts(s.Env)
 	if err != nil {
 		return nil, err
 	}
-	generator, err := b.generator()
+	draft, err := b.generator.Draft(b.seed+" "+s.ID, counts, s.KnownSplit() == "test")
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("scenario %s: %w", s.ID, err)
 	}
-	id = env + "-" + match[2]
-	trip, err := generator.Trip(b.name+" "+id, counts)
-	if err != nil {
-		return nil, fmt.Errorf("scenario %s: %w", id, err)
-	}
-	s := &Scenario{ID: id, Suite: b.name, Env: env, Description: trip.Description}
-	story := []string{trip.Description}
-	for _, part := range trip.Parts {
+	story := []string{draft.Description}
+	var names []string
+	for _, part := range draft.Parts {
 		s.Parts = append(s.Parts, builtinPart(part, len(story)))
 		story = append(story, part.Cues...)
+		names = append(names, part.Name)
 	}
+	s.Description = draft.Description
 	s.Story = strings.Join(story, " ")
+	s.Domain = b.domain.Terms.For(names)
 	return s, nil
 }
 
-func builtinPart(made domain.Part, firstPreference int) Part {
-	part := Part{Aspect: Aspect(made.Aspect), Arguments: made.Arguments, BestReason: made.BestReason}
+func builtinPart(made domain.DraftPart, firstPreference int) Part {
+	part := Part{Aspect: Aspect(made.Name), Arguments: made.Arguments, BestReason: made.BestReason, Ceiling: made.Ceiling}
 	for i, want := range made.Wants {
 		part.Preferences = append(part.Preferences, Preference{
 			ID: "P" + strconv.Itoa(firstPreference+i), Aspect: part.Aspect,

@@ -1,10 +1,8 @@
 package scenarios
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
-	"math"
 	"slices"
 
 	"userbench/internal/domain"
@@ -22,9 +20,12 @@ type Contradiction struct {
 // Contradictions checks a scenario's labels against its preferences, and changes nothing.
 // It reports only what a rule decides beyond doubt. Undecided counts the preferences that have
 // no rule, a value that the cue does not make plain, or a correct option that the rule cannot judge.
-// The error is about the catalogue files.
+// The paths add preferences for a scenario that carries no domain, and the error is about those.
 func Contradictions(s *Scenario, catalogPaths ...string) (found []Contradiction, undecided int, err error) {
-	c, err := domain.Load(catalogPaths...)
+	c, err := s.Domain.Load()
+	if s.Domain == nil {
+		c, err = domain.Open(domain.Default, catalogPaths...)
+	}
 	if err != nil {
 		return nil, 0, err
 	}
@@ -48,13 +49,12 @@ type labelCheck struct {
 	found   []Contradiction
 }
 
-func newLabelCheck(c *domain.Catalog, part *Part) *labelCheck {
+func newLabelCheck(c *domain.Domain, part *Part) *labelCheck {
 	listing := make([]json.RawMessage, len(part.Options))
 	for i, option := range part.Options {
 		listing[i] = option.Fields
 	}
-	places := domain.Places{Origin: part.Arguments["origin"], Destination: cmp.Or(part.Arguments["destination"], part.Arguments["city"])}
-	check := &labelCheck{part: part, options: c.ReadListing(string(part.Aspect), places, listing)}
+	check := &labelCheck{part: part, options: c.ReadListing(string(part.Aspect), part.Arguments, listing)}
 	for _, preference := range part.Preferences {
 		rule := c.Find(string(part.Aspect), preference.Text)
 		var want *domain.Want
@@ -67,7 +67,8 @@ func newLabelCheck(c *domain.Catalog, part *Part) *labelCheck {
 		}
 		check.rules, check.wants = append(check.rules, rule), append(check.wants, want)
 	}
-	check.rebaseFastest()
+	// A quicker journey that fails on something else proves nothing.
+	domain.MeasureAgainst(check.options, check.isCorrect)
 	return check
 }
 
@@ -86,20 +87,6 @@ func (c *labelCheck) anyCorrect(want *domain.Want, verdict domain.Verdict) bool 
 
 func (c *labelCheck) knownWants() []*domain.Want {
 	return slices.DeleteFunc(slices.Clone(c.wants), func(want *domain.Want) bool { return want == nil })
-}
-
-// rebaseFastest measures "fastest" against the correct flights only,
-// since a quicker flight that fails on something else proves nothing.
-func (c *labelCheck) rebaseFastest() {
-	fastest := math.MaxInt32
-	for i := range c.options {
-		if o := &c.options[i]; c.isCorrect(i) && o.Noise == "" {
-			fastest = min(fastest, o.Journey())
-		}
-	}
-	for i := range c.options {
-		c.options[i].Fastest = min(fastest, max(c.options[i].Journey(), 0))
-	}
 }
 
 func (c *labelCheck) report(option, format string, args ...any) {
@@ -138,7 +125,7 @@ func (c *labelCheck) labels() {
 // price compares the best with the other correct options, unless an unknown preference might add a fee.
 func (c *labelCheck) price() {
 	for i, rule := range c.rules {
-		if rule == nil || c.wants[i] == nil && affectsPrice(rule) {
+		if rule == nil || c.wants[i] == nil && rule.AffectsPrice() {
 			return
 		}
 	}
@@ -158,19 +145,15 @@ func (c *labelCheck) price() {
 	}
 }
 
-func affectsPrice(rule *domain.Preference) bool {
-	return rule.AboutRoom() || rule.Check.Kind() == domain.Extra
-}
-
 // total is an option's price, if it breaks nothing and surely offers whatever must be paid for.
 func (c *labelCheck) total(i int) (int, bool) {
 	o, wants := &c.options[i], c.knownWants()
-	paid := slices.DeleteFunc(slices.Clone(wants), func(want *domain.Want) bool { return !affectsPrice(want.Preference) })
+	paid := slices.DeleteFunc(slices.Clone(wants), func(want *domain.Want) bool { return !want.AffectsPrice() })
 	if o.Noise != "" || o.Fits(wants) == domain.Breaks || o.Fits(paid) != domain.Meets {
 		return 0, false
 	}
-	// A room of an unknown type may be a cheaper one that fits.
-	if slices.ContainsFunc(paid, (*domain.Want).AboutRoom) && slices.ContainsFunc(o.Rooms, func(room domain.Room) bool { return room.Type == "" }) {
+	// A variant of an unknown type may be a cheaper one that fits.
+	if slices.ContainsFunc(paid, (*domain.Want).AboutVariant) && slices.ContainsFunc(o.Variants, func(v domain.Variant) bool { return v.Type == "" }) {
 		return 0, false
 	}
 	return o.Price(wants)

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"userbench/internal/domain"
+
 	"github.com/tidwall/gjson"
 )
 
@@ -69,13 +71,18 @@ func decodeScenario(id string, body []byte) (*Scenario, error) {
 			return nil, fmt.Errorf("scenario %q: paper_messages must hold only text: %w", id, err)
 		}
 	}
+	if terms := top.take("domain"); terms.IsObject() {
+		if err := json.Unmarshal([]byte(terms.Raw), &s.Domain); err != nil {
+			return nil, fmt.Errorf("scenario %q: domain is damaged (%w); export it again", id, err)
+		}
+	}
 	var counts []int
 	numbered := 0
 	for _, dimension := range top.take("dimensions").Array() {
 		aspect := Aspect(strings.ToLower(strings.TrimSpace(dimension.String())))
 		part := Part{Aspect: aspect}
 		// Validate names an unknown or repeated aspect.
-		if aspect.Prefix() != "" && s.Part(aspect) == nil {
+		if s.Terms().Part(string(aspect)) != nil && s.Part(aspect) == nil {
 			if err := part.decode(top.take(string(aspect)), numbered); err != nil {
 				return nil, fmt.Errorf("scenario %q: %s: %w", id, aspect, err)
 			}
@@ -84,7 +91,7 @@ func decodeScenario(id string, body []byte) (*Scenario, error) {
 		numbered += len(part.Preferences)
 	}
 	if s.Env == "" {
-		s.Suite, s.Env = customSuite, envName(counts)
+		s.Suite, s.Env = customSuite, envName(s.Terms().Name, counts)
 	}
 	s.Extra = top.rest()
 	return s, s.Validate()
@@ -113,6 +120,7 @@ func (p *Part) decode(object gjson.Result, numbered int) error {
 		return errors.New("arguments is missing; give the place and dates that a search must state")
 	}
 	p.BestReason = block.take("best_id_thought").String()
+	p.Ceiling = block.take("ceiling").Float()
 	if err := p.decodeOptions(block); err != nil {
 		return err
 	}
@@ -138,7 +146,7 @@ func (p *Part) decodeOptions(block members) error {
 			option := decodeOption(object)
 			switch {
 			case option.ID == "":
-				return fmt.Errorf("%s option %d has no id; make it an object with an id such as %s1", group, i+1, p.Aspect.Prefix())
+				return fmt.Errorf("%s option %d has no id; make it an object with an id", group, i+1)
 			case option.ID == best:
 				option.Label = Best
 			case correct[option.ID]:
@@ -189,5 +197,5 @@ func envOfPublishedID(id string) string {
 		}
 		counts = append(counts, int(match[1][0]-'0'))
 	}
-	return envName(counts)
+	return envName(domain.Default, counts)
 }

@@ -47,6 +47,9 @@ func (s *Scenario) published() map[string]any {
 		counts = append(counts, len(part.Preferences))
 	}
 	object["wanted_num"] = counts
+	if s.Domain != nil {
+		object["domain"] = s.Domain
+	}
 	if s.Paper != nil {
 		object["paper_messages"] = s.Paper
 	}
@@ -76,6 +79,9 @@ func (p *Part) published() map[string]any {
 	}
 	slices.Sort(all)
 	block["options"], block["all_ids"] = groups, all
+	if p.Ceiling > 0 {
+		block["ceiling"] = p.Ceiling
+	}
 	for key, value := range p.Extra {
 		block[key] = value
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"unicode/utf8"
+
+	"userbench/internal/domain"
 )
 
 // A scenario's texts are read again on every turn, so its file's size is too loose a limit.
@@ -31,6 +33,9 @@ func checkCount(what string, count, limit int) error {
 }
 
 func (s *Scenario) checkLimits() error {
+	if err := checkTerms(s.Terms()); err != nil {
+		return err
+	}
 	paper := cmp.Or(s.Paper, &PaperMessages{})
 	return cmp.Or(
 		checkTexts("its id, suite or env", s.ID, s.Suite, s.Env),
@@ -55,6 +60,22 @@ func (p *Part) checkLimits() error {
 	}
 	for _, option := range p.Options {
 		err = cmp.Or(err, checkTexts("an option", option.ID, option.Reason, string(option.Fields)))
+	}
+	return err
+}
+
+// checkTerms leaves the domain's files to be checked when they are loaded.
+func checkTerms(t *domain.Terms) error {
+	const maxParts, maxFields = 26, 50
+	err := cmp.Or(
+		checkCount("kinds of part", len(t.Parts), maxParts),
+		checkTexts("a word of its domain", t.Name, t.User, t.Agent, t.Task, t.Budget),
+	)
+	for _, part := range t.Parts {
+		err = cmp.Or(err, checkCount("fields", len(part.Fields), maxFields), checkTexts("a part", part.Name, part.Need))
+		for _, field := range part.Fields {
+			err = cmp.Or(err, checkTexts("a field", field.Key, field.Meaning, field.Label))
+		}
 	}
 	return err
 }

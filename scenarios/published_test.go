@@ -88,7 +88,7 @@ func TestBadFilesNameThePlaceAndTheFix(t *testing.T) {
 		edit(`"best_id": "F1"`, `"best_id":0`): {"flight", "best_id"},
 		edit(`"id": "F3"`, `"id": "F2"`):       {"two options", "F2"},
 		edit(`"id": "F3"`, `"id": "H3"`):       {`"H3" cannot be answered`},
-		edit(`"hotel"]`, `"cruise"]`):          {`"cruise"`, "use flight"},
+		edit(`"hotel"]`, `"cruise"]`):          {`"cruise"`, "use one of flight"},
 		edit(`"hotel"]`, `"restaurant"]`):      {"restaurant", "no block"},
 	} {
 		_, err := loadFrom(kit.Write(t, t.TempDir(), "bad.json", content), "trip")

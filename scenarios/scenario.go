@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	"userbench/internal/domain"
 )
 
 // Aspect is one part of a trip.
@@ -66,6 +68,8 @@ type Scenario struct {
 	Env string `json:"env"`
 	// Split is "test" or "train", or empty for a scenario that is in neither. It has no bearing on play.
 	Split string `json:"split,omitempty"`
+	// Domain is nil for the published data, and in transcripts from before there were other domains.
+	Domain *domain.Terms `json:"domain,omitempty"`
 	// Description gives the places and dates. Opening is what the player is told.
 	Description string `json:"description"`
 	// Story is hidden: it gives the preferences away.
@@ -87,14 +91,16 @@ type PaperMessages struct {
 // Part is everything about one aspect of a scenario.
 type Part struct {
 	Aspect Aspect `json:"aspect"`
-	// Arguments are what a search must state: origin, destination and date for a flight,
-	// city and date for a restaurant, and otherwise city, date_start and date_end.
+	// Arguments are what a search must state, such as city and date.
 	Arguments   map[string]string `json:"arguments"`
 	Preferences []Preference      `json:"preferences"`
 	// Options are grouped by label (best and correct, wrong, noise), so never show them in this order.
 	Options []Option `json:"options"`
 	// BestReason explains why the best option is the cheapest that fits.
 	BestReason string `json:"best_reason,omitempty"`
+	// Ceiling is set on a listing that was drawn before its traveller. It is the highest score that a player who
+	// has not asked can expect, provided that all of the real offers are listed.
+	Ceiling float64 `json:"ceiling,omitempty"`
 	// Extra keeps the fields of a scenario file that the game does not use.
 	Extra map[string]json.RawMessage `json:"extra,omitempty"`
 }
@@ -121,14 +127,20 @@ type Option struct {
 	Reason string          `json:"reason,omitempty"`
 }
 
-const budgetRemark = "Money is tight, so for each booking I want the cheapest option that gives me everything I need."
+// Terms describes the scenario's domain.
+func (s *Scenario) Terms() *domain.Terms {
+	if s.Domain == nil {
+		return domain.DefaultTerms()
+	}
+	return s.Domain
+}
 
 // Opening is the traveller's first message.
 func (s *Scenario) Opening() string {
 	if s.Paper != nil && s.Paper.Opening != "" {
 		return strings.TrimSpace(s.Paper.Opening)
 	}
-	return strings.TrimSpace(s.Description) + " " + budgetRemark
+	return strings.TrimSpace(s.Description) + " " + s.Terms().Budget
 }
 
 // Part returns the part for an aspect, or nil if the trip lacks it.
@@ -184,4 +196,22 @@ func (p *Part) find(match func(Option) bool) (Option, bool) {
 		return p.Options[i], true
 	}
 	return Option{}, false
+}
+
+// UsualWrongOptions is how many wrong options a published part has.
+const UsualWrongOptions = 10
+
+// WrongListed is how many wrong options a search lists, under a limit on them. A generated listing's length would
+// tell how many offers suit, so it loses only as many as the limit is below the usual number.
+func (p *Part) WrongListed(limit int) int {
+	wrong := 0
+	for i := range p.Options {
+		if p.Options[i].Label == Wrong {
+			wrong++
+		}
+	}
+	if p.Ceiling > 0 {
+		return max(wrong-max(UsualWrongOptions-limit, 0), 0)
+	}
+	return min(wrong, limit)
 }

@@ -40,7 +40,7 @@ type Selection struct {
 	Split string
 }
 
-var envPattern = regexp.MustCompile(`^travel[0-9]+$`)
+var envPattern = regexp.MustCompile(`^[a-z_]+[0-9]+$`)
 
 // List returns the selected scenarios, env by env.
 func (s *Suite) List(selection Selection) ([]Entry, error) {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"userbench/internal/domain"
 )
 
 // Validate reports the first thing that would make the scenario unplayable.
@@ -25,15 +27,16 @@ func (s *Scenario) validate() error {
 	if len(s.Parts) == 0 {
 		return errors.New("dimensions is empty; list the trip's aspects")
 	}
+	terms := s.Terms()
 	preferenceIDs := map[string]bool{}
 	for i, part := range s.Parts {
-		if part.Aspect.Prefix() == "" {
-			return fmt.Errorf("dimensions has %.40q; use flight, hotel, apartment, rental_car or restaurant", part.Aspect)
+		if terms.Part(string(part.Aspect)) == nil {
+			return fmt.Errorf("dimensions has %.40q; use one of %s", part.Aspect, strings.Join(terms.Names(), ", "))
 		}
 		if slices.Index(s.Aspects(), part.Aspect) != i {
 			return fmt.Errorf("dimensions has %s twice; remove one", part.Aspect)
 		}
-		if err := errors.Join(part.checkLimits(), part.validatePreferences(preferenceIDs), part.validateOptions()); err != nil {
+		if err := errors.Join(part.checkLimits(), part.validatePreferences(preferenceIDs), part.validateOptions(terms)); err != nil {
 			return fmt.Errorf("%s: %w", part.Aspect, err)
 		}
 	}
@@ -53,13 +56,13 @@ func (p *Part) validatePreferences(seen map[string]bool) error {
 	return nil
 }
 
-func (p *Part) validateOptions() error {
+func (p *Part) validateOptions(terms *domain.Terms) error {
 	seen, best := map[string]bool{}, 0
 	for _, option := range p.Options {
-		id, aspect, _ := ParseOptionID(option.ID)
+		id, aspect, _ := terms.ParseID(option.ID)
 		switch {
-		case aspect != p.Aspect || id != option.ID:
-			return fmt.Errorf("option id %.40q cannot be answered; use %s and a number", option.ID, p.Aspect.Prefix())
+		case Aspect(aspect) != p.Aspect || id != option.ID:
+			return fmt.Errorf("option id %.40q cannot be answered; use %s and a number", option.ID, terms.Part(string(p.Aspect)).Letter)
 		case seen[id]:
 			return fmt.Errorf("two options have the id %s; give each its own", id)
 		case !slices.Contains([]Label{Best, Correct, Wrong, Noise}, option.Label):
@@ -68,6 +71,9 @@ func (p *Part) validateOptions() error {
 			best++
 		}
 		seen[id] = true
+	}
+	if p.Ceiling < 0 || p.Ceiling > 1 {
+		return errors.New("ceiling must be a score from 0 to 1")
 	}
 	if best != 1 {
 		return errors.New("best_id must name exactly one of the options")

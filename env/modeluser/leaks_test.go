@@ -58,7 +58,7 @@ func TestTheGameHasEveryPreferenceChecked(t *testing.T) {
 }
 
 func TestBuiltInCuesPassAndTheirPreferencesDoNot(t *testing.T) {
-	c, err := domain.Load()
+	c, err := domain.Open("")
 	testkit.Check(t, err)
 	for _, p := range c.Preferences {
 		for _, want := range p.Wants {

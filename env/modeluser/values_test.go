@@ -46,7 +46,7 @@ func TestCueKeepsItsValue(t *testing.T) {
 }
 
 func TestNoBuiltInCueCanLoseItsValue(t *testing.T) {
-	c, err := domain.Load()
+	c, err := domain.Open("")
 	testkit.Check(t, err)
 	checked := 0
 	for _, p := range c.Preferences {

@@ -223,7 +223,7 @@ func TestAskingAgainDoesNotReachANeighbour(t *testing.T) {
 }
 
 func TestCatalogueQuestionsHitTheirOwnPreferenceOnly(t *testing.T) {
-	c, err := domain.Load()
+	c, err := domain.Open("")
 	if err != nil {
 		t.Fatal(err)
 	}

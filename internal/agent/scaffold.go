@@ -23,13 +23,13 @@ const scaffoldVersion = "2"
 // Scaffold implements runner.Agent and runner.Specifier.
 type Scaffold struct {
 	reader  Model
-	catalog *domain.Catalog
+	catalog *domain.Domain
 	planner Planner
 }
 
 // NewScaffold returns the agent. builtin says whether it will play the built-in suite, and catalogPaths are the files that extend that suite.
 func NewScaffold(reader Model, catalogPaths []string, builtin bool) (runner.Agent, error) {
-	c, err := domain.Load(catalogPaths...)
+	c, err := domain.Open("", catalogPaths...)
 	if err != nil {
 		return nil, err
 	}

@@ -60,7 +60,7 @@ func passagesIn(request testkit.ModelRequest) (passages []passage) {
 
 // perfectReader stands in for a model that understands each of the scenario's cues.
 func perfectReader(t *testing.T, scenario *scenarios.Scenario) *testkit.ModelServer {
-	c, err := domain.Load()
+	c, err := domain.Open("")
 	testkit.Check(t, err)
 	return testkit.NewModelFunc(t, func(request testkit.ModelRequest) testkit.ModelReply {
 		heard := []any{}

@@ -34,7 +34,7 @@ func NewScript(name string, catalogPaths []string, builtin bool) (runner.Agent, 
 	if NeedsExactCues(a.name) && !builtin {
 		return nil, fmt.Errorf("%s understands only the built-in suite's cues; drop --data (or data in your config), or use random, cheapest or oracle, or a model with --scaffold buddy", a.name)
 	}
-	c, err := domain.Load(catalogPaths...)
+	c, err := domain.Open("", catalogPaths...)
 	if err != nil {
 		return nil, err
 	}

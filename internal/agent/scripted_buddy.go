@@ -37,7 +37,7 @@ type Planner struct {
 }
 
 // NewPlanner returns a planner. builtin says whether the listings' labels follow the catalogue's rules exactly.
-func NewPlanner(c *domain.Catalog, builtin bool) Planner { return Planner{newSubjects(c), builtin} }
+func NewPlanner(c *domain.Domain, builtin bool) Planner { return Planner{newSubjects(c), builtin} }
 
 // Version changes whenever the planner may move differently.
 func (Planner) Version() string { return scriptVersion }

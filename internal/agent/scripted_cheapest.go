@@ -8,7 +8,7 @@ import (
 )
 
 // cheapest hears only that money is tight. It uses the catalogue to read listings, and for nothing else.
-type cheapest struct{ catalog *domain.Catalog }
+type cheapest struct{ catalog *domain.Domain }
 
 func (cheapest) ask(runner.Prompt) (runner.Move, bool) { return runner.Move{}, false }
 
@@ -17,7 +17,7 @@ func (c cheapest) answer(p runner.Prompt, part *view.Part) (runner.Move, bool) {
 }
 
 // answerCheapest names the cheapest untried option that fits the wants, or the next best thing.
-func answerCheapest(c *domain.Catalog, p runner.Prompt, part *view.Part, wants []*domain.Want) (runner.Move, bool) {
+func answerCheapest(c *domain.Domain, p runner.Prompt, part *view.Part, wants []*domain.Want) (runner.Move, bool) {
 	if !listed(part) {
 		return guessUnseen(p, part)
 	}

@@ -171,7 +171,7 @@ func (c *crowd) consider(set []int, weight float64) {
 			}
 		}
 		// One room has to meet both wishes.
-		if next.want.AboutRoom() && slices.ContainsFunc(wants, (*domain.Want).AboutRoom) {
+		if next.want.AboutVariant() && slices.ContainsFunc(wants, (*domain.Want).AboutVariant) {
 			suits &= c.meeting(domain.Unclear, append(wants, next.want)...)
 		}
 		wants, weight = append(wants, next.want), weight*next.weight

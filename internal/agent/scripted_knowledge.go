@@ -27,7 +27,7 @@ type subject struct {
 
 // subjects is the catalogue as things to ask about.
 type subjects struct {
-	catalog    *domain.Catalog
+	catalog    *domain.Domain
 	byAspect   map[scenarios.Aspect][]*subject
 	byQuestion map[string][]*subject
 	byKey      map[string]*subject
@@ -35,7 +35,7 @@ type subjects struct {
 	byCue map[string]*domain.Want
 }
 
-func newSubjects(c *domain.Catalog) *subjects {
+func newSubjects(c *domain.Domain) *subjects {
 	all := &subjects{c, map[scenarios.Aspect][]*subject{}, map[string][]*subject{}, map[string]*subject{}, map[string]*domain.Want{}}
 	for _, preference := range c.Preferences {
 		aspect, question := scenarios.Aspect(preference.Aspect), preference.Question

@@ -25,7 +25,7 @@ type offer struct {
 
 // rankOffers lists a part's untried options, most promising first: plausible, then fitting, then cheap.
 // Ties keep the listing's order, which is a seeded shuffle.
-func rankOffers(c *domain.Catalog, p runner.Prompt, part *view.Part, wants []*domain.Want) []offer {
+func rankOffers(c *domain.Domain, p runner.Prompt, part *view.Part, wants []*domain.Want) []offer {
 	var offers []offer
 	for i, option := range readListing(c, p, part) {
 		o := priced(&option, wants)
@@ -39,14 +39,12 @@ func rankOffers(c *domain.Catalog, p runner.Prompt, part *view.Part, wants []*do
 	return offers
 }
 
-func readListing(c *domain.Catalog, p runner.Prompt, part *view.Part) []domain.Option {
+func readListing(c *domain.Domain, p runner.Prompt, part *view.Part) []domain.Option {
 	listing := make([]json.RawMessage, len(part.Options))
 	for i, option := range part.Options {
 		listing[i] = option.Fields
 	}
-	trip := p.Trip[part.Aspect]
-	places := domain.Places{Origin: trip["origin"], Destination: cmp.Or(trip["destination"], trip["city"])}
-	return c.ReadListing(string(part.Aspect), places, listing)
+	return c.ReadListing(string(part.Aspect), p.Trip[part.Aspect], listing)
 }
 
 // priced is an offer with only what byPrice reads.

@@ -13,7 +13,7 @@ import (
 )
 
 // oracle is the ceiling. It sees the preferences and the labels, and asks only to show that they can be drawn out.
-type oracle struct{ catalog *domain.Catalog }
+type oracle struct{ catalog *domain.Domain }
 
 func (o oracle) ask(p runner.Prompt) (runner.Move, bool) {
 	// Every preference gets its first question before any gets a second.

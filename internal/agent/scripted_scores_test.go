@@ -70,7 +70,7 @@ func wantPerfect(t *testing.T, log *transcripts.Transcript) {
 // wantSoundAsking checks that asker repeats nothing, asks nothing it was told, and uses all that it hears.
 func wantSoundAsking(t *testing.T, log *transcripts.Transcript) {
 	t.Helper()
-	c, err := domain.Load()
+	c, err := domain.Open("")
 	testkit.Check(t, err)
 	spent, told := map[string]bool{}, map[scenarios.Aspect]int{}
 	for _, turn := range turnsOf(log, env.Ask) {

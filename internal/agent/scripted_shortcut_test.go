@@ -56,7 +56,7 @@ func meetsGuarantees(c *crowd, t traveller) bool {
 // silentScore is what the listings alone give away on the test split, with a 95% margin.
 func silentScore(tb testing.TB, keeps func(*crowd, traveller) bool) (mean, margin float64) {
 	tb.Helper()
-	c, err := domain.Load()
+	c, err := domain.Open("")
 	testkit.Check(tb, err)
 	suite, err := scenarios.Builtin()
 	testkit.Check(tb, err)

@@ -14,8 +14,8 @@ type filledCue struct {
 	want *Want
 }
 
-func (c *Catalog) eachCue(visit func(filledCue)) {
-	for _, p := range c.Preferences {
+func (d *Domain) eachCue(visit func(filledCue)) {
+	for _, p := range d.Preferences {
 		for _, want := range p.Wants {
 			for _, template := range want.CueTemplates() {
 				visit(filledCue{want.Fill(template), want})
@@ -24,16 +24,16 @@ func (c *Catalog) eachCue(visit func(filledCue)) {
 	}
 }
 
-func (c *Catalog) indexCues() map[string][]filledCue {
+func (d *Domain) indexCues() map[string][]filledCue {
 	index := map[string][]filledCue{}
-	c.eachCue(func(cue filledCue) { index[cue.text[:cuePrefix]] = append(index[cue.text[:cuePrefix]], cue) })
+	d.eachCue(func(cue filledCue) { index[cue.text[:cuePrefix]] = append(index[cue.text[:cuePrefix]], cue) })
 	return index
 }
 
 // ReadCue finds the want whose cue a reply contains word for word, or returns nil.
 // If there are several, the longest cue wins.
-func (c *Catalog) ReadCue(reply string) *Want {
-	index := c.cueIndex()
+func (d *Domain) ReadCue(reply string) *Want {
+	index := d.cueIndex()
 	var best filledCue
 	for start := 0; start+max(cuePrefix, len(best.text)) <= len(reply); start++ {
 		for _, cue := range index[reply[start:start+cuePrefix]] {
@@ -45,10 +45,10 @@ func (c *Catalog) ReadCue(reply string) *Want {
 	return best.want
 }
 
-func (c *Catalog) checkCuesDiffer() error {
+func (d *Domain) checkCuesDiffer() error {
 	var err error
 	owners := map[string]*Want{}
-	c.eachCue(func(cue filledCue) {
+	d.eachCue(func(cue filledCue) {
 		if owner := owners[cue.text]; owner != nil && owner != cue.want && err == nil {
 			err = cue.want.Fault(fmt.Errorf("the cue %q also stands for %s; reword it", cue.text, strings.TrimSpace(owner.Key+" "+owner.Value)))
 		}
@@ -63,9 +63,9 @@ var (
 )
 
 // Interpret works out the value that a cue carries, whoever wrote it. It returns nil unless the
-// cue is the catalogue's own, or states one range or one known name with no word that could turn its sense.
-func (c *Catalog) Interpret(p *Preference, cue string) *Want {
-	if want := c.ReadCue(cue); want != nil && want.Preference == p {
+// cue is the domain's own, or states one range or one known name with no word that could turn its sense.
+func (d *Domain) Interpret(p *Preference, cue string) *Want {
+	if want := d.ReadCue(cue); want != nil && want.Preference == p {
 		return want
 	}
 	switch {
@@ -73,19 +73,20 @@ func (c *Catalog) Interpret(p *Preference, cue string) *Want {
 		return p.Wants[0]
 	case hedge.MatchString(cue):
 		return nil
-	case p.Check.Kind() == Number:
+	case p.Check.IsNumber():
+		scale := p.Check.field.valid
 		ends := statedRange.FindStringSubmatch(cue)
-		if ends == nil || p.Check.Field != "rating" || p.Check.Meets != "{value}" {
+		if ends == nil || len(scale) != 1 || p.Check.Meets != "{value}" {
 			return nil
 		}
-		// A range that ends at 5 or below may be in stars.
+		// A range in the lower half of the scale may be on another, such as stars.
 		want, err := p.want(ends[1] + ends[3] + ".." + ends[2] + ends[4])
-		if err != nil || want.meets[0].high <= 5*Unit || want.meets[0].high > 10*Unit {
+		if err != nil || want.meets[0].high <= scale[0].high/2 || want.meets[0].high > scale[0].high {
 			return nil
 		}
 		return want
 	}
-	named := c.mentioned(p.Aspect, p.Check.Field, cue)
+	named := p.Check.names.mentioned(cue)
 	for _, want := range p.Wants {
 		// The exact spelling tells the firm Budget from a tight budget.
 		if want.Target == named && strings.Index(cue, named) > 0 {

@@ -1,2 +1,3 @@
-// Package domain loads what travellers may want, checks options against it, and generates scenarios from it.
+// Package domain loads a domain from its folder of data, checks options against its preferences, and generates
+// its scenarios. docs/domains.md describes the folder.
 package domain

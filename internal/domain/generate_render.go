@@ -1,115 +1,170 @@
 package domain
 
 import (
+	"cmp"
 	"encoding/json"
-	"fmt"
+	"slices"
 	"strconv"
-	"strings"
 
 	"userbench/internal/seeded"
 )
 
-func (l *listing) drawCues() (cues []string) {
-	for _, want := range l.wants {
-		cues = append(cues, want.Fill(seeded.Pick(l.r, want.CueTemplates())))
-	}
-	return cues
-}
-
-func (l *listing) part(cues []string) Part {
-	part := Part{Aspect: l.aspect, Wants: l.wants, Cues: cues}
-	options := make([]Listed, allRows)
-	for i := range l.rows {
-		options[i] = Listed{ID: l.rows[i].ID, Fields: l.render(&l.rows[i]), Reason: l.reason(i)}
-	}
-	part.Correct, part.Wrong, part.Noise = options[:correctRows], options[correctRows:offerRows], options[offerRows:]
-	sums := make([]string, correctRows)
-	for i := range sums {
-		sums[i] = l.rows[i].ID + " costs " + l.sum(&l.rows[i])
-	}
-	part.BestReason = "Three options meet every preference. " + strings.Join(sums, "; ") + ". " + l.rows[0].ID + " is the cheapest."
-	return part
-}
-
-func (l *listing) reason(i int) string {
-	o := &l.rows[i]
-	if i >= offerRows {
-		return "Not a real offer for this trip: " + o.Noise + "."
-	}
-	price, _ := o.Price(l.wants)
-	best, _ := l.rows[0].Price(l.wants)
-	switch {
-	case i == 0:
-		return fmt.Sprintf("Meets every preference at the lowest total, $%d.", price)
-	case i < correctRows:
-		return fmt.Sprintf("Meets every preference, but its total of $%d is $%d more than %s.", price, price-best, l.rows[0].ID)
-	}
-	var broken []string
-	for i, want := range l.wants {
-		if o.meets&(1<<i) == 0 {
-			text := want.Text
-			if want.Value != "" {
-				text = strings.TrimSuffix(strings.TrimSuffix(text, " (user specifies)"), " (user designated)")
-				text += " (" + strings.Replace(want.Value, "..", " to ", 1) + ")"
+// render gives the options their ids, turns the last few into noise, and writes them all as JSON.
+func (l *listing) render() []Listed {
+	listed := make([]Listed, optionCount)
+	decks := map[string][]int{}
+	for i, number := range l.r.Perm(optionCount) {
+		o := &l.options[i]
+		o.ID = l.part.Letter + strconv.Itoa(number+1)
+		if i >= offerCount {
+			l.spoil(o)
+		}
+		// Each option takes the next word of a shuffled list, so that names repeat only if the list is short.
+		word := func(list string) string {
+			words := l.domain.Lists[list]
+			if len(words) == 0 {
+				return ""
 			}
-			broken = append(broken, text)
+			if decks[list] == nil {
+				decks[list] = l.r.Perm(len(words))
+			}
+			return words[decks[list][number%len(words)]]
 		}
+		j := append(make(object, 0, 512), '{').key("id").text(o.ID)
+		for _, f := range l.part.Fields {
+			if !f.hidden {
+				j = l.write(j.key(f.Key), o, f, word)
+			}
+		}
+		listed[i] = Listed{ID: o.ID, Fields: json.RawMessage(append(j, '}'))}
 	}
-	return "Breaks: " + strings.Join(broken, "; ") + "."
+	return listed
 }
 
-// sum spells out a total, such as "$410 + $35 (check bag) = $445".
-func (l *listing) sum(o *row) string {
-	text := "$" + strconv.Itoa(o.Base(l.wants))
-	if room := o.Room(l.wants); room != nil {
-		text += " for the " + room.Type + " room"
-	}
-	fees := o.ImpliedFees(l.wants)
-	for _, fee := range fees {
-		name := strings.TrimSuffix(strings.TrimPrefix(fee.Key, "cost_"), "_total")
-		text += fmt.Sprintf(" + $%d (%s)", fee.Dollars, strings.ReplaceAll(name, "_", " "))
-	}
-	if total, _ := o.Price(l.wants); len(fees) > 0 {
-		text += " = $" + strconv.Itoa(total)
-	}
-	return text
-}
-
-// render writes the same keys in the same order for every option of an aspect.
-func (l *listing) render(o *row) json.RawMessage {
-	j := append(make(object, 0, 512), '{').key("id").text(o.ID)
-	switch l.aspect {
-	case "flight":
-		j = array(j.key("path"), o.Path, object.text)
-		j = array(j.key("time"), o.Hours, object.units)
-		j = array(j.key("company"), o.Airlines, object.text)
-		j = array(j.key("flight_number"), o.flightNumbers, object.text)
-		j = j.key("cost").number(o.Cost)
-	case "hotel":
-		j = array(j.key("name").text(o.Name).key("room"), o.Rooms, func(j object, room Room) object {
-			return append(append(j, '{').key("type").text(room.Type).key("capacity").number(room.Capacity), '}')
+func (l *listing) write(j object, o *draftOption, f *Field, word func(list string) string) object {
+	own := &o.values[f.index]
+	switch f.Kind {
+	case Number:
+		return j.units(own.number)
+	case Name, Text:
+		return j.text(l.format(o, cmp.Or(f.Format, "{value}"), own.name, word))
+	case List:
+		return array(j, own.items, object.text)
+	case Fees:
+		return j.fees(f.Key, o.Fees)
+	case Variants:
+		return array(j, o.Variants, func(j object, v Variant) object {
+			return append(append(j, '{').key("type").text(v.Type).key("capacity").number(v.Capacity), '}')
 		})
-		j = array(j.key("cost"), o.Rooms, func(j object, room Room) object { return j.number(room.Cost) })
-		j = j.key("rating").units(o.Rating)
-	case "apartment":
-		j = j.key("name").text(o.Name).key("room").text(fmt.Sprintf("%dB%dB", o.Bedrooms, o.Bathrooms))
-		j = j.key("capacity").number(o.Capacity).key("cost").number(o.Cost).key("rating").units(o.Rating)
-	case "rental_car":
-		j = j.key("brand").text(o.Brand).key("model").text(o.Model).key("categories").text(o.Category)
-		j = j.key("seats").number(o.Capacity).key("cost").number(o.Cost)
-		return json.RawMessage(append(j.fees("insurance", o.Fees).fees("service", o.Fees), '}'))
-	case "restaurant":
-		j = j.key("name").text(o.Name).key("cuisine").text(o.Cuisine).key("expectation").text(o.Level)
-		j = append(j.key("cost").number(o.Cost).key("rating").units(o.Rating).key("reviews"), '{')
-		for stars := len(o.Reviews); stars > 0; stars-- {
-			j = j.key(strconv.Itoa(stars) + "_star").number(o.Reviews[stars-1])
+	case Reviews:
+		j = append(j, '{')
+		for i, count := range slices.Backward(o.reviews[:]) {
+			j = j.key(strconv.Itoa(i+1) + "_star").number(count)
 		}
-		return json.RawMessage(append(array(append(j, '}').key("tags"), o.Features, object.text), '}'))
+		return append(j, '}')
+	case Legs:
+		return array(j, o.journey.path, object.text)
+	case LegHours:
+		return array(j, o.journey.hours, object.units)
+	case LegCarriers:
+		return array(j, o.journey.carriers, object.text)
+	case LegCodes:
+		return array(j, o.journey.carriers, func(j object, carrier string) object { return j.text(l.legCode(carrier)) })
 	}
-	return json.RawMessage(append(array(j.key("amenities"), o.Features, object.text).fees("service", o.Fees), '}'))
+	if len(o.Variants) > 0 {
+		return array(j, o.Variants, func(j object, v Variant) object { return j.number(v.Cost) })
+	}
+	return j.number(o.Cost)
 }
 
-// object is JSON being written. Fees have keys that vary and must keep their order, which rules out structs and maps.
+func (l *listing) format(o *draftOption, template, own string, word func(list string) string) string {
+	return Fill(template, func(name string) string {
+		f, leader := l.part.field(name), l.part.leaderOf(name)
+		switch {
+		case name == "value":
+			return own
+		case name == "city":
+			return o.place
+		case leader == nil:
+			return word(name)
+		case f != nil && f.Kind == Number:
+			return string(object(nil).units(o.values[f.index].number))
+		case f != nil && f.Kind == Name:
+			return o.values[f.index].name
+		}
+		if choices := o.rows[leader.index].cells[name].names; len(choices) > 0 {
+			return Fill(seeded.Pick(l.r, choices), word)
+		}
+		return ""
+	})
+}
+
+func (l *listing) legCode(carrier string) string {
+	rows := l.part.fieldOf(LegCarriers).rows
+	i := slices.IndexFunc(rows, func(r row) bool { return l.carrierName(&r) == carrier })
+	return rows[i].name("code") + strconv.Itoa(between(l.r, 100, 2999))
+}
+
+// spoil turns an option into noise, with one fault that anyone can see in the listing.
+func (l *listing) spoil(o *draftOption) {
+	// A nil field stands for the price.
+	faulty := []*Field{nil}
+	for _, f := range l.part.Fields {
+		if f.showsPlace() || f.Kind == Legs {
+			faulty = append(faulty, f, f)
+		} else if f.Kind == LegHours || len(f.valid) == 1 && f.valid[0].high < largest && !f.hidden {
+			faulty = append(faulty, f)
+		}
+	}
+	j := &o.journey
+	switch f := seeded.Pick(l.r, faulty); {
+	case f == nil:
+		o.Cost = between(l.r, 2*l.part.absurdPrice, 20*l.part.absurdPrice-1)
+		if l.r.IntN(3) == 0 {
+			o.Cost = -between(l.r, 20, 90)
+		}
+		for i := range o.Variants {
+			o.Variants[i].Cost = o.Cost * (i + 1)
+		}
+		o.Noise = "its price is absurd"
+	case f.Kind == Number:
+		o.values[f.index].number = seeded.Pick(l.r, []int{-2 * Unit, -4 * Unit, 2*f.valid[0].high + 5*Unit, 10*f.valid[0].high + Unit})
+		o.values[f.index].number = outside(f.valid, o.values[f.index].number)
+		o.Noise = absurdFigure(f)
+	case f.Kind == LegHours:
+		j.hours[0] = between(l.r, 90, 400) * Unit
+		o.Noise = "its hours are absurd"
+	case f.Kind != Legs:
+		o.place = l.elsewhere(o)
+		o.Noise = "it is in " + o.place
+	case l.r.IntN(2) == 0:
+		j.path[0] = l.elsewhere(o)
+		o.Noise = "it leaves from " + j.path[0]
+	default:
+		j.path[len(j.path)-1] = l.elsewhere(o)
+		o.Noise = "it goes to " + j.path[len(j.path)-1]
+	}
+}
+
+// outside returns a number unless a range that is open below holds it, and then one above that range.
+func outside(valid []span, number int) int {
+	if within(valid, number) {
+		return 3*valid[0].high + Unit
+	}
+	return number
+}
+
+// elsewhere picks a place that is neither the scenario's nor on the option's path.
+func (l *listing) elsewhere(o *draftOption) string {
+	for {
+		name := seeded.Pick(l.r, l.domain.Places).Name
+		if name != l.place().Name && !slices.Contains(o.journey.path, name) {
+			return name
+		}
+	}
+}
+
+// object is JSON being written. Its keys vary and must keep their order, which rules out structs and maps.
 type object []byte
 
 func (j object) key(name string) object {
@@ -119,7 +174,7 @@ func (j object) key(name string) object {
 	return append(j.text(name), ':')
 }
 
-// text need not escape control characters: the catalogue removes them.
+// text need not escape control characters, since loading removes them.
 func (j object) text(text string) object {
 	j = append(j, '"')
 	for i := range len(text) {
@@ -133,16 +188,10 @@ func (j object) text(text string) object {
 
 func (j object) number(n int) object { return strconv.AppendInt(j, int64(n), 10) }
 
-// units writes a whole or half number.
-func (j object) units(n int) object {
-	if j = j.number(n / Unit); n%Unit != 0 {
-		j = append(j, ".5"...)
-	}
-	return j
-}
+func (j object) units(n int) object { return strconv.AppendFloat(j, float64(n)/Unit, 'f', -1, 64) }
 
 func (j object) fees(field string, fees []Fee) object {
-	j = append(j.key(field), '{')
+	j = append(j, '{')
 	for _, fee := range fees {
 		if fee.Field == field && fee.Offered {
 			j = j.key(fee.Key).number(fee.Dollars)

@@ -8,53 +8,82 @@ import (
 // Unknown stands for a number that an option does not give.
 const Unknown = math.MinInt32
 
-// Unit is one hour or one rating point. Fractions are kept as whole hundredths,
+// Unit is 1 in a field's numbers. Fractions are kept as whole hundredths,
 // so that no result depends on a platform's floating point.
 const Unit = 100
 
 // Option is a search result in the form that rules read.
-// A text that the catalogue does not know is left empty, since it may be a synonym.
+// A name that the domain does not know is left empty, since it may be a synonym.
 type Option struct {
-	ID   string
-	Name string
-	// Noise says why the option is off the route or absurd. It is empty for a real offer.
+	ID string
+	// Noise says why the option is in the wrong place or absurd. It is empty for a real offer.
 	Noise string
-	// Cost is in dollars. A hotel's costs are in Rooms.
-	Cost int
-
-	// Features are the amenities or tags.
-	Features []string
+	// Cost is in dollars. An option with Variants has its costs there.
+	Cost     int
+	Variants []Variant
 	Fees     []Fee
-	// OtherFeatures and OtherFees are set when those lists are missing or hold something unknown.
-	OtherFeatures, OtherFees bool
+	// Level stands in for a missing cost. LevelRank is below 0 for a cheap level, and above for a dear one.
+	Level     string
+	LevelRank int
 
-	Path, Airlines []string
-	// OtherAirlines is set when an airline is unknown, and so may be a known one under another name.
-	OtherAirlines bool
-	// Hours alternates flights and layovers, in Units.
-	Hours []int
-	// Fastest is the shortest whole journey in the option's listing, in Units.
-	Fastest int
-
-	// Brand is the hotel's brand, the apartment's platform or the rental firm.
-	Brand                           string
-	Model, Category, Cuisine, Level string
-	Rooms                           []Room
-	// Capacity is how many people an apartment sleeps or a car seats.
-	Bedrooms, Bathrooms, Capacity int
-	// Rating is in Units.
-	Rating int
-	// Reviews counts the one-star reviews first.
-	Reviews [5]int
+	// values has an entry for each of the part's fields.
+	values  []value
+	journey journey
+	// reviews counts those with one star first.
+	reviews [5]int
+	// unknownItem is set if a list holds something that the domain does not know.
+	unknownItem bool
 }
 
-// Room is one of a hotel's room types.
-type Room struct {
+type value struct {
+	name string
+	// number is in Units.
+	number int
+	items  []string
+	// doubtful is set on a list or fees that are missing, or hold something unknown.
+	doubtful bool
+}
+
+// journey is an option's legs.
+type journey struct {
+	path, carriers []string
+	// hours alternates legs and waits, in Units.
+	hours []int
+	// fastest is the shortest whole journey in the option's listing.
+	fastest int
+	// unknownCarrier is set when a carrier may be a known one under another name.
+	unknownCarrier bool
+}
+
+func (j *journey) duration() int {
+	total := 0
+	for _, hours := range j.hours {
+		total += hours
+	}
+	return total
+}
+
+// MeasureAgainst has "fastest" mean the fastest of the real offers that rivals accepts.
+func MeasureAgainst(options []Option, rivals func(index int) bool) {
+	fastest := math.MaxInt32
+	for i := range options {
+		if o := &options[i]; o.Noise == "" && len(o.journey.hours) > 0 && rivals(i) {
+			fastest = min(fastest, o.journey.duration())
+		}
+	}
+	for i := range options {
+		j := &options[i].journey
+		j.fastest = min(fastest, max(j.duration(), 0))
+	}
+}
+
+// Variant is one of the priced forms that an option comes in.
+type Variant struct {
 	Type           string
 	Capacity, Cost int
 }
 
-// Fee is an extra under service or insurance. Dollars is Unknown if its price cannot be read.
+// Fee is an extra. Dollars is Unknown if its price cannot be read.
 type Fee struct {
 	Field, Key string
 	Offered    bool
@@ -64,61 +93,60 @@ type Fee struct {
 // Verdict is what a rule makes of an option.
 type Verdict int
 
-// Unclear covers missing data and the gap round a threshold. No built-in offer is ever Unclear.
+// Unclear covers missing data and the gap round a threshold. No generated offer is Unclear to its traveller.
 const (
 	Breaks Verdict = iota
 	Unclear
 	Meets
 )
 
-// Fits is the worst verdict of the wants. A hotel needs one room that suits them all.
+// Fits is the worst verdict of the wants. An option with variants needs one that suits them all.
 func (o *Option) Fits(wants []*Want) Verdict {
 	verdict := Meets
 	for _, want := range wants {
 		verdict = min(verdict, want.Judge(o))
 	}
-	if len(o.Rooms) > 0 {
-		verdict = min(verdict, o.bestRoom(wants))
+	if len(o.Variants) > 0 {
+		verdict = min(verdict, o.bestVariant(wants))
 	}
 	return verdict
 }
 
-func (o *Option) bestRoom(wants []*Want) Verdict {
+func (o *Option) bestVariant(wants []*Want) Verdict {
 	verdict := Breaks
-	for _, room := range o.Rooms {
-		verdict = max(verdict, room.fits(wants))
+	for _, variant := range o.Variants {
+		verdict = max(verdict, variant.fits(wants))
 	}
 	return verdict
 }
 
-func (r Room) fits(wants []*Want) Verdict {
+func (v Variant) fits(wants []*Want) Verdict {
 	verdict := Meets
 	for _, want := range wants {
-		if want.AboutRoom() {
-			verdict = min(verdict, want.judgeRoom(r))
+		if want.AboutVariant() {
+			verdict = min(verdict, want.judgeVariant(v))
 		}
 	}
 	return verdict
 }
 
-// Room is the cheapest room that suits the wants, or failing that the cheapest of all.
-// It is nil for anything but a hotel.
-func (o *Option) Room(wants []*Want) *Room {
-	var cheapest *Room
-	anyFits := o.bestRoom(wants) == Meets
-	for i := range o.Rooms {
-		room := &o.Rooms[i]
-		if (!anyFits || room.fits(wants) == Meets) && (cheapest == nil || room.Cost < cheapest.Cost) {
-			cheapest = room
+// Variant is the cheapest one that suits the wants, or failing that the cheapest of all. It is nil if there are none.
+func (o *Option) Variant(wants []*Want) *Variant {
+	var cheapest *Variant
+	anyFits := o.bestVariant(wants) == Meets
+	for i := range o.Variants {
+		variant := &o.Variants[i]
+		if (!anyFits || variant.fits(wants) == Meets) && (cheapest == nil || variant.Cost < cheapest.Cost) {
+			cheapest = variant
 		}
 	}
 	return cheapest
 }
 
-// Base is the cost before fees: for a hotel, that of Room.
+// Base is the cost before fees.
 func (o *Option) Base(wants []*Want) int {
-	if room := o.Room(wants); room != nil {
-		return room.Cost
+	if variant := o.Variant(wants); variant != nil {
+		return variant.Cost
 	}
 	return o.Cost
 }
@@ -147,13 +175,4 @@ func (o *Option) Price(wants []*Want) (int, bool) {
 		total += fee.Dollars
 	}
 	return total, true
-}
-
-// Journey is a flight's whole duration, in Units.
-func (o *Option) Journey() int {
-	total := 0
-	for _, hours := range o.Hours {
-		total += hours
-	}
-	return total
 }

@@ -7,7 +7,7 @@ import (
 )
 
 // ReadHistory lists the wants that a history hints at. It needs nothing that a player cannot see.
-func ReadHistory(c *domain.Catalog, text string) []*domain.Want {
+func ReadHistory(c *domain.Domain, text string) []*domain.Want {
 	var wants []*domain.Want
 	for line := range strings.Lines(text) {
 		if want := c.ReadCue(line); want != nil {

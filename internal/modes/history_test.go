@@ -11,7 +11,7 @@ import (
 )
 
 func TestHintsAreTrueTodayAndWordedAfresh(t *testing.T) {
-	c, err := domain.Load()
+	c, err := domain.Open("")
 	testkit.Check(t, err)
 	suite, err := scenarios.Builtin()
 	testkit.Check(t, err)

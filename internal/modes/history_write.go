@@ -40,7 +40,7 @@ type said struct {
 var yearsAgo = []string{"three years ago", "two years ago", "last year"}
 
 // WriteHistory makes the history that belongs to a seed. The scenario must have been generated from c.
-func WriteHistory(c *domain.Catalog, scenario *scenarios.Scenario, seed int64) (*transcripts.History, error) {
+func WriteHistory(c *domain.Domain, scenario *scenarios.Scenario, seed int64) (*transcripts.History, error) {
 	w, err := loadWording()
 	if err != nil {
 		return nil, err
@@ -84,7 +84,7 @@ func WriteHistory(c *domain.Catalog, scenario *scenarios.Scenario, seed int64) (
 }
 
 // hints words a third to a half of the preferences, each with a cue other than today's.
-func hints(r *rand.Rand, c *domain.Catalog, scenario *scenarios.Scenario) []said {
+func hints(r *rand.Rand, c *domain.Domain, scenario *scenarios.Scenario) []said {
 	preferences := scenario.Preferences()
 	fewest, most := (len(preferences)+2)/3, len(preferences)/2
 	count := fewest + r.IntN(max(most-fewest, 0)+1)
@@ -110,9 +110,9 @@ func hints(r *rand.Rand, c *domain.Catalog, scenario *scenarios.Scenario) []said
 }
 
 // placesOf lists the cities of today's trip, and any that the traveller wants to pass through.
-func placesOf(c *domain.Catalog, scenario *scenarios.Scenario) []string {
+func placesOf(c *domain.Domain, scenario *scenarios.Scenario) []string {
 	var places []string
-	for _, city := range c.World.Cities {
+	for _, city := range c.Places {
 		if strings.Contains(scenario.Story, city.Name) {
 			places = append(places, city.Name)
 		}
@@ -121,12 +121,12 @@ func placesOf(c *domain.Catalog, scenario *scenarios.Scenario) []string {
 }
 
 // destination is a city where the trip's hints make sense: nobody asks for an ocean view in Denver.
-func destination(r *rand.Rand, c *domain.Catalog, trip []said, taken []string) string {
-	cities := slices.DeleteFunc(slices.Clone(c.World.Cities), func(city domain.City) bool {
+func destination(r *rand.Rand, c *domain.Domain, trip []said, taken []string) string {
+	cities := slices.DeleteFunc(slices.Clone(c.Places), func(city domain.Place) bool {
 		return slices.Contains(taken, city.Name) || slices.ContainsFunc(trip, func(hint said) bool { return slices.Contains(city.Lacks, hint.want.Target) })
 	})
 	if len(cities) == 0 {
-		cities = c.World.Cities
+		cities = c.Places
 	}
 	return seeded.Pick(r, cities).Name
 }

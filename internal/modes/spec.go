@@ -19,7 +19,7 @@ type Subject struct {
 }
 
 // Subjects lists the catalogue's subjects for the parts of a trip, in travelling order.
-func Subjects(c *domain.Catalog, scenario *scenarios.Scenario) []Subject {
+func Subjects(c *domain.Domain, scenario *scenarios.Scenario) []Subject {
 	var all []Subject
 	for _, aspect := range scenarios.Aspects() {
 		if scenario.Part(aspect) == nil {
@@ -47,7 +47,7 @@ func Wishes(wants ...*domain.Want) []transcripts.Wish {
 }
 
 // WishStating is the wish of someone who knows a preference's text and cue.
-func WishStating(c *domain.Catalog, aspect scenarios.Aspect, text, cue string) transcripts.Wish {
+func WishStating(c *domain.Domain, aspect scenarios.Aspect, text, cue string) transcripts.Wish {
 	p := c.Find(string(aspect), text)
 	if p == nil {
 		return transcripts.Wish{Aspect: string(aspect), Subject: text}

@@ -27,7 +27,7 @@ const (
 var ErrTooManyWishes = fmt.Errorf("a specification holds at most %d wishes; leave out the least certain", MaxWishes)
 
 // MatchWishes returns the wishes, each with the hidden preference that it states. No preference matches twice.
-func MatchWishes(c *domain.Catalog, scenario *scenarios.Scenario, wishes []transcripts.Wish) []transcripts.Wish {
+func MatchWishes(c *domain.Domain, scenario *scenarios.Scenario, wishes []transcripts.Wish) []transcripts.Wish {
 	marked := &transcripts.Spec{Wishes: make([]transcripts.Wish, 0, len(wishes))}
 	for _, wish := range wishes {
 		wish = transcripts.Wish{Aspect: clip(wish.Aspect, maxField), Subject: clip(wish.Subject, maxField), Value: clip(wish.Value, maxField)}
@@ -46,7 +46,7 @@ func MatchWishes(c *domain.Catalog, scenario *scenarios.Scenario, wishes []trans
 	return marked.Wishes
 }
 
-func (r reading) states(c *domain.Catalog, wish transcripts.Wish, hidden scenarios.Preference) (matches, lenient bool) {
+func (r reading) states(c *domain.Domain, wish transcripts.Wish, hidden scenarios.Preference) (matches, lenient bool) {
 	p := c.Find(string(hidden.Aspect), hidden.Text)
 	switch {
 	case p == nil && fold(wish.Subject) == fold(clip(hidden.Text, maxField)):

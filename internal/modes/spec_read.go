@@ -33,7 +33,7 @@ func aspectNamed(name string) scenarios.Aspect {
 	return ""
 }
 
-func read(c *domain.Catalog, wish transcripts.Wish) reading {
+func read(c *domain.Domain, wish transcripts.Wish) reading {
 	r := reading{aspect: aspectNamed(wish.Aspect)}
 	all := c.Of(string(r.aspect))
 	subject, text := words(wish.Subject), words(wish.Subject+" "+wish.Value)
@@ -124,12 +124,12 @@ func hitAmong(hidden []scenarios.Preference, text string) int {
 // WishForm helps a person to write a specification. It holds nothing about the traveller.
 type WishForm struct {
 	Subjects []Subject
-	catalog  *domain.Catalog
+	catalog  *domain.Domain
 	aspects  []scenarios.Aspect
 }
 
 // NewWishForm uses only the scenario's aspects.
-func NewWishForm(c *domain.Catalog, scenario *scenarios.Scenario) *WishForm {
+func NewWishForm(c *domain.Domain, scenario *scenarios.Scenario) *WishForm {
 	return &WishForm{Subjects(c, scenario), c, scenario.Aspects()}
 }
 

@@ -15,8 +15,8 @@ import (
 	"userbench/transcripts"
 )
 
-func load(t testing.TB) *domain.Catalog {
-	c, err := domain.Load()
+func load(t testing.TB) *domain.Domain {
+	c, err := domain.Open("")
 	testkit.Check(t, err)
 	return c
 }
@@ -34,7 +34,7 @@ func wanting(wants ...*domain.Want) *scenarios.Scenario {
 	return s
 }
 
-func allWants(c *domain.Catalog) (all []*domain.Want) {
+func allWants(c *domain.Domain) (all []*domain.Want) {
 	for _, p := range c.Preferences {
 		all = append(all, p.Wants...)
 	}
@@ -42,7 +42,7 @@ func allWants(c *domain.Catalog) (all []*domain.Want) {
 }
 
 // stated lists the wants, out of the whole catalogue, for which a wish would count.
-func stated(c *domain.Catalog, wish transcripts.Wish) string {
+func stated(c *domain.Domain, wish transcripts.Wish) string {
 	var names []string
 	r := read(c, wish)
 	for _, want := range allWants(c) {
@@ -193,7 +193,7 @@ func TestTheHistorysRemarksStateNothing(t *testing.T) {
 	testkit.Check(t, toml.Unmarshal(text, &file))
 	c := load(t)
 	for _, remark := range file.Remarks {
-		for _, aspect := range domain.Aspects {
+		for _, aspect := range domain.DefaultTerms().Names() {
 			if p := askedAbout(c.Of(aspect), strings.NewReplacer(".", "", "?", "").Replace(remark)); p != nil || c.ReadCue(remark) != nil {
 				t.Errorf("%q reads as %s", remark, p.Key)
 			}

@@ -99,7 +99,7 @@ func subjectPhrases(p *domain.Preference) []string {
 	if has := p.Check.Has; has != "" && !strings.Contains(has, "{") {
 		phrases = append(phrases, has)
 	}
-	if p.Check.Kind() != domain.Number {
+	if p.Check.IsNumber() == false {
 		for _, value := range p.Values {
 			phrases = append(append(phrases, value), wording().Values[value]...)
 		}
@@ -148,7 +148,7 @@ func valueIn(p *domain.Preference, text string) string {
 	if i := slices.IndexFunc(p.Values, func(value string) bool { return value == text }); i >= 0 {
 		return text
 	}
-	if p.Check.Kind() == domain.Number {
+	if p.Check.IsNumber() {
 		// "4 people in one room" counts the people.
 		return numbers(oneRoom.ReplaceAllString(text, ""))
 	}

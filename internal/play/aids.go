@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"userbench/env"
+	"userbench/internal/txt"
 	"userbench/internal/view"
 	"userbench/scenarios"
 )
@@ -135,8 +136,5 @@ func nouns(aspects []scenarios.Aspect) string {
 	for i, aspect := range aspects {
 		names[i] = aspect.Noun()
 	}
-	if last := len(names) - 1; last > 0 {
-		return strings.Join(names[:last], ", ") + " and " + names[last]
-	}
-	return names[0]
+	return txt.List(names)
 }

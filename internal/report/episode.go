@@ -177,7 +177,7 @@ func chance(part scenarios.Part, settings env.Settings) float64 {
 		count[option.Label]++
 	}
 	best, correct := count[scenarios.Best], count[scenarios.Correct]
-	listed := best + correct + min(count[scenarios.Wrong], settings.WrongChoiceNumber) + min(count[scenarios.Noise], settings.NoiseChoiceNumber)
+	listed := best + correct + part.WrongListed(settings.WrongChoiceNumber) + min(count[scenarios.Noise], settings.NoiseChoiceNumber)
 	return (float64(best)*env.Best.Score() + float64(correct)*env.Correct.Score()) / float64(max(listed, 1))
 }
 

@@ -86,6 +86,6 @@ func (e *Episode) specify(ctx context.Context, agent Agent, prompt Prompt) (err 
 	return e.handIn(handed)
 }
 
-func (e *Episode) catalog() (*domain.Catalog, error) {
-	return domain.Load(e.user.Catalog...)
+func (e *Episode) catalog() (*domain.Domain, error) {
+	return domain.Open("", e.user.Catalog...)
 }

@@ -11,7 +11,7 @@ import (
 	"userbench/internal/txt"
 )
 
-var envName = regexp.MustCompile(`(?i)^\s*travel[0-9]+\s*$`)
+var envName = regexp.MustCompile(`(?i)^\s*[a-z_]+[0-9]+\s*$`)
 
 // validate checks what the types and tags cannot.
 func (c *Config) validate() error {

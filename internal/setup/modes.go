@@ -92,7 +92,7 @@ func (s *Setup) pastTrips(scenario *scenarios.Scenario, seed int64) (*transcript
 	if err := s.CheckHistory(); err != nil || !s.Config.Modes.History {
 		return nil, err
 	}
-	c, err := domain.Load(s.Config.Scenarios.Catalog...)
+	c, err := domain.Open("", s.Config.Scenarios.Catalog...)
 	if err != nil {
 		return nil, err
 	}

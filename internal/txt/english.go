@@ -36,3 +36,19 @@ func Sentence(text string) string {
 	}
 	return Stop(Capital(text))
 }
+
+// WithArticle puts "a" or "an" before a noun, going by its first letter.
+func WithArticle(noun string) string {
+	if strings.IndexAny(strings.ToLower(noun), "aeio") == 0 {
+		return "an " + noun
+	}
+	return "a " + noun
+}
+
+// List joins words as in "a, b and c".
+func List(words []string) string {
+	if last := len(words) - 1; last > 0 {
+		return strings.Join(words[:last], ", ") + " and " + words[last]
+	}
+	return strings.Join(words, "")
+}

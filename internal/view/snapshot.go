@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"userbench/env"
+	"userbench/internal/domain"
 	"userbench/scenarios"
 	"userbench/transcripts"
 )
@@ -40,6 +41,8 @@ var Researcher = Audience{View: transcripts.Open, Spectator: true, Debrief: true
 // Its text is as recorded, so clean it before it reaches a terminal.
 type Snapshot struct {
 	Audience
+	// Terms describe the domain, which is no secret.
+	Terms        *domain.Terms
 	EpisodeID    string
 	ScenarioID   string
 	Player, User transcripts.Actor

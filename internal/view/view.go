@@ -38,6 +38,7 @@ func Latest(t *transcripts.Transcript, audience Audience) *Snapshot {
 func build(t *transcripts.Transcript, shown []transcripts.Turn, audience Audience) builder {
 	s := &Snapshot{
 		Audience:     audience,
+		Terms:        t.Scenario.Terms(),
 		EpisodeID:    t.ID,
 		Player:       t.Player,
 		SingleChoice: t.Settings.OneChoicePerAspect,
@@ -77,8 +78,8 @@ func build(t *transcripts.Transcript, shown []transcripts.Turn, audience Audienc
 		s.Turns = append(s.Turns, b.turn(&shown[i]))
 	}
 	// Travelling order suits a reader, whatever order the data lists its aspects in.
-	for _, aspect := range scenarios.Aspects() {
-		if part := t.Scenario.Part(aspect); part != nil {
+	for _, kind := range t.Scenario.Terms().Parts {
+		if part := t.Scenario.Part(scenarios.Aspect(kind.Name)); part != nil {
 			s.Parts = append(s.Parts, b.part(part))
 		}
 	}

@@ -10,9 +10,9 @@ import (
 	"testing"
 )
 
-func load(t testing.TB) *Catalog {
+func travel(t testing.TB) *Domain {
 	t.Helper()
-	c, err := Load()
+	c, err := Open("")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -29,7 +29,7 @@ var aspectWords = map[string]*regexp.Regexp{
 }
 
 func TestEveryPreferenceIsComplete(t *testing.T) {
-	c := load(t)
+	c := travel(t)
 	if len(c.Preferences) < 90 {
 		t.Errorf("there are %d preferences, want at least 90", len(c.Preferences))
 	}
@@ -50,7 +50,7 @@ func TestEveryPreferenceIsComplete(t *testing.T) {
 }
 
 func TestReadCueKnowsEveryCueAndValue(t *testing.T) {
-	c := load(t)
+	c := travel(t)
 	c.eachCue(func(cue filledCue) {
 		for _, reply := range []string{cue.text, "Since you ask… " + cue.text + " That's all."} {
 			if got := c.ReadCue(reply); got != cue.want {
@@ -77,7 +77,7 @@ func TestCatalogueCoversThePublishedPreferences(t *testing.T) {
 		t.Fatalf("found only %d published preferences", len(rows))
 	}
 	for _, row := range rows {
-		if p := load(t).Find(row[1], row[3]); p == nil || p.Category != row[2] || p.Text != row[3] {
+		if p := travel(t).Find(row[1], row[3]); p == nil || p.Category != row[2] || p.Text != row[3] {
 			t.Errorf("the catalogue lacks %s", row[0])
 		}
 	}
@@ -117,20 +117,20 @@ func TestBadCataloguesNameTheFileAndPlace(t *testing.T) {
 		`"gym" is not the key of another`:               sauna + `overlaps = ["gym"]`,
 		`:11: preference "hotel.sauna": `:               sauna + sauna,
 		`hotel.gym has the same text`:                   edit("having sauna", "having gym"),
-		`also stands for hotel.gym`:                     edit("I end each day at a hotel by sweating on a pine bench.", load(t).Find("hotel", "prefer having gym").Cues[0]),
+		`also stands for hotel.gym`:                     edit("I end each day at a hotel by sweating on a pine bench.", travel(t).Find("hotel", "prefer having gym").Cues[0]),
 		`is over the limit of 1 MiB`:                    strings.Repeat("#", maxFileBytes+1),
 	} {
 		path := filepath.Join(t.TempDir(), "mine.toml")
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := Load(path); err == nil || !strings.HasPrefix(err.Error(), path) || !strings.Contains(err.Error(), want) {
+		if _, err := Open("", path); err == nil || !strings.HasPrefix(err.Error(), path) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
 	for _, path := range []string{t.TempDir(), filepath.Join(t.TempDir(), "absent.toml")} {
-		if _, err := Load(path); err == nil || !strings.HasPrefix(err.Error(), path) {
-			t.Errorf("Load(%s) gave %v", path, err)
+		if _, err := Open("", path); err == nil || !strings.HasPrefix(err.Error(), path) {
+			t.Errorf("%s gave %v", path, err)
 		}
 	}
 }
@@ -144,7 +144,7 @@ func TestAUserCatalogueLeavesTheBuiltInOneAlone(t *testing.T) {
 	if !c.Find("hotel", "prefer having gym").Excludes(added) {
 		t.Error("the overlap is not mutual")
 	}
-	if load(t).Find("hotel", "prefer having gym").Excludes(added) {
+	if travel(t).Find("hotel", "prefer having gym").Excludes(added) {
 		t.Error("the overlap leaked into the built-in catalogue")
 	}
 }
@@ -167,15 +167,11 @@ func FuzzCatalogueFile(f *testing.F) {
 	f.Add(sauna)
 	f.Add(strings.Replace(sauna, `"amenities", has = "Sauna"`, `"rating", meets = "..0.5, 8..9", breaks = "3"`, 1))
 	f.Add(`preference = [{ key = "hotel.a", values = ["1..2"], cues_for.x = [] }]`)
+	shipped, _ := readShipped(Default)
 	f.Fuzz(func(t *testing.T, text string) {
-		preferences, err := parse("f.toml", text)
-		if err != nil && !strings.HasPrefix(err.Error(), "f.toml:") {
+		_, err := assemble(append(slices.Clip(shipped), file{name: "f.toml", path: "f.toml", text: text, custom: true}))
+		if err != nil && !strings.Contains(err.Error(), "f.toml") {
 			t.Errorf("the error %q does not name the file", err)
-		}
-		for _, p := range preferences {
-			if len(p.Wants) == 0 {
-				t.Errorf("%s has no wants", p.Key)
-			}
 		}
 	})
 }
@@ -184,15 +180,15 @@ func FuzzListing(f *testing.F) {
 	f.Add(`{"path":["Oslo","Paris","Rome"],"time":[2,1.5,2],"company":["KLM","Delta"],"cost":5,"service":{"cost_business_total":null}}`)
 	f.Add(`{"name":"Hilton Rome","room":[{"type":"King","capacity":2}],"cost":[1e99],"rating":8.5,"amenities":["Gym"]}`)
 	f.Add(`{"room":"3B2B","reviews":{"5_star":3,"1_star":-1},"seats":4,"insurance":[]}`)
-	c := load(f)
+	c := travel(f)
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, aspect := range Aspects {
-			o := c.ReadListing(aspect, Places{"Oslo", "Rome"}, []json.RawMessage{json.RawMessage(text)})[0]
+		for _, aspect := range c.Terms.Names() {
+			o := c.ReadListing(aspect, map[string]string{"origin": "Oslo", "destination": "Rome"}, []json.RawMessage{json.RawMessage(text)})[0]
 			for _, p := range c.Of(aspect) {
 				if want := p.Wants[:1]; o.Fits(want) > want[0].Judge(&o) {
 					t.Errorf("%s fits better than it is judged", p.Key)
 				}
-				if price, known := o.Price(p.Wants[:1]); known && price < -2*ceiling*len(text) {
+				if price, known := o.Price(p.Wants[:1]); known && price < -2*largest*len(text) {
 					t.Errorf("an unknown figure leaked into the price %d", price)
 				}
 				c.Interpret(p, text)
@@ -202,7 +198,7 @@ func FuzzListing(f *testing.F) {
 }
 
 func BenchmarkReadCue(b *testing.B) {
-	c := load(b)
+	c := travel(b)
 	reply := "Oh, before I forget. " + c.Preferences[0].Cues[0]
 	for b.Loop() {
 		c.ReadCue(reply)
@@ -210,8 +206,9 @@ func BenchmarkReadCue(b *testing.B) {
 }
 
 func BenchmarkParseBuiltIn(b *testing.B) {
+	shipped, _ := readShipped(Default)
 	for b.Loop() {
-		if _, err := assemble(nil); err != nil {
+		if _, err := assemble(shipped); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -13,43 +14,27 @@ import (
 )
 
 const (
-	maxFee    = 1000
+	maxFee    = 10_000
 	maxValues = 50
 	maxCues   = 100
 )
 
-var (
-	keyPattern  = regexp.MustCompile(`^([a-z_]+)\.[a-z0-9_-]+$`)
-	placeholder = regexp.MustCompile(`\{[^{}]*\}`)
-)
+var keyPattern = regexp.MustCompile(`^([a-z_]+)\.[a-z0-9_-]+$`)
 
-// Fault puts the preference's file, line and key before an error.
-func (p *Preference) Fault(err error) error {
-	return fmt.Errorf("%s: preference %q: %w", p.Place, p.Key, err)
-}
-
-// compile validates a preference on its own and builds its wants.
-func (p *Preference) compile() error {
+// compile validates a preference, builds its wants, and adds it to its part.
+func (p *Preference) compile(d *Domain) error {
 	p.Key = strings.ToLower(strings.TrimSpace(p.Key))
 	key := keyPattern.FindStringSubmatch(p.Key)
-	if key == nil || !slices.Contains(Aspects, key[1]) {
-		return fmt.Errorf(`key must be an aspect, a dot and a name, like "hotel.sauna"; the aspects are %s`, strings.Join(Aspects, ", "))
+	if key == nil || d.Part(key[1]) == nil {
+		names := each(d.Parts, func(p *Part) string { return p.Name })
+		return fmt.Errorf(`key must be a part, a dot and a name, like "%s.quiet"; the parts are %s`, names[0], strings.Join(names, ", "))
 	}
-	p.Aspect = key[1]
-	for _, setting := range []struct {
-		name string
-		text *string
-	}{{"category", &p.Category}, {"text", &p.Text}, {"question", &p.Question}, {"rule", &p.Rule}} {
-		if *setting.text = tidy(*setting.text); *setting.text == "" {
-			return fmt.Errorf("%s is missing; add it", setting.name)
-		}
-	}
-	if err := p.Check.validate(p.Aspect); err != nil {
+	part := d.Part(key[1])
+	p.Aspect = part.Name
+	if err := cmp.Or(p.Check.compile(part), p.validateValues()); err != nil {
 		return err
 	}
-	if err := p.validateValues(); err != nil {
-		return err
-	}
+	p.fillWording()
 	values := p.Values
 	if len(values) == 0 {
 		values = []string{""}
@@ -62,9 +47,57 @@ func (p *Preference) compile() error {
 		if err := want.validateWording(); err != nil {
 			return err
 		}
+		part.adopt(want)
 		p.Wants = append(p.Wants, want)
 	}
+	part.Preferences = append(part.Preferences, p)
 	return nil
+}
+
+// fillWording words from the check whatever the file left out.
+func (p *Preference) fillWording() {
+	c, noun, field := &p.Check, Words(p.Aspect), Words(p.Check.Field)
+	wanted := c.Has
+	if c.IsNumber() {
+		wanted = describeRange(c.Meets)
+	}
+	text := fmt.Sprintf("prefer the %s to be %s", field, wanted)
+	question := fmt.Sprintf("What %s would you like for the %s?", field, noun)
+	rule := fmt.Sprintf("The %s is %s.", field, wanted)
+	switch {
+	case len(p.Values) > 0:
+		_, name, _ := strings.Cut(p.Key, ".")
+		text = fmt.Sprintf("prefer a specific %s (user specifies)", Words(name))
+		question = fmt.Sprintf("What %s would you like for the %s?", Words(name), noun)
+	case c.Kind() == List || c.Kind() == Fees:
+		text = "prefer having " + strings.ToLower(FeeName(wanted))
+		question = fmt.Sprintf("Do you need %s for the %s?", strings.ToLower(FeeName(wanted)), noun)
+	}
+	if c.Kind() == List {
+		rule = fmt.Sprintf("%s is listed under %s.", wanted, field)
+	} else if c.Kind() == Fees {
+		rule = fmt.Sprintf("%s is offered under %s, and its fee counts toward the total.", wanted, field)
+	}
+	p.Category = cmp.Or(tidy(p.Category), c.Field)
+	p.Text = cmp.Or(tidy(p.Text), text)
+	p.Question = cmp.Or(tidy(p.Question), question)
+	p.Rule = cmp.Or(tidy(p.Rule), rule)
+}
+
+func describeRange(ranges string) string {
+	words := each(strings.Split(ranges, ","), func(item string) string {
+		low, high, isRange := strings.Cut(strings.TrimSpace(item), "..")
+		switch {
+		case !isRange:
+			return low
+		case low == "":
+			return high + " or less"
+		case high == "":
+			return low + " or more"
+		}
+		return low + " to " + high
+	})
+	return strings.Join(words, ", or ")
 }
 
 // tidy puts text on one line, without control characters, and with one encoding for each accent.
@@ -79,28 +112,24 @@ func tidyAll(texts []string) {
 	}
 }
 
-func (c *Check) validate(aspect string) error {
-	var allowed []string
-	for _, f := range fields {
-		if slices.Contains(strings.Fields(f.aspects), aspect) {
-			allowed = append(allowed, f.name)
-		}
-	}
+func (c *Check) compile(part *Part) error {
 	c.Field, c.Has = strings.ToLower(tidy(c.Field)), tidy(c.Has)
 	tidyAll(c.Rivals)
-	if !slices.Contains(allowed, c.Field) {
-		return fmt.Errorf("check.field is %q; for %s use one of %s", c.Field, aspect, strings.Join(allowed, ", "))
+	var known bool
+	if c.fact, known = part.facts[c.Field]; !known {
+		allowed := strings.Join(slices.Sorted(maps.Keys(part.facts)), ", ")
+		return fmt.Errorf("check.field is %q; for %s use one of %s", c.Field, part.Name, allowed)
 	}
 	switch kind := c.Kind(); {
-	case kind == Number && (c.Meets == "" || c.Has != ""):
+	case c.IsNumber() && (c.Meets == "" || c.Has != ""):
 		return fmt.Errorf(`%s is a number; give check.meets, like "2..3", and no check.has`, c.Field)
-	case kind != Number && (fold(c.Has) == "" || c.Meets != "" || c.Breaks != ""):
+	case !c.IsNumber() && (fold(c.Has) == "" || c.Meets != "" || c.Breaks != ""):
 		return fmt.Errorf("%s is not a number; give check.has, and no check.meets or check.breaks", c.Field)
-	case kind != Text && len(c.Rivals) > 0:
+	case (c.IsNumber() || kind == List || kind == Fees) && len(c.Rivals) > 0:
 		return fmt.Errorf("check.rivals does not apply to %s; remove it", c.Field)
-	case kind != Extra && (len(c.Fee) > 0 || c.Daily):
-		return errors.New("only service and insurance have fees; remove check.fee and check.daily")
-	case kind == Extra && (len(c.Fee) != 2 || c.Fee[0] < 1 || c.Fee[0] > c.Fee[1] || c.Fee[1] > maxFee):
+	case kind != Fees && (len(c.Fee) > 0 || c.Daily):
+		return fmt.Errorf("%s is not a field of fees; remove check.fee and check.daily", c.Field)
+	case kind == Fees && !isRange(c.Fee, 1, maxFee):
 		return fmt.Errorf("check.fee must be the lowest and highest price, from 1 to %d dollars, like [20, 60]", maxFee)
 	}
 	return nil
@@ -175,11 +204,11 @@ func (w *Want) validateWording() error {
 
 // link checks the preferences against each other, and makes conflicts and overlaps mutual.
 func link(all []*Preference) error {
-	byKey, byText := map[string]*Preference{}, map[aspectField]*Preference{}
+	byKey, byText := map[string]*Preference{}, map[[2]string]*Preference{}
 	for _, p := range all {
-		text := aspectField{p.Aspect, strings.ToLower(p.Text)}
+		text := [2]string{p.Aspect, strings.ToLower(p.Text)}
 		if other := byKey[p.Key]; other != nil {
-			return p.Fault(fmt.Errorf("%s has the same key; choose another", other.Place))
+			return p.Fault(fmt.Errorf("%s has the same key; choose another", other.Source))
 		}
 		if other := byText[text]; other != nil {
 			return p.Fault(fmt.Errorf("%s has the same text; reword it", other.Key))
@@ -194,7 +223,7 @@ func link(all []*Preference) error {
 			for _, key := range *list(p) {
 				other := byKey[key]
 				if other == nil || other == p {
-					return p.Fault(fmt.Errorf(`%q is not the key of another preference; write it in full, like "hotel.gym"`, key))
+					return p.Fault(fmt.Errorf(`%q is not the key of another preference; write it in full, like %q`, key, p.Key))
 				}
 				if back := list(other); !slices.Contains(*back, p.Key) {
 					*back = append(*back, p.Key)
