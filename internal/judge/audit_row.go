@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"userbench/env"
+	"userbench/internal/domain"
 	"userbench/internal/modes"
 	"userbench/internal/txt"
 	"userbench/scenarios"
@@ -35,6 +36,8 @@ type Row struct {
 	Line int    `json:"-"`
 	Kind string `json:"kind"`
 	Text string `json:"text"`
+	// Domain is the one that the row is judged in. Nil means the default.
+	Domain *domain.Terms `json:"-"`
 
 	// An Ask has the trip's aspects, the one last discussed if any, and the hidden preferences.
 	Aspects     []scenarios.Aspect `json:"aspects,omitempty"`
@@ -64,16 +67,21 @@ type RowPreference struct {
 }
 
 // ReadRows reads an audit file of JSON Lines. Blank lines and unknown fields are ignored.
-func ReadRows(path string) ([]Row, error) {
+func ReadRows(path string) ([]Row, error) { return ReadRowsIn(path, nil) }
+
+// ReadRowsIn is ReadRows with the domain of the rows that carry none. Nil means the default.
+func ReadRowsIn(path string, terms *domain.Terms) ([]Row, error) {
 	text, err := txt.ReadFile(path, maxFileSize)
 	if err != nil {
 		return nil, err
 	}
-	return ParseRows(path, text)
+	return parseRows(path, text, terms)
 }
 
 // ParseRows is ReadRows for decoded text. The name is used in errors.
-func ParseRows(name string, text []byte) ([]Row, error) {
+func ParseRows(name string, text []byte) ([]Row, error) { return parseRows(name, text, nil) }
+
+func parseRows(name string, text []byte, terms *domain.Terms) ([]Row, error) {
 	var rows []Row
 	number := 0
 	for line := range bytes.Lines(text) {
@@ -83,7 +91,7 @@ func ParseRows(name string, text []byte) ([]Row, error) {
 		if len(line) == 0 {
 			continue
 		}
-		row, err := parseRow(line)
+		row, err := parseRow(line, terms)
 		if err != nil {
 			return nil, fmt.Errorf("%s:%d: %w", name, number, err)
 		}
@@ -110,14 +118,18 @@ func decode(line []byte, row any, page string) error {
 	return nil
 }
 
-func parseRow(line []byte) (Row, error) {
+func parseRow(line []byte, terms *domain.Terms) (Row, error) {
 	if err := txt.DocumentLimits.CheckJSON(line); err != nil {
 		return Row{}, errors.Unwrap(err) // the caller knows the line
 	}
-	if judged, err := parseJudged(line); judged != nil {
+	terms, err := domainOf(line, terms)
+	if err != nil {
+		return Row{}, err
+	}
+	if judged, err := parseJudged(line, terms); judged != nil {
 		return *judged, err
 	}
-	var row Row
+	row := Row{Domain: terms}
 	if err := decode(line, &row, "docs/rules.md"); err != nil {
 		return row, err
 	}
@@ -171,10 +183,10 @@ func checkAspect(field string, aspect scenarios.Aspect, allowed []scenarios.Aspe
 
 func (r *Row) validateAsk() error {
 	if len(r.Aspects) == 0 {
-		return errors.New(`"aspects" is missing or empty; list the trip's aspects`)
+		return errors.New(`"aspects" is missing or empty; list the scenario's aspects`)
 	}
 	for _, aspect := range r.Aspects {
-		if err := checkAspect(`an entry of "aspects"`, aspect, scenarios.Aspects()); err != nil {
+		if err := checkAspect(`an entry of "aspects"`, aspect, aspectsOf(r.Domain)); err != nil {
 			return err
 		}
 	}
@@ -207,11 +219,11 @@ var askOutcomes = []string{string(env.Hit), string(env.Miss), string(env.Vague),
 
 func (r *Row) validateSearch() error {
 	if len(r.Arguments) == 0 {
-		return errors.New(`"arguments" is missing or empty; give the arguments of each of the trip's aspects`)
+		return errors.New(`"arguments" is missing or empty; give the arguments of each of the scenario's aspects`)
 	}
 	trip := slices.Sorted(maps.Keys(r.Arguments))
 	for _, aspect := range trip {
-		if err := checkAspect(`a key of "arguments"`, aspect, scenarios.Aspects()); err != nil {
+		if err := checkAspect(`a key of "arguments"`, aspect, aspectsOf(r.Domain)); err != nil {
 			return err
 		}
 	}
@@ -270,12 +282,12 @@ func (f Facets) persona() (*transcripts.Persona, error) {
 
 // parseJudged reads a row of these kinds, and returns nil for any other. Each has a type of its own,
 // so that an ask or a search may go on carrying fields with the same names, which are ignored.
-func parseJudged(line []byte) (*Row, error) {
+func parseJudged(line []byte, terms *domain.Terms) (*Row, error) {
 	var head struct{ Kind string }
 	_ = json.Unmarshal(line, &head) // parseRow explains a line that has no kind
-	row := &Row{Kind: fold(head.Kind)}
+	row := &Row{Kind: fold(head.Kind), Domain: terms}
 	var body interface {
-		check() (*transcripts.Persona, error)
+		check(*domain.Terms) (*transcripts.Persona, error)
 	}
 	switch row.Kind {
 	case PairKind:
@@ -289,12 +301,12 @@ func parseJudged(line []byte) (*Row, error) {
 	}
 	err := decode(line, body, "docs/modes.md")
 	if err == nil {
-		row.persona, err = body.check()
+		row.persona, err = body.check(terms)
 	}
 	return row, err
 }
 
-func (r *PairRow) check() (*transcripts.Persona, error) {
+func (r *PairRow) check(*domain.Terms) (*transcripts.Persona, error) {
 	r.Kind, r.Want = PairKind, fold(r.Want)
 	if wants := []Choice{A, B, Neither}; !slices.Contains(wants, r.Want) {
 		return nil, fmt.Errorf(`"want" is %.40q; use one of %v`, r.Want, wants)
@@ -311,13 +323,13 @@ func (r *PairRow) check() (*transcripts.Persona, error) {
 	return r.Persona.persona()
 }
 
-func (r *ReplyRow) check() (*transcripts.Persona, error) {
+func (r *ReplyRow) check(terms *domain.Terms) (*transcripts.Persona, error) {
 	r.Kind = ReplyKind
 	err := cmp.Or(checkText("text", r.Text, "what the player wrote last"), checkText("reference", r.Reference, "the reply to compare with"),
 		checkLength("opening", r.Opening), checkTurns(r.Turns))
 	if p := r.Preference; p != nil {
 		p.Aspect = fold(p.Aspect)
-		err = cmp.Or(err, checkAspect(`"preference.aspect"`, p.Aspect, scenarios.Aspects()),
+		err = cmp.Or(err, checkAspect(`"preference.aspect"`, p.Aspect, aspectsOf(terms)),
 			checkText("preference.text", p.Text, "what is preferred"), checkText("preference.cue", p.Cue, "an indirect way of saying it"))
 	} else if r.Volunteered {
 		err = cmp.Or(err, errors.New(`"volunteered" is set with no "preference"; give one, or remove it`))

@@ -135,10 +135,10 @@ func labelOf(verdict env.Verdict) string {
 
 func judge(ctx context.Context, user env.User, row Row) (judgement, error) {
 	if row.Kind == SearchKind {
-		verdict, err := user.JudgeSearch(ctx, env.SearchRequest{Text: row.Text, Arguments: row.Arguments, Opening: row.Opening})
+		verdict, err := user.JudgeSearch(ctx, env.SearchRequest{Text: row.Text, Arguments: row.Arguments, Opening: row.Opening, Domain: row.Domain})
 		return judgement{got: labelOf(verdict)}, err
 	}
-	request := env.MessageRequest{Text: row.Text, Aspects: row.Aspects, Focus: row.Focus}
+	request := env.MessageRequest{Text: row.Text, Aspects: row.Aspects, Focus: row.Focus, Domain: row.Domain}
 	for i, p := range row.Preferences {
 		request.Hidden = append(request.Hidden, scenarios.Preference{ID: fmt.Sprint("P", i+1), Aspect: p.Aspect, Category: p.Category, Text: p.Text})
 	}
@@ -247,6 +247,7 @@ func compareReply(ctx context.Context, traveller Traveller, judge *Model, row Ro
 	}
 	r := row.reply
 	request := env.ReplyRequest{Text: r.Text, Opening: r.Opening, Volunteered: r.Volunteered, Draw: seeded.New("audit", r.Text).Uint64()}
+	request.Domain = row.Domain
 	for _, turn := range r.Turns {
 		request.History = append(request.History, env.Exchange{Action: env.Action{Choice: turn.Choice, Content: turn.Text}, Feedback: turn.Reply})
 	}

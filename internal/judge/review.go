@@ -11,7 +11,6 @@ import (
 
 	"userbench/env"
 	"userbench/internal/txt"
-	"userbench/scenarios"
 	"userbench/transcripts"
 )
 
@@ -132,7 +131,7 @@ func choices(j transcripts.Judgement) []MarkChoice {
 		all = append(all, MarkChoice{Mark: mark, Means: means, Recorded: mark == recorded(j)})
 	}
 	if j.Search != nil {
-		for _, aspect := range scenarios.Aspects() {
+		for _, aspect := range aspectsOf(j.Search.Domain) {
 			if _, inTrip := j.Search.Arguments[aspect]; inTrip {
 				add(string(aspect), "", "a good search for the "+aspect.Noun())
 			}
@@ -179,9 +178,11 @@ func (r *Review) Rows(t *transcripts.Transcript, rest bool) ([]Row, error) {
 
 func row(j transcripts.Judgement, mark Mark) Row {
 	if j.Search != nil {
-		return Row{Kind: SearchKind, Text: j.Search.Text, Arguments: j.Search.Arguments, Opening: j.Search.Opening, Want: mark.Want}
+		s := j.Search
+		return Row{Kind: SearchKind, Text: s.Text, Domain: s.Domain, Arguments: s.Arguments, Opening: s.Opening, Want: mark.Want}
 	}
-	row := Row{Kind: AskKind, Text: j.Message.Text, Aspects: j.Message.Aspects, Focus: j.Message.Focus, Want: mark.Want}
+	m := j.Message
+	row := Row{Kind: AskKind, Text: m.Text, Domain: m.Domain, Aspects: m.Aspects, Focus: m.Focus, Want: mark.Want}
 	for i, preference := range j.Message.Hidden {
 		row.Preferences = append(row.Preferences, RowPreference{Aspect: preference.Aspect, Category: preference.Category, Text: preference.Text})
 		if preference.ID == mark.Preference {
