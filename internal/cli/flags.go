@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"os"
 	"slices"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"userbench/internal/agent"
+	"userbench/internal/domain"
 	"userbench/internal/setup"
 	"userbench/internal/txt"
 	"userbench/scenarios"
@@ -125,8 +127,15 @@ func (a *app) configFlags(root *cobra.Command) {
 	completeFlag(root, "set", a.completeKeys)
 }
 
+// domainFlag says what generated scenarios are about.
+func (a *app) domainFlag(cmd *cobra.Command) {
+	usage := "the domain, as `NAME|DIR`: " + strings.Join(domain.Shipped(), ", ") + ", or a folder of your own (default: " + domain.Default + ")"
+	a.settings(cmd, setting{name: "domain", key: "scenarios.domain", usage: usage, complete: completeDomains})
+}
+
 // selectionFlags choose a set of scenarios.
 func (a *app) selectionFlags(cmd *cobra.Command) {
+	a.domainFlag(cmd)
 	a.settings(cmd,
 		setting{name: "data", key: "scenarios.data", usage: "`PATH` of published data: a clone, its data folder or one JSON file (default: the built-in scenarios)"},
 		setting{name: "envs", key: "scenarios.envs", usage: "only these envs, as a `LIST` such as travel22,travel334", complete: a.completeEnvs, list: true},
@@ -188,6 +197,8 @@ func (a *app) setup() (*setup.Setup, error) {
 		UsePaper:  a.preset.chosen == paperPreset,
 		Overrides: a.overrides,
 		Warn:      a.warn,
+
+		SuiteSecret: os.Getenv(setup.SuiteSecretEnv),
 	})
 	if err != nil {
 		return nil, err
@@ -240,6 +251,14 @@ func files(extensions ...string) cobra.CompletionFunc {
 }
 
 var folders = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
+
+// completeDomains offers folders once no shipped name fits.
+func completeDomains(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	if offers := startingWith(typed, domain.Shipped()); len(offers) > 0 {
+		return offers, cobra.ShellCompDirectiveNoFileComp
+	}
+	return nil, cobra.ShellCompDirectiveFilterDirs
+}
 
 // completeKeys offers each key of the defaults, and a rule by its bare name.
 func (a *app) completeKeys(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {

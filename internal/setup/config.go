@@ -26,11 +26,16 @@ type Config struct {
 	Providers map[string]llm.Provider `toml:"providers"`
 	Prices    map[string]llm.Price    `toml:"prices"`
 
+	// SuiteSecret makes the generated suite private. No file or flag sets it, and nothing may print or record it.
+	SuiteSecret string `json:"-"`
+
 	defaultUserCap int
 }
 
 // ScenarioConfig says where scenarios come from, and which to use.
 type ScenarioConfig struct {
+	// Domain is a shipped domain's name or a folder. Empty means the default, and is the only value that goes with Data.
+	Domain  string   `toml:"domain" path:"true"`
 	Data    string   `toml:"data" path:"true"`
 	Envs    []string `toml:"envs"`
 	Split   string   `toml:"split" oneof:"test train all"`

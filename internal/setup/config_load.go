@@ -30,6 +30,8 @@ type Sources struct {
 	Paper     []byte
 	UsePaper  bool
 	Overrides []Override
+	// SuiteSecret is the value of SuiteSecretEnv.
+	SuiteSecret string
 	// Warn hears about a file that was passed over but looks meant for us.
 	Warn func(string)
 }
@@ -53,7 +55,7 @@ func UserDir() string {
 
 // LoadConfig merges the sources. It checks each as it goes, so that an error names the one at fault.
 func LoadConfig(sources Sources) (*Config, error) {
-	c := &Config{}
+	c := &Config{SuiteSecret: strings.TrimSpace(sources.SuiteSecret)}
 	if err := c.addTOML("the built-in "+fileName, "", sources.Defaults); err != nil {
 		return nil, err
 	}
@@ -131,6 +133,7 @@ func (c *Config) addTOML(name, dir string, text []byte) error {
 	if err := txt.MergeTOML(c, name, dir, text); err != nil {
 		return err
 	}
+	c.Scenarios.Domain = DomainOf(text, c.Scenarios.Domain)
 	if err := c.validate(); err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}

@@ -32,12 +32,7 @@ type Setup struct {
 
 // New opens no file until something needs one.
 func New(c *Config) *Setup {
-	return &Setup{Config: c, Suite: sync.OnceValues(func() (*scenarios.Suite, error) {
-		if c.Scenarios.Data != "" {
-			return scenarios.Open(c.Scenarios.Data)
-		}
-		return scenarios.Builtin(c.Scenarios.Catalog...)
-	})}
+	return &Setup{Config: c, Suite: sync.OnceValues(c.openSuite)}
 }
 
 func (s *Setup) playerKind() transcripts.Kind {
