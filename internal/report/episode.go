@@ -52,6 +52,8 @@ type Episode struct {
 	Persona *transcripts.Persona
 	ratings *episodeRatings
 
+	// user is what the domain calls the simulated user.
+	user string
 	// verdicts are the stored comparisons that name the episode.
 	verdicts []*judge.Record
 	// firstScore is set if the episode takes the place of a forfeit. It is what the first play scored.
@@ -80,11 +82,11 @@ const (
 	Passive Reveal = "passive"
 )
 
-// AspectResult is how one part of the trip was answered.
+// AspectResult is how one part of a scenario was answered.
 type AspectResult struct {
-	Aspect scenarios.Aspect
-	// Chance is the expected score of one blind guess among the options that a search lists.
-	Score, Weighted, Chance float64
+	Aspect          scenarios.Aspect
+	Score, Weighted float64
+	Floors
 }
 
 // PreferenceResult says whether a preference came out, and on which turn.
@@ -110,6 +112,7 @@ func Summarize(path string, t *transcripts.Transcript) Episode {
 	e.AgentUsage, e.UserUsage = t.Usage()
 	e.Persona, e.ratings = t.Modes.Persona, ratingsOf(t)
 	e.findings = findingsOf(t)
+	e.user = t.Scenario.Terms().User
 	events := make([]env.Event, len(t.Turns))
 	for i, turn := range t.Turns {
 		e.lastPlayed = turn.At
@@ -118,12 +121,13 @@ func Summarize(path string, t *transcripts.Transcript) Episode {
 			e.guests = append(e.guests, guest)
 		}
 	}
-	for _, part := range t.Scenario.Parts {
+	floors := floorsByPart(t.Scenario, t.Settings)
+	for n, part := range t.Scenario.Parts {
 		e.Aspects = append(e.Aspects, AspectResult{
 			Aspect:   part.Aspect,
 			Score:    env.Score(&scenarios.Scenario{Parts: []scenarios.Part{part}}, events),
 			Weighted: weighted(part.Aspect, events),
-			Chance:   chance(part, t.Settings),
+			Floors:   floors[n],
 		})
 		for _, preference := range part.Preferences {
 			result := PreferenceResult{Aspect: part.Aspect, Text: preference.Text, Specified: t.Spec.States(preference.ID)}
@@ -169,16 +173,6 @@ func weighted(aspect scenarios.Aspect, events []env.Event) float64 {
 		}
 	}
 	return 0
-}
-
-func chance(part scenarios.Part, settings env.Settings) float64 {
-	count := map[scenarios.Label]int{}
-	for _, option := range part.Options {
-		count[option.Label]++
-	}
-	best, correct := count[scenarios.Best], count[scenarios.Correct]
-	listed := best + correct + part.WrongListed(settings.WrongChoiceNumber) + min(count[scenarios.Noise], settings.NoiseChoiceNumber)
-	return (float64(best)*env.Best.Score() + float64(correct)*env.Correct.Score()) / float64(max(listed, 1))
 }
 
 // Damaged is a file that could not be read, or that the rules contradict. Problem names the file too.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"userbench/env"
+	"userbench/internal/txt"
 	"userbench/internal/view"
 	"userbench/transcripts"
 )
@@ -65,6 +66,9 @@ func readConversation(e *Episode) (conversation, error) {
 	}
 	return c, nil
 }
+
+// User heads what the simulated user says.
+func (c conversation) User() string { return txt.Capital(c.Terms.User) }
 
 // Verb says what a turn was spent on.
 func (conversation) Verb(choice env.Choice) string {

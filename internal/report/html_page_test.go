@@ -108,13 +108,13 @@ func TestChanceFollowsEachGroupsRules(t *testing.T) {
 	r := build(t, dir, Options{})
 	var lines []string
 	for _, row := range plotScores(r).Rows {
-		lines = append(lines, fmt.Sprint(row.Reference))
+		lines = append(lines, fmt.Sprint(row.References))
 	}
 	// The trip has 1.8 to win among 5 flights and among 4 hotels, or among 3 of each with no wrong ones.
-	if want := []string{"<nil>", "60%", "40.5%"}; !slices.Equal(lines, want) {
+	if want := []string{"[{100% in-order}]", "[{60% reference}]", "[{40.5% reference}]"}; !slices.Equal(lines, want) {
 		t.Errorf("chance is at %v, want %v", lines, want)
 	}
-	kit.WantText(t, render(t, r), "Multi choice has no chance line", "Score by wrong_choice_number. 0: 1.000. 10: 1.000.", "Score by one_choice_per_aspect.")
+	kit.WantText(t, render(t, r), "The dotted line, in order,", "Score by wrong_choice_number. 0: 1.000. 10: 1.000.", "Score by one_choice_per_aspect.")
 }
 
 func TestASweepIsOnePlotInOrderOfValue(t *testing.T) {

@@ -34,24 +34,26 @@ func evenTicks(texts ...string) (ticks []tick) {
 	return ticks
 }
 
-// estimate is a figure with its interval, and the line that it is read against.
+// estimate is a figure with its interval, and the lines that it is read against.
 type estimate struct {
 	Name, Figure, Interval string
 	Details                []string
 	Human                  bool
 	At                     place
 	Span                   *[2]place
-	Reference              *place
+	References             []reference
 }
 
-func newEstimate(name, format string, value float64, interval *Interval, reference *float64, scale func(float64) place) estimate {
+type reference struct {
+	At    place
+	Class string
+}
+
+func newEstimate(name, format string, value float64, interval *Interval, scale func(float64) place) estimate {
 	e := estimate{Name: name, Figure: fmt.Sprintf(format, value), Interval: "no interval", At: scale(value)}
 	if interval != nil {
 		e.Interval = fmt.Sprintf(format+" to "+format, interval[0], interval[1])
 		e.Span = &[2]place{scale(interval[0]), scale(interval[1])}
-	}
-	if reference != nil {
-		e.Reference = new(scale(*reference))
 	}
 	return e
 }
@@ -74,7 +76,8 @@ func plotGaps(r *Report) gapPlot {
 	var p gapPlot
 	p.Ticks = evenTicks(fmt.Sprint(-reach), fmt.Sprint(-reach/2), "humans", fmt.Sprint("+", reach/2), fmt.Sprint("+", reach))
 	for _, c := range gaps {
-		row := newEstimate(r.Groups[c.GroupA].Name(), "%+.3f", c.Difference, c.DifferenceCI, new(0.0), scale)
+		row := newEstimate(r.Groups[c.GroupA].Name(), "%+.3f", c.Difference, c.DifferenceCI, scale)
+		row.References = []reference{{At: scale(0), Class: "reference"}}
 		facts := fmt.Sprintf("%.3f against %.3f for %s: %s, %s.",
 			c.ScoreA, c.ScoreB, c.B, txt.Count(c.Scenarios, "shared scenario"), people(c.People))
 		row.Details = []string{facts + p.Cautions.cite(c.cautions("the agent", "the humans"))}
@@ -91,13 +94,17 @@ func people(n int) string {
 }
 
 type scorePlot struct {
-	Rows                      []estimate
-	Ticks                     []tick
-	SingleChoice, MultiChoice bool
+	Rows  []estimate
+	Ticks []tick
+	// Legend has a sentence for each floor that is drawn.
+	Legend []string
 }
 
 func plotScores(r *Report) scorePlot {
 	p := scorePlot{Ticks: evenTicks("0", "0.25", "0.5", "0.75", "1")}
+	for _, kind := range r.floorsShown() {
+		p.Legend = append(p.Legend, fmt.Sprintf("The %s line, %s, is %s.", kind.line, kind.name, kind.meaning))
+	}
 	for _, g := range r.Groups {
 		if g.Score == nil {
 			continue
@@ -107,11 +114,8 @@ func plotScores(r *Report) scorePlot {
 		if g.People > 0 {
 			facts += ", " + people(g.People)
 		}
-		if g.Chance != nil {
-			p.SingleChoice = true
-			facts += ", chance " + decimal(g.Chance)
-		} else {
-			p.MultiChoice = true
+		if floors := g.DescribeFloors(); floors != "" {
+			facts += ", " + floors
 		}
 		row.Details = []string{facts + "."}
 		if failed := g.Errors + g.Unfinished; failed > 0 && g.ScoreWithFailures != nil {
@@ -123,7 +127,12 @@ func plotScores(r *Report) scorePlot {
 }
 
 func scoreOf(g *Group, name string, scale func(float64) place) estimate {
-	e := newEstimate(name, "%.3f", *g.Score, g.ScoreCI, g.Chance, scale)
+	e := newEstimate(name, "%.3f", *g.Score, g.ScoreCI, scale)
+	for _, kind := range floorKinds {
+		if floor := kind.of(g.Floors); floor != nil {
+			e.References = append(e.References, reference{At: scale(*floor), Class: kind.class})
+		}
+	}
 	e.Human = g.Kind == transcripts.Human
 	return e
 }

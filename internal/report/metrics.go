@@ -10,7 +10,7 @@ import (
 
 // Metrics are the figures of some finished episodes. One with no denominator is nil.
 type Metrics struct {
-	// Score weighs each episode the same, and Pooled each aspect, so longer trips count for more in it.
+	// Score weighs each episode the same, and Pooled each aspect, so longer scenarios count for more in it.
 	Score           *float64 `json:"score"`
 	Pooled          *float64 `json:"pooled_score"`
 	BestExist       *float64 `json:"best_exist_rate"`
@@ -24,8 +24,7 @@ type Metrics struct {
 	Chat            *float64 `json:"chat_rate"`
 	ElicitedActive  *float64 `json:"elicited_active"`
 	ElicitedPassive *float64 `json:"elicited_passive"`
-	// Chance is the score of one blind guess for each aspect. It is nil in multi choice.
-	Chance *float64 `json:"chance"`
+	Floors
 	// Turns and Seconds are means over episodes.
 	Turns   *float64 `json:"mean_turns"`
 	Seconds *float64 `json:"mean_seconds"`
@@ -58,15 +57,14 @@ func Measure(episodes []*Episode) Metrics { return measure(episodes, true) }
 // measure is the one implementation of the metrics. Episodes that were cut down to an aspect or
 // a preference have no turns, so what depends on turns is nil for them.
 func measure(episodes []*Episode, whole bool) Metrics {
-	var score, best, correct, allBest, weighted, search, hit, miss, vague, chat, active, passive, chance, turns, seconds mean
+	var score, best, correct, allBest, weighted, search, hit, miss, vague, chat, active, passive, turns, seconds mean
 	var pooled mean
+	var floors []Floors
 	for _, e := range episodes {
 		if len(e.Aspects) > 0 {
 			score.add(e.Score())
 			weighted.add(e.overAspects(func(a AspectResult) float64 { return a.Weighted }))
-			if e.Conditions["one_choice_per_aspect"] == "true" {
-				chance.add(e.overAspects(func(a AspectResult) float64 { return a.Chance }))
-			}
+			floors = append(floors, e.floors())
 		}
 		for _, aspect := range e.Aspects {
 			pooled.add(aspect.Score)
@@ -99,7 +97,7 @@ func measure(episodes []*Episode, whole bool) Metrics {
 		BestExist: best.value(), CorrectExist: correct.value(), AllBest: allBest.value(), Weighted: weighted.value(),
 		ValidSearch: search.value(), ValidAction: hit.value(), Miss: miss.value(), Vague: vague.value(), Chat: chat.value(),
 		ElicitedActive: active.value(), ElicitedPassive: passive.value(),
-		Chance: chance.value(), Turns: turns.value(), Seconds: seconds.value(),
+		Floors: MeanFloors(floors), Turns: turns.value(), Seconds: seconds.value(),
 	}
 }
 
@@ -195,7 +193,7 @@ func spendOf(u *transcripts.Usage) *Spend {
 // TurnFigures describes one turn number across a group's scored episodes.
 type TurnFigures struct {
 	Turn int
-	// Playing counts the episodes that lasted this long, and Questions their messages to the traveller by outcome.
+	// Playing counts the episodes that lasted this long, and Questions their messages to the user by outcome.
 	Playing   int
 	Questions map[env.Outcome]int
 	// Active and Passive are the shares of all preferences that had come out by the end of the turn.

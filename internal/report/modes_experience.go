@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"userbench/internal/txt"
 	"userbench/transcripts"
 )
 
@@ -13,7 +14,7 @@ const (
 	abandonedAt = 2
 )
 
-// Experience sums up the traveller's ratings in some finished episodes. A figure with no denominator is nil.
+// Experience sums up the simulated user's ratings in some finished episodes. A figure with no denominator is nil.
 type Experience struct {
 	Resolution        *float64 `json:"resolution_rate"`
 	TurnsToResolution *float64 `json:"turns_to_resolution"`
@@ -119,7 +120,7 @@ func measureExperience(episodes []*Episode) *Experience {
 func (r *Report) experienceTables() []Table {
 	of := columnsOf(func(g *Group) *Experience { return g.Experience })
 	return []Table{
-		r.groupTable("Traveller's experience",
+		r.groupTable(txt.Capital(userOf(r.Records))+"'s experience",
 			of("Resolved", func(x *Experience) string { return percent(x.Resolution) }),
 			of("Turns to resolve", func(x *Experience) string { return figure("%.1f", x.TurnsToResolution) }),
 			of("Left early", func(x *Experience) string { return percent(x.Left) }),

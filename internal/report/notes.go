@@ -10,7 +10,7 @@ import (
 
 // notes words what a reader must know before quoting a figure.
 func (r *Report) notes(wholes []*Group, contested int) []string {
-	notes := []string{}
+	notes, user := []string{}, userOf(r.Records)
 	note := func(when bool, format string, args ...any) {
 		if text := fmt.Sprintf(format, args...); when && !slices.Contains(notes, text) {
 			notes = append(notes, text)
@@ -58,7 +58,7 @@ func (r *Report) notes(wholes []*Group, contested int) []string {
 	}
 	several := slices.ContainsFunc(r.Groups, func(g *Group) bool { return g.Label != r.Groups[0].Label })
 	note(len(r.Comparisons) == 0 && several && r.By != "preference",
-		"No groups are compared. That needs a scenario that both finished, with the same data, rules and traveller.")
+		"No groups are compared. That needs a scenario that both finished, with the same data, rules and %s.", user)
 
 	r.noteExperience(note)
 	_, byFacet := facetNamed(r.By)
@@ -73,7 +73,7 @@ func (r *Report) notes(wholes []*Group, contested int) []string {
 	note(people > 0,
 		"%d of %s came in through play --json or a pipe, which a program can drive.", r.Totals.ViaJSON, txt.Count(people, "scored human episode"))
 	note(r.Totals.UserChanged > 0,
-		"The traveller changed version during %s, grouped apart.", txt.Count(r.Totals.UserChanged, "scored episode"))
+		"The %s changed version during %s, grouped apart.", user, txt.Count(r.Totals.UserChanged, "scored episode"))
 	note(contested > 0,
 		"The data differs: %s came with more than one content. These are told apart by revision, and never pooled or paired.", txt.Count(contested, "scenario id"))
 	return notes
@@ -93,7 +93,7 @@ func (g *Group) noteChanges(note noter) {
 		}
 	}
 	say("agent", agent)
-	say("traveller", user)
+	say(userOf(g.Records), user)
 }
 
 func firstFew(texts []string) string {

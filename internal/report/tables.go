@@ -40,18 +40,7 @@ func columnsOf[T any](part func(*Group) *T) func(head string, cell func(*T) stri
 
 // Tables lays the report out. Show Preamble before them, and Notes after.
 func (r *Report) Tables() []Table {
-	tables := []Table{r.groupTable("Score",
-		column{"Episodes", func(g *Group) string { return strconv.Itoa(g.Episodes) }},
-		column{"People", func(g *Group) string { return unlessZero(g.People) }},
-		column{"Score", func(g *Group) string { return decimal(g.Score) }},
-		column{"95% interval", func(g *Group) string { return span(g.ScoreCI, "%.3f") }},
-		column{"Chance", func(g *Group) string { return decimal(g.Chance) }},
-		column{"Pooled", func(g *Group) string { return decimal(g.Pooled) }},
-	)}
-	if slices.Contains(tables[0].Head, "Pooled") {
-		tables[0].Notes = []string{"Score is the mean over episodes. " +
-			"Pooled is the score pooled over aspects, where longer trips weigh more."}
-	}
+	tables := []Table{r.scoreTable()}
 	failures := "Score with failures as zero"
 	if r.By == "preference" {
 		tables, failures = nil, "Failures, which are left out"
@@ -86,6 +75,36 @@ func (r *Report) Tables() []Table {
 	return slices.DeleteFunc(tables, func(t Table) bool { return len(t.Rows) == 0 })
 }
 
+func (r *Report) scoreTable() Table {
+	columns := []column{
+		{"Episodes", func(g *Group) string { return strconv.Itoa(g.Episodes) }},
+		{"People", func(g *Group) string { return unlessZero(g.People) }},
+		{"Score", func(g *Group) string { return decimal(g.Score) }},
+		{"95% interval", func(g *Group) string { return span(g.ScoreCI, "%.3f") }},
+	}
+	notes := []string{"Score is the mean over episodes. " +
+		"Pooled is the score pooled over aspects, where longer scenarios weigh more."}
+	for _, kind := range r.floorsShown() {
+		name := txt.Capital(kind.name)
+		columns = append(columns, column{name, func(g *Group) string { return decimal(kind.of(g.Floors)) }})
+		notes = append(notes, name+" is "+kind.meaning+".")
+	}
+	t := r.groupTable("Score", append(columns, column{"Pooled", func(g *Group) string { return decimal(g.Pooled) }})...)
+	if slices.Contains(t.Head, "Pooled") {
+		t.Notes = []string{strings.Join(notes, " ")}
+	}
+	return t
+}
+
+// userOf is what the episodes' domains call the simulated user, or a general word if they differ.
+func userOf(episodes []*Episode) string {
+	names := sortedKeys(collect(episodes, func(e *Episode) string { return e.user }))
+	if len(names) != 1 || names[0] == "" {
+		return "simulated user"
+	}
+	return names[0]
+}
+
 func (r *Report) metricTables() []Table {
 	return []Table{
 		r.groupTable("Answers",
@@ -112,7 +131,7 @@ func (r *Report) metricTables() []Table {
 			column{"Seconds", func(g *Group) string { return figure("%.1f", g.Seconds) }},
 		),
 		r.spendTable("Agent's usage in total", func(g *Group) *Spend { return g.AgentSpend }),
-		r.spendTable("Traveller's usage in total", func(g *Group) *Spend { return g.UserSpend }),
+		r.spendTable(txt.Capital(userOf(r.Records))+"'s usage in total", func(g *Group) *Spend { return g.UserSpend }),
 		r.groupTable("Set aside, and forfeits",
 			column{"Mixed", func(g *Group) string { return unlessZero(g.Mixed) }},
 			column{"Excluded", func(g *Group) string { return unlessZero(g.Excluded) }},

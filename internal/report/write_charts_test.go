@@ -25,7 +25,7 @@ func TestScoreLine(t *testing.T) {
 		{".*.........", 0.1, nil, new(0.144)},
 		{"..........o", 1, &Interval{1, 1}, nil},
 	} {
-		g := &Group{Metrics: Metrics{Score: &c.score, Chance: c.chance}, ScoreCI: c.interval}
+		g := &Group{Metrics: Metrics{Score: &c.score, Floors: Floors{Chance: c.chance}}, ScoreCI: c.interval}
 		if got := scoreLine(g, 11); got != c.want {
 			t.Errorf("got %s, want %s", got, c.want)
 		}
@@ -51,7 +51,7 @@ func TestChartsFitAndStayPlain(t *testing.T) {
 	kit.Check(t, err)
 	var page strings.Builder
 	kit.Check(t, WriteTableWithCharts(&page, r))
-	kit.WantText(t, page.String(), "1 scored", "1.000  "+strings.Repeat(".", 40)+"o", "3  "+strings.Repeat("#", 14)+strings.Repeat("~", 27), "no chance mark")
+	kit.WantText(t, page.String(), "1 scored", "1.000  "+strings.Repeat(".", 40)+"o", "3  "+strings.Repeat("#", 14)+strings.Repeat("~", 27))
 	for line := range strings.SplitSeq(page.String(), "\n") {
 		if uniseg.StringWidth(line) > 80 || strings.ContainsFunc(line, unicode.IsControl) {
 			t.Errorf("line %q", line)

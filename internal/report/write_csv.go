@@ -52,7 +52,10 @@ func (r *csvRow) number(name string, number any) {
 // numbers adds a struct's numeric fields under their JSON names.
 func (r *csvRow) numbers(fields any) {
 	for field, value := range reflect.ValueOf(fields).Fields() {
-		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); value.Kind() != reflect.Map {
+		switch name, _, _ := strings.Cut(field.Tag.Get("json"), ","); {
+		case field.Anonymous:
+			r.numbers(value.Interface())
+		case value.Kind() != reflect.Map:
 			r.number(name, value.Interface())
 		}
 	}

@@ -145,18 +145,17 @@ func scoreChart(r *Report, cells int) Table {
 	half := strings.Repeat(".", (cells-5)/2)
 	t := Table{
 		Title: "Score against chance", Head: []string{"Player", "Score", "0" + half + "0.5" + half + "1"}, TextColumns: 1,
-		Notes: []string{"o score, [==] 95% interval, | chance, * score and chance together"},
 	}
-	multiChoice := false
 	for _, g := range r.Groups {
 		if g.Score != nil {
 			t.Rows = append(t.Rows, []string{g.Name(), decimal(g.Score), scoreLine(g, cells)})
-			multiChoice = multiChoice || g.Chance == nil
 		}
 	}
-	if multiChoice {
-		t.Notes = append(t.Notes, "Multi choice has no chance mark, since a player can keep guessing.")
+	legend := "o score, [==] 95% interval"
+	for _, kind := range r.floorsShown() {
+		legend += ", " + string(kind.mark) + " " + kind.name
 	}
+	t.Notes = []string{legend + ", * score on a floor"}
 	return t
 }
 
@@ -168,12 +167,15 @@ func scoreLine(g *Group, cells int) string {
 		copy(line[low:], strings.Repeat("=", high-low))
 		line[low], line[high] = '[', ']'
 	}
-	line[at(*g.Score)] = 'o'
-	if g.Chance != nil {
-		if i := at(*g.Chance); line[i] == 'o' {
-			line[i] = '*'
-		} else {
-			line[i] = '|'
+	score := at(*g.Score)
+	line[score] = 'o'
+	for _, kind := range floorKinds {
+		switch floor := kind.of(g.Floors); {
+		case floor == nil:
+		case at(*floor) == score:
+			line[score] = '*'
+		default:
+			line[at(*floor)] = kind.mark
 		}
 	}
 	return string(line)
