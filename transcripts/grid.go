@@ -8,8 +8,6 @@ type Grid struct {
 	Aspect scenarios.Aspect `json:"aspect"`
 	// Travellers is how many simulated travellers were left.
 	Travellers int `json:"travellers"`
-	// Relaxed is set if they were not held to having exactly three suitable options.
-	Relaxed bool `json:"relaxed,omitempty"`
 	// Picks are the option ids that they would choose, likeliest first.
 	Picks      []Share     `json:"picks,omitempty"`
 	Dimensions []Dimension `json:"dimensions,omitempty"`

@@ -65,7 +65,7 @@ func (b *board) beliefsBox(inner size) (_ box, shown bool) {
 	if len(whole) > inner.height {
 		whole = brief
 	}
-	title := t.strong.Render("Simulated travellers") + fmt.Sprintf(" going into turn %d", len(s.Turns))
+	title := t.strong.Render("Simulated "+s.Terms.User+"s") + fmt.Sprintf(" going into turn %d", len(s.Turns))
 	return box{title: title, footer: t.dim.Render("● heard"), footerStatus: t.dim.Render("tab: the options"), lines: whole}, true
 }
 
@@ -77,9 +77,6 @@ func beliefHeading(t *theme, g *transcripts.Grid, current bool) string {
 	}
 	left := fmt.Sprintf("%d left", max(g.Travellers, 0))
 	line := fit(name, nameWidth) + t.dim.Render(fitRight(left, countWidth)) + " "
-	if g.Relaxed {
-		line += t.dim.Render("(relaxed) ")
-	}
 	for i, pick := range g.Picks[:min(len(g.Picks), 5)] {
 		style := t.normal
 		if i == 0 {

@@ -19,7 +19,7 @@ func TestReplayShowsTheGridOfEachTurn(t *testing.T) {
 	for _, grids := range [][]transcripts.Grid{
 		{
 			{Aspect: scenarios.Hotel, Travellers: 212, Picks: []transcripts.Share{{Name: "H3", Percent: 40}}, Dimensions: view("Ocean", 20)},
-			{Aspect: scenarios.Flight, Travellers: 9, Relaxed: true},
+			{Aspect: scenarios.Flight, Travellers: 9},
 		},
 		{{Aspect: scenarios.Hotel, Travellers: 31, Dimensions: view("Ocean", 100)}},
 		{{Aspect: "moon"}, {Aspect: scenarios.Hotel, Travellers: -1, Picks: []transcripts.Share{{Name: "H\x1b]0;x\a\n1", Percent: 900}}, Dimensions: view("\x1b[2JSea", -5)}},
@@ -33,7 +33,7 @@ func TestReplayShowsTheGridOfEachTurn(t *testing.T) {
 	p := sitDown(t, d, func(a *app) screen { return newReplay(a, "", log, false) })
 	p.resize(80, 24)
 	p.doesNotSee("Simulated travellers")
-	p.press(".").sees("going into turn 1", "▸ Hotel", "212 left", "H3 40%", "20% view: Ocean", "9 left (relaxed)")
+	p.press(".").sees("going into turn 1", "▸ Hotel", "212 left", "H3 40%", "20% view: Ocean", "9 left")
 	p.press(".").sees("31 left", "●100% view: Ocean", "9 left").doesNotSee("212 left")
 	p.press("tab").doesNotSee("Simulated travellers")
 	p.press("shift+tab", ".").sees("0 left", "1 100%", "0% view: ").doesNotSee("\x1b]", "\x1b[2J", "moon")

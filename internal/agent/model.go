@@ -43,7 +43,7 @@ func (Model) Audience() view.Audience { return view.Audience{View: transcripts.B
 
 // Next implements runner.Agent.
 func (m Model) Next(ctx context.Context, prompt runner.Prompt) (runner.Move, error) {
-	request := llm.Request{Messages: m.conversation(prompt.Snapshot), Tool: &tool}
+	request := llm.Request{Messages: m.conversation(prompt.Snapshot), Tool: new(ToolFor(prompt.Terms))}
 	if m.Strict {
 		request.Tool = &plainTool
 	}

@@ -9,36 +9,54 @@ import (
 	"unicode/utf8"
 
 	"userbench/env"
+	"userbench/internal/domain"
 	"userbench/internal/llm"
 	"userbench/internal/runner"
 )
 
-// The thought comes first because constrained output follows the schema's order.
-var tool = llm.Tool{
-	Name:        "interact_with_env",
-	Description: "Take your next turn: search for options, say something to the traveller, or recommend an option.",
-	Parameters: json.RawMessage(`{"type":"object","properties":{` +
-		`"thought":{"type":"string","description":"Your reasoning about what to do next. The traveller does not see it."},` +
-		`"choice":{"type":"string","enum":["action","answer","search"],"description":"action talks to the traveller, answer recommends an option, and search looks up one part of the trip."},` +
-		`"content":{"type":"string","description":"For action, your message. For answer, exactly one option id. For search, the part of the trip with its place and dates."}},` +
-		`"required":["thought","choice","content"]}`),
-	Aside: "thought",
+const (
+	toolName = "interact_with_env"
+	// thoughtField comes first because constrained output follows the schema's order.
+	thoughtField = "thought"
+)
+
+// Tool is ToolFor the default domain.
+func Tool() llm.Tool { return ToolFor(domain.DefaultTerms()) }
+
+// ToolFor is what a model takes its turns with, in a domain's words.
+func ToolFor(terms *domain.Terms) llm.Tool {
+	details := "every detail that the " + terms.User + " gave for it"
+	if terms.Name == domain.Default {
+		details = "its place and dates"
+	}
+	thought := "Your reasoning about what to do next. The " + terms.User + " does not see it."
+	choice := "action talks to the " + terms.User + ", answer recommends an option, " +
+		"and search looks up one part of the " + terms.Task + "."
+	content := "For action, your message. For answer, exactly one option id. " +
+		"For search, the part of the " + terms.Task + " with " + details + "."
+	return llm.Tool{
+		Name:        toolName,
+		Description: "Take your next turn: search for options, say something to the " + terms.User + ", or recommend an option.",
+		Parameters:  turnSchema(thought, choice, content),
+		Aside:       thoughtField,
+	}
+}
+
+// turnSchema is the tool's parameters, with these descriptions.
+func turnSchema(thought, choice, content string) json.RawMessage {
+	const schema = `{"type":"object","properties":{"thought":{"type":"string","description":%s},` +
+		`"choice":{"type":"string","enum":["action","answer","search"],"description":%s},` +
+		`"content":{"type":"string","description":%s}},"required":["thought","choice","content"]}`
+	return fmt.Appendf(nil, schema, llm.Encode(thought), llm.Encode(choice), llm.Encode(content))
 }
 
 // plainTool is for the paper's protocol. It gives no advice on what a search or an answer should hold.
 var plainTool = llm.Tool{
-	Name:        tool.Name,
+	Name:        toolName,
 	Description: "Take your next turn.",
-	Parameters: json.RawMessage(`{"type":"object","properties":{` +
-		`"thought":{"type":"string","description":"Your reasoning about what to do next."},` +
-		`"choice":{"type":"string","enum":["action","answer","search"],"description":"The kind of turn."},` +
-		`"content":{"type":"string","description":"Your message, answer or query."}},` +
-		`"required":["thought","choice","content"]}`),
-	Aside: tool.Aside,
+	Parameters:  turnSchema("Your reasoning about what to do next.", "The kind of turn.", "Your message, answer or query."),
+	Aside:       thoughtField,
 }
-
-// Tool is what a model takes its turns with.
-func Tool() llm.Tool { return tool }
 
 // choiceNamed is empty unless the tool offers that choice. It does not offer finish.
 func choiceNamed(name string) env.Choice {
@@ -81,6 +99,6 @@ func plainCall(turn int, action env.Action) llm.Message {
 		env.Action
 	}{Action: action})
 	// Nine letters and digits is the form of id that the strictest servers demand.
-	call := llm.ToolCall{ID: fmt.Sprintf("turn%05d", turn), Name: tool.Name, Arguments: arguments}
+	call := llm.ToolCall{ID: fmt.Sprintf("turn%05d", turn), Name: toolName, Arguments: arguments}
 	return llm.Message{Role: llm.RoleAssistant, Call: &call}
 }

@@ -2,36 +2,43 @@ package agent
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"strings"
 
+	"userbench/internal/domain"
 	"userbench/internal/llm"
 	"userbench/internal/modes"
 	"userbench/internal/runner"
 	"userbench/transcripts"
 )
 
-var specTool = llm.Tool{
-	Name:        "submit_spec",
-	Description: "Hand in the list of what the traveller wants.",
-	Parameters: json.RawMessage(`{"type":"object","properties":{"wishes":{"type":"array","items":{"type":"object","properties":{` +
-		`"aspect":{"type":"string","enum":["flight","hotel","apartment","rental_car","restaurant"]},` +
+const specToolName = "submit_spec"
+
+func specTool(terms *domain.Terms) *llm.Tool {
+	const schema = `{"type":"object","properties":{"wishes":{"type":"array","items":{"type":"object","properties":{` +
+		`"aspect":{"type":"string","enum":%s},` +
 		`"subject":{"type":"string","description":"One subject from the list for that aspect."},` +
-		`"value":{"type":"string","description":"The one value that the traveller wants, or empty if the subject takes none."}},` +
-		`"required":["aspect","subject","value"]}}},"required":["wishes"]}`),
+		`"value":{"type":"string","description":%s}},` +
+		`"required":["aspect","subject","value"]}}},"required":["wishes"]}`
+	value := "The one value that the " + terms.User + " wants, or empty if the subject takes none."
+	return &llm.Tool{
+		Name:        specToolName,
+		Description: "Hand in the list of what the " + terms.User + " wants.",
+		Parameters:  fmt.Appendf(nil, schema, llm.Encode(terms.Names()), llm.Encode(value)),
+	}
 }
 
 const (
-	specNote = "The turns are over. Now call %s once, with every preference that you believe the traveller has, up to %d. " +
+	specNote = "The turns are over. Now call %[1]s once, with every preference that you believe the %[2]s has, up to %[3]d. " +
 		"Each one that you miss, and each one that they do not have, counts against you. The low price that they asked for is not one. " +
-		"Name each by its aspect and a subject from this list. Where a subject has values, give one: a listed one if it fits, or else the traveller's own.\n"
+		"Name each by its aspect and a subject from this list. Where a subject has values, give one: a listed one if it fits, or else the %[2]s's own.\n"
 	specRepromptNote = "Your last reply could not be used: %v. Call %s once, with the list of wishes."
 )
 
 // Specify implements runner.Specifier.
 func (m Model) Specify(ctx context.Context, prompt runner.Prompt) ([]transcripts.Wish, error) {
-	request := llm.Request{Messages: reprompted(m.conversation(prompt.Snapshot), "", specRequest(prompt.Subjects)), Tool: &specTool}
+	note := specRequest(prompt.Terms.User, prompt.Subjects)
+	request := llm.Request{Messages: reprompted(m.conversation(prompt.Snapshot), "", note), Tool: specTool(prompt.Terms)}
 	var wishes []transcripts.Wish
 	_, _, err := m.call(ctx, request, specRepromptNote, func(runner.Move) {}, func(arguments string) (fault error) {
 		wishes, fault = modes.DecodeWishes(arguments)
@@ -43,9 +50,9 @@ func (m Model) Specify(ctx context.Context, prompt runner.Prompt) ([]transcripts
 	return wishes, nil
 }
 
-func specRequest(subjects []modes.Subject) string {
+func specRequest(user string, subjects []modes.Subject) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, specNote, specTool.Name, modes.MaxWishes)
+	fmt.Fprintf(&text, specNote, specToolName, user, modes.MaxWishes)
 	for i, subject := range subjects {
 		if i == 0 || subjects[i-1].Aspect != subject.Aspect {
 			fmt.Fprintf(&text, "\n%s\n", subject.Aspect)

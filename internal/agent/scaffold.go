@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"userbench/env"
-	"userbench/internal/domain"
 	"userbench/internal/runner"
 	"userbench/internal/view"
 	"userbench/transcripts"
@@ -18,28 +17,38 @@ import (
 const ScaffoldName = "buddy"
 
 // scaffoldVersion changes whenever the model would be sent something else, or its reply would be read otherwise.
-const scaffoldVersion = "2"
+const scaffoldVersion = "3"
 
 // Scaffold implements runner.Agent and runner.Specifier.
 type Scaffold struct {
 	reader  Model
-	catalog *domain.Domain
-	planner Planner
+	library *library
 }
 
-// NewScaffold returns the agent. builtin says whether it will play the built-in suite, and catalogPaths are the files that extend that suite.
+// listener is the scaffold's model, reading in one domain.
+type listener struct {
+	reader Model
+	*subjects
+}
+
+func (a Scaffold) listener(p runner.Prompt) (listener, error) {
+	all, err := a.library.subjectsFor(p)
+	return listener{reader: a.reader, subjects: all}, err
+}
+
+// NewScaffold returns the agent. The last two arguments are as for NewScript.
 func NewScaffold(reader Model, catalogPaths []string, builtin bool) (runner.Agent, error) {
-	c, err := domain.Open("", catalogPaths...)
+	l, err := newLibrary(catalogPaths, builtin)
 	if err != nil {
 		return nil, err
 	}
-	return Scaffold{reader: reader, catalog: c, planner: NewPlanner(c, builtin)}, nil
+	return Scaffold{reader: reader, library: l}, nil
 }
 
 // Actor has a name of its own, so that no report pools it with the bare model.
 func (a Scaffold) Actor() transcripts.Actor {
 	actor := a.reader.Identity
-	actor.Name, actor.Version = ScaffoldName+"+"+actor.Name, a.planner.Version()+"."+scaffoldVersion
+	actor.Name, actor.Version = ScaffoldName+"+"+actor.Name, scriptVersion+"."+scaffoldVersion
 	return actor
 }
 
@@ -51,8 +60,12 @@ func (a Scaffold) Next(ctx context.Context, p runner.Prompt) (runner.Move, error
 	if err := ctx.Err(); err != nil {
 		return runner.Move{}, err
 	}
-	hearing := a.recall(p)
-	fresh, reprompts, err := a.read(ctx, p, unread(p, hearing))
+	l, err := a.listener(p)
+	if err != nil {
+		return runner.Move{}, err
+	}
+	hearing := l.earlierReadings(p, a.Actor())
+	fresh, reprompts, err := l.read(ctx, p, unread(p, hearing))
 	if err != nil {
 		return runner.Move{}, err
 	}
@@ -60,8 +73,9 @@ func (a Scaffold) Next(ctx context.Context, p runner.Prompt) (runner.Move, error
 	for turn, wants := range fresh {
 		hearing[turn], kept.Read[turn] = wants, readingsOf(wants)
 	}
-	move := a.planner.Move(p, hearing)
-	move.Reprompts = reprompts
+	planned := newPlan(p, l.recallWith(p, hearing))
+	move := decide(planned, p)
+	move.Grid, move.Reprompts = planned.news(p), reprompts
 	if len(fresh) > 0 {
 		move.Memory, err = json.Marshal(kept)
 	}
@@ -71,13 +85,17 @@ func (a Scaffold) Next(ctx context.Context, p runner.Prompt) (runner.Move, error
 
 // Specify implements runner.Specifier. It is too late to forfeit, so words that cannot be read are left out.
 func (a Scaffold) Specify(ctx context.Context, p runner.Prompt) ([]transcripts.Wish, error) {
-	hearing := a.recall(p)
-	fresh, _, err := a.read(ctx, p, unread(p, hearing))
+	l, err := a.listener(p)
+	if err != nil {
+		return nil, err
+	}
+	hearing := l.earlierReadings(p, a.Actor())
+	fresh, _, err := l.read(ctx, p, unread(p, hearing))
 	if err != nil && !errors.As(err, new(runner.Forfeit)) {
 		return nil, err
 	}
 	maps.Copy(hearing, fresh)
-	return a.planner.Wishes(p, hearing), ctx.Err()
+	return newPlan(p, l.recallWith(p, hearing)).wishes(p), ctx.Err()
 }
 
 // memory is what a move keeps: the readings that were made for it, by turn, with the history's under 0.
@@ -85,16 +103,16 @@ type memory struct {
 	Read map[int][]reading `json:"read"`
 }
 
-// recall gathers this agent's earlier readings. One that the catalogue cannot place is left to be read again.
-func (a Scaffold) recall(p runner.Prompt) Hearing {
-	hearing, self := Hearing{}, a.Actor()
+// earlierReadings gathers self's readings. One that the catalogue cannot place is left to be read again.
+func (l listener) earlierReadings(p runner.Prompt, self transcripts.Actor) Hearing {
+	hearing := Hearing{}
 	for _, turn := range p.Turns {
 		var kept memory
 		if !recalls(self, turn.By, turn.Memory, &kept) {
 			continue
 		}
 		for number, readings := range kept.Read {
-			if wants, err := a.resolveAll(p, readings); err == nil && number < turn.Number {
+			if wants, err := l.resolveAll(p, readings); err == nil && number < turn.Number {
 				hearing[number] = wants
 			}
 		}
@@ -106,7 +124,7 @@ func (a Scaffold) recall(p runner.Prompt) Hearing {
 type passage struct {
 	Number   int    `json:"passage"`
 	Question string `json:"question,omitempty"`
-	Text     string `json:"traveller"`
+	Text     string `json:"said"`
 }
 
 // unread lists what has yet to be read. Words that once held nothing, such as the stock "no", are not read again.

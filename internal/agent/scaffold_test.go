@@ -148,7 +148,6 @@ func TestUnusableReadings(t *testing.T) {
 var hotelPrompt = runner.Prompt{Snapshot: &view.Snapshot{Parts: []view.Part{{Aspect: scenarios.Hotel}}}}
 
 func TestParse(t *testing.T) {
-	agent := agentAt(t, testkit.NewModel(t), true)
 	for entry, want := range map[string]string{
 		`"passage":2,"preference":" Hotel.GYM","value":"yes"`:       `[{"preference":"hotel.gym"}]`,
 		`"passage":"2","preference":"hotel.brand","value":"hilton"`: `[{"preference":"hotel.brand","value":"Hilton"}]`,
@@ -160,7 +159,7 @@ func TestParse(t *testing.T) {
 		`"passage":9,"preference":"hotel.gym"`:                      "no passage",
 		`"passage":[],"preference":"hotel.gym"`:                     "no JSON object",
 	} {
-		hearing, err := agent.parse(hotelPrompt, []passage{{Number: 1}, {Number: 2}}, `{"heard":[{`+entry+`}]}`)
+		hearing, err := defaultListener(t).parse(hotelPrompt, []passage{{Number: 1}, {Number: 2}}, `{"heard":[{`+entry+`}]}`)
 		got := llm.Encode(readingsOf(hearing[2]))
 		if err != nil {
 			got = err.Error()
@@ -170,13 +169,12 @@ func TestParse(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	agent, err := NewScaffold(Model{}, nil, true)
-	testkit.Check(f, err)
+	l := defaultListener(f)
 	f.Add(`{"heard":[{"passage":1,"preference":"hotel.rating","value":"7..9"},{"passage":0,"preference":"hotel.brand","value":"other"}]}`)
 	f.Fuzz(func(t *testing.T, reply string) {
-		hearing, _ := agent.(Scaffold).parse(hotelPrompt, []passage{{}, {Number: 1}}, reply)
+		hearing, _ := l.parse(hotelPrompt, []passage{{}, {Number: 1}}, reply)
 		for number, wants := range hearing {
-			again, err := agent.(Scaffold).resolveAll(hotelPrompt, readingsOf(wants))
+			again, err := l.resolveAll(hotelPrompt, readingsOf(wants))
 			if number < 0 || number > 1 || err != nil || !slices.Equal(readingsOf(again), readingsOf(wants)) {
 				t.Errorf("passage %d, %v, came back as %v, %v", number, wants, again, err)
 			}
@@ -205,4 +203,10 @@ func TestPublishedSample(t *testing.T) {
 		}
 		t.Logf("%s: %.2f in %d turns", scenario.ID, log.Score(), len(log.Turns))
 	}
+}
+
+func defaultListener(t testing.TB) listener {
+	d, err := domain.Open("")
+	testkit.Check(t, err)
+	return listener{subjects: newSubjects(d)}
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"userbench/env"
-	"userbench/internal/domain"
 	"userbench/internal/runner"
 	"userbench/internal/seeded"
 	"userbench/internal/view"
@@ -16,16 +15,18 @@ import (
 )
 
 // scriptVersion changes whenever any of the agents may move differently.
-const scriptVersion = "1"
+const scriptVersion = "2"
 
 // ScriptNames lists the agents.
-func ScriptNames() []string { return []string{"random", "cheapest", "asker", "buddy", "oracle"} }
+func ScriptNames() []string {
+	return []string{"random", "cheapest", "idler", "asker", "buddy", "oracle"}
+}
 
 // NeedsExactCues reports whether the agent with this name recognises a cue only word for word.
-func NeedsExactCues(name string) bool { return name == "asker" || name == "buddy" }
+func NeedsExactCues(name string) bool { return name == "idler" || name == "asker" || name == "buddy" }
 
-// NewScript returns the agent with this name. builtin says whether it will play the built-in suite,
-// and catalogPaths are the files that extend that suite.
+// NewScript returns the agent with this name. builtin says whether it will play a generated suite,
+// and catalogPaths extend the default domain for scenarios that carry none.
 func NewScript(name string, catalogPaths []string, builtin bool) (runner.Agent, error) {
 	a := script{name: strings.ToLower(strings.TrimSpace(name)), audience: view.Audience{View: transcripts.Blind}}
 	if !slices.Contains(ScriptNames(), a.name) {
@@ -34,21 +35,12 @@ func NewScript(name string, catalogPaths []string, builtin bool) (runner.Agent, 
 	if NeedsExactCues(a.name) && !builtin {
 		return nil, fmt.Errorf("%s understands only the built-in suite's cues; drop --data (or data in your config), or use random, cheapest or oracle, or a model with --scaffold buddy", a.name)
 	}
-	c, err := domain.Open("", catalogPaths...)
-	if err != nil {
-		return nil, err
+	if a.name == "oracle" {
+		a.audience = view.Audience{View: transcripts.Open, Spectator: true}
 	}
-	switch a.name {
-	case "random":
-		a.strategy = random{}
-	case "cheapest":
-		a.strategy = cheapest{c}
-	case "asker":
-		a.strategy = asker{newSubjects(c)}
-	case "buddy":
-		return buddy{a, NewPlanner(c, builtin)}, nil
-	case "oracle":
-		a.strategy, a.audience = oracle{c}, view.Audience{View: transcripts.Open, Spectator: true}
+	var err error
+	if a.library, err = newLibrary(catalogPaths, builtin); err != nil {
+		return nil, err
 	}
 	return a, nil
 }
@@ -64,7 +56,27 @@ type strategy interface {
 type script struct {
 	name     string
 	audience view.Audience
-	strategy
+	library  *library
+}
+
+func (a script) strategy(p runner.Prompt) (strategy, error) {
+	all, err := a.library.subjectsFor(p)
+	if err != nil {
+		return nil, err
+	}
+	switch a.name {
+	case "cheapest":
+		return cheapest{all.catalog}, nil
+	case "idler":
+		return idler{asker{all}}, nil
+	case "asker":
+		return asker{all}, nil
+	case "buddy":
+		return newPlan(p, all.recall(p)), nil
+	case "oracle":
+		return oracle{all.catalog}, nil
+	}
+	return random{}, nil
 }
 
 func (a script) Actor() transcripts.Actor {
@@ -77,24 +89,31 @@ func (a script) Next(ctx context.Context, p runner.Prompt) (runner.Move, error) 
 	if err := ctx.Err(); err != nil {
 		return runner.Move{}, err
 	}
-	next := a.decide(p)
+	s, err := a.strategy(p)
+	if err != nil {
+		return runner.Move{}, err
+	}
+	next := decide(s, p)
 	p.Draft(next)
+	if planned, ok := s.(*plan); ok {
+		next.Grid = planned.news(p)
+	}
 	return next, nil
 }
 
-func (a script) decide(p runner.Prompt) runner.Move {
+func decide(s strategy, p runner.Prompt) runner.Move {
 	if spareTurns(p) > 0 {
 		if next, ok := search(p); ok {
 			return next
 		}
 		if p.QuestionsLeft() > 0 {
-			if next, ok := a.ask(p); ok {
+			if next, ok := s.ask(p); ok {
 				return next
 			}
 		}
 	}
 	for _, part := range answerOrder(p) {
-		if next, ok := a.answer(p, part); ok {
+		if next, ok := s.answer(p, part); ok {
 			return next
 		}
 	}

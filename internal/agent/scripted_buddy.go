@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"context"
 	"fmt"
 	"reflect"
 	"slices"
@@ -9,7 +8,6 @@ import (
 
 	"userbench/env"
 	"userbench/internal/domain"
-	"userbench/internal/modes"
 	"userbench/internal/runner"
 	"userbench/internal/view"
 	"userbench/scenarios"
@@ -18,7 +16,6 @@ import (
 
 const (
 	// agreement is the share of a crowd that settles a pick, or a line of the specification.
-	// It is high because a crowd leans to cheap options, which are more often wrong than it thinks.
 	agreement = 0.999
 	// buddyAnswers is how many answers are kept in hand for a part when a wrong one is not final.
 	buddyAnswers = 2
@@ -30,61 +27,8 @@ type Hearing map[int][]*domain.Want
 // Unlisted is the Value of a want that was heard with a value that the catalogue lacks. No option can be judged by it.
 const Unlisted = "other"
 
-// Planner is buddy's play, apart from how it understands the traveller.
-type Planner struct {
-	subjects *subjects
-	exact    bool
-}
-
-// NewPlanner returns a planner. builtin says whether the listings' labels follow the catalogue's rules exactly.
-func NewPlanner(c *domain.Domain, builtin bool) Planner { return Planner{newSubjects(c), builtin} }
-
-// Version changes whenever the planner may move differently.
-func (Planner) Version() string { return scriptVersion }
-
-// Move chooses the next move. With a nil Hearing, it recognises cues word for word.
-func (pl Planner) Move(p runner.Prompt, heard Hearing) runner.Move {
-	plan := pl.plan(p, heard)
-	next := script{strategy: plan}.decide(p)
-	next.Grid = plan.news(p)
-	return next
-}
-
-// Wishes lists what was heard, and what the simulated travellers agree on.
-func (pl Planner) Wishes(p runner.Prompt, heard Hearing) []transcripts.Wish {
-	k := pl.subjects.recallWith(p, heard)
-	var wishes []transcripts.Wish
-	for i, part := range p.Parts {
-		wants := slices.Concat(k.wants[part.Aspect], k.unlisted[part.Aspect])
-		if listed(&part) {
-			wants = append(wants, simulate(k, p, &p.Parts[i], pl.exact).inferred()...)
-		}
-		wishes = append(wishes, modes.Wishes(wants...)...)
-	}
-	return wishes
-}
-
-// buddy is the planner with asker's ear.
-type buddy struct {
-	script
-	planner Planner
-}
-
-func (b buddy) Next(ctx context.Context, p runner.Prompt) (runner.Move, error) {
-	if err := ctx.Err(); err != nil {
-		return runner.Move{}, err
-	}
-	next := b.planner.Move(p, nil)
-	p.Draft(runner.Move{Action: next.Action, Thought: next.Thought})
-	return next, nil
-}
-
-// Specify implements runner.Specifier.
-func (b buddy) Specify(ctx context.Context, p runner.Prompt) ([]transcripts.Wish, error) {
-	return b.planner.Wishes(p, nil), ctx.Err()
-}
-
-// plan is the strategy for one move.
+// plan is buddy's strategy for one move. It knows what a player sees and the domain's preferences, and nothing of how
+// listings are made.
 type plan struct {
 	*knowledge
 	crowds []*crowd
@@ -92,11 +36,11 @@ type plan struct {
 	focus *crowd
 }
 
-func (pl Planner) plan(p runner.Prompt, heard Hearing) *plan {
-	made := &plan{knowledge: pl.subjects.recallWith(p, heard)}
+func newPlan(p runner.Prompt, k *knowledge) *plan {
+	made := &plan{knowledge: k}
 	for _, part := range openParts(p) {
 		if listed(part) {
-			made.crowds = append(made.crowds, simulate(made.knowledge, p, part, pl.exact))
+			made.crowds = append(made.crowds, simulate(k, p, part))
 		}
 	}
 	return made
@@ -119,7 +63,7 @@ func (pl *plan) ask(p runner.Prompt) (runner.Move, bool) {
 		return runner.Move{}, false
 	}
 	return move(env.Ask, best.question, "%sFor the %s, %s split: %s. Asking about %q separates them best; %d%% care.", lastReply(p, pl.knowledge),
-		best.aspect.Noun(), count(len(pl.focus.travellers), "possible traveller"), leaders(pl.focus.grid(pl.subjects).Picks), best.name(), percent(best.caring)), true
+		best.aspect.Noun(), count(len(pl.focus.travellers), "possible "+p.Terms.User), leaders(pl.focus.grid(pl.subjects).Picks), best.name(), percent(best.caring)), true
 }
 
 func leaders(picks []transcripts.Share) string {
@@ -144,7 +88,7 @@ func (pl *plan) answer(p runner.Prompt, part *view.Part) (runner.Move, bool) {
 		verdict = "That settles it"
 	}
 	return move(env.Answer, c.ids[favourite], "%s%s is the best %s for %d%% of %s. %s.", lastReply(p, pl.knowledge),
-		c.ids[favourite], part.Aspect.Noun(), percent(c.pickShares()[favourite]), count(len(c.travellers), "possible traveller"), verdict), true
+		c.ids[favourite], part.Aspect.Noun(), percent(c.pickShares()[favourite]), count(len(c.travellers), "possible "+p.Terms.User), verdict), true
 }
 
 func (pl *plan) crowdOf(aspect scenarios.Aspect) *crowd {

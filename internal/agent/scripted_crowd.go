@@ -9,26 +9,21 @@ import (
 	"userbench/internal/domain"
 	"userbench/internal/runner"
 	"userbench/internal/view"
-	"userbench/scenarios"
 )
 
 const (
-	// fewestPreferences and suitableOptions are public: the bottom of the range for one aspect, and how many options fit.
+	// fewestPreferences is the bottom of the published range for one aspect.
 	fewestPreferences = 2
-	suitableOptions   = 3
 	// mostSets bounds the work for each number of preferences. The built-in catalogue stays under it.
 	mostSets = 60_000
 	// mostOptions is the width of an optionSet.
 	mostOptions = 64
-	// relaxedWeight is what a traveller counts for, once relaxed, if other than three options suit them.
-	relaxedWeight = 0.1
 )
 
 // optionSet has a bit for each of a crowd's options.
 type optionSet uint64
 
 func (s optionSet) has(option int) bool { return s>>option&1 == 1 }
-func (s optionSet) size() int           { return bits.OnesCount64(uint64(s)) }
 
 // choice is something that the traveller may want, and has neither said nor denied.
 type choice struct {
@@ -61,15 +56,14 @@ type crowd struct {
 	// best is the answer that was said to be the best, if one was.
 	best optionSet
 
-	relaxed    bool
 	travellers []traveller
 	total      float64
 	// scratch holds the wants of the traveller who is being considered.
 	scratch [mostPreferences]*domain.Want
 }
 
-// simulate gathers a listed part's crowd. exact says whether the listing's labels follow the catalogue's rules.
-func simulate(k *knowledge, p runner.Prompt, part *view.Part, exact bool) *crowd {
+// simulate gathers a listed part's crowd.
+func simulate(k *knowledge, p runner.Prompt, part *view.Part) *crowd {
 	c := &crowd{part: part, heard: k.wants[part.Aspect]}
 	for i, option := range readListing(k.catalog, p, part) {
 		if option.Noise == "" && len(c.options) < mostOptions {
@@ -78,20 +72,14 @@ func simulate(k *knowledge, p runner.Prompt, part *view.Part, exact bool) *crowd
 	}
 	c.layOut(k)
 	c.noteAnswers()
-	// A sample may lack the real traveller, and so must not be sure of itself.
-	c.relaxed = !exact || combinations(len(c.choices), mostPreferences-len(c.heard)) > mostSets
-	random := stream(p, "travellers", part)
-	if c.gather(random); len(c.travellers) == 0 && !c.relaxed {
-		c.relaxed = true
-		c.gather(random)
-	}
+	c.gather(stream(p, "travellers", part), len(c.heard)+len(k.unlisted[part.Aspect]))
 	return c
 }
 
 // layOut finds the choices that the listing leaves open.
 func (c *crowd) layOut(k *knowledge) {
-	// An option that cannot be judged stays in, unless enough others plainly suit.
-	if c.base = c.meeting(domain.Meets, c.heard...); c.base.size() < suitableOptions {
+	// An option that cannot be judged stays in, unless another plainly suits.
+	if c.base = c.meeting(domain.Meets, c.heard...); c.base == 0 {
 		c.base = c.meeting(domain.Unclear, c.heard...)
 	}
 	for _, s := range k.byAspect[c.part.Aspect] {
@@ -143,12 +131,10 @@ func (c *crowd) noteAnswers() {
 	}
 }
 
-// gather considers every set of preferences whose size is in the published range.
-func (c *crowd) gather(random *rand.Rand) {
-	for more := 0; more == 0 || len(c.heard)+more <= mostPreferences; more++ {
-		if len(c.heard)+more >= fewestPreferences || c.relaxed {
-			eachSet(len(c.choices), more, random, c.consider)
-		}
+// gather considers every set of preferences whose size is in the published range, given how many were told.
+func (c *crowd) gather(random *rand.Rand, told int) {
+	for more := max(fewestPreferences-told, 0); more == 0 || told+more <= mostPreferences; more++ {
+		eachSet(len(c.choices), more, random, c.consider)
 	}
 }
 
@@ -158,8 +144,7 @@ func (c *crowd) consider(set []int, weight float64) {
 	for _, i := range set {
 		suits &= c.choices[i].meets
 	}
-	// Only a second wish about a hotel's room can rule out more options below.
-	if n := suits.size(); n == 0 || !c.relaxed && (n < suitableOptions || n > suitableOptions && c.part.Aspect != scenarios.Hotel) {
+	if suits == 0 {
 		return
 	}
 	wants := append(c.scratch[:0], c.heard...)
@@ -170,17 +155,14 @@ func (c *crowd) consider(set []int, weight float64) {
 				return
 			}
 		}
-		// One room has to meet both wishes.
+		// One variant has to meet both wishes.
 		if next.want.AboutVariant() && slices.ContainsFunc(wants, (*domain.Want).AboutVariant) {
 			suits &= c.meeting(domain.Unclear, append(wants, next.want)...)
 		}
 		wants, weight = append(wants, next.want), weight*next.weight
 	}
-	if suits == 0 || suits&c.refused != 0 || suits&c.accepted != c.accepted || suits.size() != suitableOptions && !c.relaxed {
+	if suits == 0 || suits&c.refused != 0 || suits&c.accepted != c.accepted {
 		return
-	}
-	if suits.size() != suitableOptions {
-		weight *= relaxedWeight
 	}
 	pick := c.cheapest(suits, wants)
 	if c.beaten.has(pick) || c.best != 0 && !c.best.has(pick) {
@@ -192,6 +174,9 @@ func (c *crowd) consider(set []int, weight float64) {
 
 func (c *crowd) cheapest(among optionSet, wants []*domain.Want) int {
 	pick, lowest := -1, offer{}
+	if among&(among-1) == 0 {
+		return bits.TrailingZeros64(uint64(among))
+	}
 	for ; among != 0; among &= among - 1 {
 		i := bits.TrailingZeros64(uint64(among))
 		if next := priced(c.options[i], wants); pick < 0 || byPrice(next, lowest) < 0 {

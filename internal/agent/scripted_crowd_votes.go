@@ -128,7 +128,7 @@ func (c *crowd) inferred() []*domain.Want {
 
 // grid is the crowd as a spectator sees it. Shares that round to nothing are left out.
 func (c *crowd) grid(all *subjects) transcripts.Grid {
-	g := transcripts.Grid{Aspect: c.part.Aspect, Travellers: len(c.travellers), Relaxed: c.relaxed}
+	g := transcripts.Grid{Aspect: c.part.Aspect, Travellers: len(c.travellers)}
 	for option, share := range c.pickShares() {
 		if percent(share) > 0 {
 			g.Picks = append(g.Picks, transcripts.Share{Name: c.ids[option], Percent: percent(share)})

@@ -37,6 +37,9 @@ type subjects struct {
 
 func newSubjects(c *domain.Domain) *subjects {
 	all := &subjects{c, map[scenarios.Aspect][]*subject{}, map[string][]*subject{}, map[string]*subject{}, map[string]*domain.Want{}}
+	for _, remark := range remarks {
+		all.byQuestion[remark] = []*subject{}
+	}
 	for _, preference := range c.Preferences {
 		aspect, question := scenarios.Aspect(preference.Aspect), preference.Question
 		i := slices.IndexFunc(all.byAspect[aspect], func(s *subject) bool { return s.question == question })
@@ -67,9 +70,11 @@ type knowledge struct {
 	covered   map[*subject]bool
 	// latest is what the last turn revealed, if anything.
 	latest *domain.Want
+	// fruitless counts the messages since the last cue.
+	fruitless int
 }
 
-func (all *subjects) recall(p runner.Prompt) *knowledge { return all.recallWith(p, nil) }
+func (all *subjects) recall(p runner.Prompt) *knowledge { return all.recallWith(p, all.hear(p)) }
 
 // hear recognises the cues in the history and the replies, word for word.
 func (all *subjects) hear(p runner.Prompt) Hearing {
@@ -93,9 +98,6 @@ func (all *subjects) hear(p runner.Prompt) Hearing {
 }
 
 func (all *subjects) recallWith(p runner.Prompt, hearing Hearing) *knowledge {
-	if hearing == nil {
-		hearing = all.hear(p)
-	}
 	k := &knowledge{subjects: all, wants: map[scenarios.Aspect][]*domain.Want{}, questions: map[scenarios.Aspect]int{}, covered: map[*subject]bool{}}
 	k.unlisted = map[scenarios.Aspect][]*domain.Want{}
 	for _, want := range hearing[0] {
@@ -122,8 +124,10 @@ func (all *subjects) recallWith(p runner.Prompt, hearing Hearing) *knowledge {
 			focus = asked[0].aspect
 			k.questions[focus]++
 		}
+		k.fruitless++
 		for _, want := range hearing[turn.Number] {
 			k.latest, focus = want, k.learn(want)
+			k.fruitless = 0
 		}
 		// A turn reveals one preference, so the rest of a longer list has had no answer.
 		if k.latest != nil && len(asked) > 1 {
@@ -154,7 +158,7 @@ func (k *knowledge) learn(want *domain.Want) scenarios.Aspect {
 // askedIn reads a question in someone else's words. It puts it to an imaginary offline traveller
 // who wants everything in the catalogue, so the real traveller's preferences play no part.
 func (all *subjects) askedIn(text string, p runner.Prompt, focus scenarios.Aspect) []*subject {
-	request := env.MessageRequest{Text: text, Focus: focus}
+	request := env.MessageRequest{Text: text, Domain: all.catalog.Terms, Focus: focus}
 	for _, part := range p.Parts {
 		request.Aspects = append(request.Aspects, part.Aspect)
 		for _, preference := range all.catalog.Of(string(part.Aspect)) {
@@ -195,7 +199,7 @@ func (k *knowledge) askable(p runner.Prompt, part *view.Part) []*subject {
 	return left
 }
 
-// describe names wants in a few words, such as "wifi, airline Delta".
+// describe names wants in a few words, such as "wifi, rating 7 to 9".
 func describe(wants ...*domain.Want) string {
 	names := make([]string, len(wants))
 	for i, want := range wants {

@@ -19,8 +19,9 @@ type offer struct {
 	fit       domain.Verdict
 	priced    bool
 	dollars   int
-	// level stands in for the price of a published restaurant, which has none.
-	level string
+	// level stands in for the price of an option that has none, and levelRank orders it.
+	level     string
+	levelRank int
 }
 
 // rankOffers lists a part's untried options, most promising first: plausible, then fitting, then cheap.
@@ -50,23 +51,13 @@ func readListing(c *domain.Domain, p runner.Prompt, part *view.Part) []domain.Op
 // priced is an offer with only what byPrice reads.
 func priced(option *domain.Option, wants []*domain.Want) (o offer) {
 	if o.dollars, o.priced = option.Price(wants); !o.priced {
-		o.level = strings.ToLower(option.Level)
+		o.level, o.levelRank = strings.ToLower(option.Level), option.LevelRank
 	}
 	return o
 }
 
 func byPrice(a, b offer) int {
-	return cmp.Or(trueFirst(a.priced, b.priced), a.dollars-b.dollars, a.levelRank()-b.levelRank())
-}
-
-func (o offer) levelRank() int {
-	switch o.level {
-	case "cheap":
-		return -1
-	case "expensive":
-		return 1
-	}
-	return 0
+	return cmp.Or(trueFirst(a.priced, b.priced), a.dollars-b.dollars, a.levelRank-b.levelRank)
 }
 
 func (o offer) fits() bool { return o.plausible && o.fit == domain.Meets }

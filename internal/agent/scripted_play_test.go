@@ -15,9 +15,9 @@ import (
 	"userbench/transcripts"
 )
 
-func newAgent(t testing.TB, name string, catalogPaths ...string) runner.Agent {
+func newAgent(t testing.TB, name string) runner.Agent {
 	t.Helper()
-	agent, err := agent.NewScript(name, catalogPaths, true)
+	agent, err := agent.NewScript(name, nil, true)
 	testkit.Check(t, err)
 	return agent
 }

@@ -36,7 +36,7 @@ func (random) answer(p runner.Prompt, part *view.Part) (runner.Move, bool) {
 func guessUnseen(p runner.Prompt, part *view.Part) (runner.Move, bool) {
 	ids := make([]string, publishedOptions)
 	for i := range ids {
-		ids[i] = part.Aspect.Prefix() + strconv.Itoa(i+1)
+		ids[i] = p.Terms.Part(string(part.Aspect)).Letter + strconv.Itoa(i+1)
 	}
 	if ids = untriedAtRandom(p, part, ids); len(ids) == 0 {
 		return runner.Move{}, false

@@ -1,13 +1,14 @@
 package agent
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
 	"userbench/env"
+	"userbench/internal/domain"
 	"userbench/internal/runner"
 	"userbench/internal/view"
-	"userbench/scenarios"
 )
 
 // triesPerWording gets a wording past an outage: two searches in a row both meet one only if all searches do.
@@ -20,7 +21,7 @@ func search(p runner.Prompt) (runner.Move, bool) {
 		if listed(part) {
 			continue
 		}
-		wordings, noun := searchWordings(part.Aspect, p.Trip[part.Aspect]), part.Aspect.Noun()
+		wordings, noun := searchWordings(p.Terms.Part(string(part.Aspect)), p.Trip[part.Aspect]), part.Aspect.Noun()
 		switch tries := countSearches(p.Turns, wordings); {
 		case tries == 0:
 			first = append(first, move(env.Search, wordings[0], "I need to see the %s options.", noun))
@@ -51,25 +52,19 @@ func countSearches(turns []view.Turn, wordings []string) int {
 	return count
 }
 
-var argumentWords = []struct{ key, inSentence, asField string }{
-	{"origin", "from", "origin"},
-	{"destination", "to", "destination"},
-	{"city", "in", "city"},
-	{"date", "on", "date"},
-	{"date_start", "from", "start date"},
-	{"date_end", "to", "end date"},
-}
-
-// searchWordings gives a search as a sentence, then as a list of fields.
-func searchWordings(aspect scenarios.Aspect, arguments map[string]string) []string {
-	sentence, fields := "Find "+aspect.Noun()+" options", "Search: "+aspect.Noun()
-	for _, argument := range argumentWords {
-		if value := strings.TrimSpace(arguments[argument.key]); value != "" {
-			sentence += " " + argument.inSentence + " " + clip(value)
-			fields += "; " + argument.asField + ": " + clip(value)
+// searchWordings gives a search as the opening would ask for it, then as a list of fields.
+func searchWordings(part *domain.PartTerms, arguments map[string]string) []string {
+	value := func(name string) string { return clip(strings.TrimSpace(arguments[name])) }
+	need, fields := part.Need, "Search: "+domain.Words(part.Name)
+	for _, name := range part.Arguments() {
+		if value(name) != "" {
+			fields += "; " + domain.Words(name) + ": " + value(name)
+			continue
 		}
+		// An argument that the data lacks goes with the word that leads to it.
+		need = regexp.MustCompile(`( \w+ )?\{`+regexp.QuoteMeta(name)+`\}`).ReplaceAllString(need, "")
 	}
-	return []string{sentence, fields}
+	return []string{"Find " + domain.Fill(need, value), fields}
 }
 
 // clip keeps text from a scenario file short enough that a step built from it is always valid.

@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"userbench/internal/modes"
 	"userbench/internal/runner"
@@ -16,7 +17,11 @@ type specifier interface {
 
 // Specify implements runner.Specifier.
 func (a script) Specify(ctx context.Context, p runner.Prompt) ([]transcripts.Wish, error) {
-	if knowing, ok := a.strategy.(specifier); ok {
+	s, err := a.strategy(p)
+	if err != nil {
+		return nil, err
+	}
+	if knowing, ok := s.(specifier); ok {
 		return knowing.wishes(p), ctx.Err()
 	}
 	return nil, cmp.Or[error](ctx.Err(), runner.Forfeit{})
@@ -27,6 +32,19 @@ func (a asker) wishes(p runner.Prompt) []transcripts.Wish {
 	k := a.recall(p)
 	for _, part := range p.Parts {
 		wishes = append(wishes, modes.Wishes(k.wants[part.Aspect]...)...)
+	}
+	return wishes
+}
+
+// wishes lists what was heard, and what the simulated travellers agree on.
+func (pl *plan) wishes(p runner.Prompt) []transcripts.Wish {
+	var wishes []transcripts.Wish
+	for i, part := range p.Parts {
+		wants := slices.Concat(pl.wants[part.Aspect], pl.unlisted[part.Aspect])
+		if listed(&part) {
+			wants = append(wants, simulate(pl.knowledge, p, &p.Parts[i]).inferred()...)
+		}
+		wishes = append(wishes, modes.Wishes(wants...)...)
 	}
 	return wishes
 }

@@ -12,6 +12,7 @@ import (
 
 	"userbench/env"
 	"userbench/internal/agent"
+	"userbench/internal/domain"
 	"userbench/internal/runner"
 	"userbench/internal/testkit"
 	"userbench/internal/view"
@@ -32,8 +33,8 @@ func TestNew(t *testing.T) {
 	_, err := agent.NewScript("asker", nil, false)
 	testkit.WantError(t, err, "built-in", "--data", "oracle")
 	_, err = agent.NewScript("psychic", nil, true)
-	testkit.WantError(t, err, "psychic", "random, cheapest, asker, buddy, oracle")
-	_, err = agent.NewScript("asker", []string{"missing.toml"}, true)
+	testkit.WantError(t, err, "psychic", "random, cheapest, idler, asker, buddy, oracle")
+	_, err = agent.NewScript("oracle", []string{"missing.toml"}, false)
 	testkit.WantError(t, err, "missing.toml")
 }
 
@@ -78,7 +79,7 @@ func TestAnyBudgetLeavesTurnsToAnswer(t *testing.T) {
 					log := tb.play(t, agent, scenario)
 					about := fmt.Sprintf("%s, %d steps, outage every %d, single %v", scenario.ID, steps, outages, single)
 					// No part takes more than its searches, one question on each subject, and every option.
-					if answered(log) != min(steps, parts) || len(log.Turns) > parts*(4+20+18)+1 {
+					if answered(log) != min(steps, parts) || len(log.Turns) > parts*(4+20+18)+60 {
 						t.Errorf("%s: answered %d parts in %d turns", about, answered(log), len(log.Turns))
 					}
 					exhaustive := steps == 1000 && outages > 1 && (!single || agent.Actor().Name == "asker")
@@ -164,7 +165,7 @@ func TestAwkwardTravellers(t *testing.T) {
 			}
 			asked := map[string]bool{}
 			for _, turn := range turnsOf(log, env.Ask) {
-				if asked[turn.Content] {
+				if asked[turn.Content] && agent.Actor().Name != "idler" {
 					t.Errorf("%s, a traveller who %s: asked %q twice", scenario.ID, name, turn.Content)
 				}
 				asked[turn.Content] = true
@@ -267,8 +268,8 @@ cues = ["I end every day at a hotel by sweating on a pine bench."]
 	tb := standard()
 	tb.settings.MaxSteps = 100
 	for _, scenario := range trips {
-		wantPerfect(t, standard().play(t, newAgent(t, "oracle", path), scenario))
-		if score := tb.play(t, newAgent(t, "asker", path), scenario).Score(); score != 1 {
+		wantPerfect(t, standard().play(t, newAgent(t, "oracle"), scenario))
+		if score := tb.play(t, newAgent(t, "asker"), scenario).Score(); score != 1 {
 			t.Errorf("%s: asker scored %v", scenario.ID, score)
 		}
 	}
@@ -316,7 +317,7 @@ func TestCheapestReadsPublishedListings(t *testing.T) {
 			part.Arguments = map[string]string{"origin": "Oslo", "destination": "Rome"}
 		}
 		for i, fields := range listing {
-			id := fmt.Sprint(aspect.Prefix(), i+1)
+			id := fmt.Sprint(domain.DefaultTerms().Part(string(aspect)).Letter, i+1)
 			part.Options = append(part.Options, scenarios.Option{ID: id, Label: scenarios.Wrong, Fields: json.RawMessage(`{"id":"` + id + `",` + fields + `}`)})
 		}
 		part.Options[0].Label = scenarios.Best

@@ -29,7 +29,7 @@ func (s *Setup) AgentNamed(name string) (runner.Agent, error) {
 			s.warn("the scaffold is not used, since " + name + " is a scripted agent; name the model with --agent")
 		}
 		if agent.NeedsExactCues(name) && !isOffline(s.Config.User.Name) {
-			s.warn(name + " knows only the cues' exact words, and a model as the traveller rewords them, so expect a low score")
+			s.warn(name + " knows only the cues' exact words, and a model as the simulated user rewords them, so expect a low score")
 		}
 		return agent.NewScript(name, catalog, builtin)
 	}
