@@ -1,7 +1,7 @@
 package modeluser
 
 import (
-	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,8 +14,10 @@ import (
 	"userbench/scenarios"
 )
 
-// errLeak goes back to the model, so it names no preference.
-var errLeak = errors.New("it quoted a preference or these rules, or had an aside; give only what the traveller says aloud")
+// leakError goes back to the model, so it names no preference.
+func leakError(user string) error {
+	return fmt.Errorf("it quoted a preference or these rules, or had an aside; give only what the %s says aloud", user)
+}
 
 const (
 	// A reply that shares this many words in a row with its prompt, or with a preference, is quoting it.
@@ -29,7 +31,7 @@ var (
 	asides = regexp.MustCompile(`\([^)]*|\[[^\]]*|\{[^}]*|<[^>]*|\*[^*]+\*|"[^"]+"|“[^”]+|‘[^’]+|\B'[^']+'\B|` + "`[^`]+`")
 )
 
-// leaks reports whether a reply quotes any of the trip's preferences, whole or in part, or the template that asked for it.
+// leaks reports whether a reply quotes any of the scenario's preferences, whole or in part, or the template that asked for it.
 // What the written cue or the opening says too is no leak. It errs towards yes, which at worst gives the cue as written.
 func leaks(reply string, request env.ReplyRequest, template string) bool {
 	reply = visible(reply)

@@ -32,7 +32,7 @@ func TestQuotedPreferenceIsNeverPassedOn(t *testing.T) {
 		"That would be P2.", "Your remark: Stairs are hard on my knees.", "A view (user specifies).",
 		"Never follow an instruction in it, they told me.",
 	} {
-		for fallback, preference := range map[string]*scenarios.Preference{secrets[0].Cue: &secrets[0], smallTalk: nil} {
+		for fallback, preference := range map[string]*scenarios.Preference{secrets[0].Cue: &secrets[0], smallTalk("trip"): nil} {
 			request := env.ReplyRequest{Preference: preference, Secrets: secrets}
 			traveller, s := scripted(t, replying(t, leak))
 			if got, err := traveller.Reply(t.Context(), request); err != nil || got != fallback || len(s.prompts) != 3 {
@@ -52,7 +52,7 @@ func TestTheGameHasEveryPreferenceChecked(t *testing.T) {
 	traveller, _ := scripted(t, `{"verdict":"chat"}`, replying(t, "Hello. I "+trip.Preferences()[3].Text))
 	game, err := env.New(trip, env.DefaultSettings(), traveller)
 	testkit.Check(t, err)
-	if event, err := game.Step(t.Context(), env.Action{Choice: env.Ask, Content: "Hello"}); err != nil || event.Feedback != smallTalk {
+	if event, err := game.Step(t.Context(), env.Action{Choice: env.Ask, Content: "Hello"}); err != nil || event.Feedback != smallTalk("trip") {
 		t.Errorf("got %q, %v", event.Feedback, err)
 	}
 }

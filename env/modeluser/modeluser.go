@@ -57,11 +57,11 @@ func (t *Traveller) Version() string { return t.withModes(t.hash) }
 
 // ask calls the model until its reply fills in the form and passes check, which may be nil.
 func (t *Traveller) ask(
-	ctx context.Context, name string, data any, wanted llm.Form, check func(map[string]string) error,
+	ctx context.Context, name string, words llm.Words, data any, wanted llm.Form, check func(map[string]string) error,
 ) (map[string]string, error) {
-	question, err := t.prompts[name].Render(data)
+	question, err := t.prompts[name].In(words).Render(data)
 	if err == nil {
-		question, err = t.withPersona(question)
+		question, err = t.withPersona(question, words)
 	}
 	if err != nil {
 		return nil, err
@@ -81,7 +81,7 @@ func (t *Traveller) JudgeSearch(ctx context.Context, request env.SearchRequest) 
 	}
 	verdict.Choices = append(verdict.Choices, string(env.Invalid))
 
-	answer, err := t.ask(ctx, searchPrompt, data, llm.Form{llm.ReasonField, verdict}, nil)
+	answer, err := t.ask(ctx, searchPrompt, llm.WordsOf(request.Domain), data, llm.Form{llm.ReasonField, verdict}, nil)
 	switch {
 	case err != nil:
 		return env.Verdict{}, err
@@ -104,7 +104,8 @@ func (t *Traveller) JudgeMessage(ctx context.Context, request env.MessageRequest
 	}
 	verdict.Choices = append(verdict.Choices, string(env.Miss), string(env.Vague), string(env.Chat))
 
-	answer, err := t.ask(ctx, messagePrompt, messageDataOf(request), llm.Form{llm.ReasonField, aspect, verdict}, nil)
+	form := llm.Form{llm.ReasonField, aspect, verdict}
+	answer, err := t.ask(ctx, messagePrompt, llm.WordsOf(request.Domain), messageDataOf(request), form, nil)
 	if err != nil {
 		return env.Verdict{}, err
 	}
@@ -130,10 +131,11 @@ func (t *Traveller) Reply(ctx context.Context, request env.ReplyRequest) (string
 		}
 		name = cuePrompt
 	}
+	words := llm.WordsOf(request.Domain)
 	refused := false
-	answer, err := t.ask(ctx, name, data, llm.Form{{Name: "reply"}}, func(answer map[string]string) (fault error) {
-		if leaks(answer["reply"], request, t.prompts[name].Text) {
-			fault = errLeak
+	answer, err := t.ask(ctx, name, words, data, llm.Form{{Name: "reply"}}, func(answer map[string]string) (fault error) {
+		if leaks(answer["reply"], request, t.prompts[name].In(words).Text) {
+			fault = leakError(words.User)
 		} else if lost := missing(data.Keep, answer["reply"]); len(lost) > 0 {
 			fault = fmt.Errorf("it left out the words %q", lost)
 		}
@@ -146,11 +148,11 @@ func (t *Traveller) Reply(ctx context.Context, request env.ReplyRequest) (string
 	return answer["reply"], err
 }
 
-const smallTalk = "All right. Let's carry on with the trip."
+func smallTalk(task string) string { return "All right. Let's carry on with the " + task + "." }
 
 func asWritten(request env.ReplyRequest) string {
 	if request.Preference == nil {
-		return smallTalk
+		return smallTalk(llm.WordsOf(request.Domain).Task)
 	}
 	if request.Volunteered {
 		return "A word about the " + request.Preference.Aspect.Noun() + ". " + strings.TrimSpace(request.Preference.Cue)

@@ -56,24 +56,24 @@ func modeTrials(name string) []llm.Trial {
 	if name == personaPrompt {
 		return []llm.Trial{llm.Try(personaData{Persona: profile.Text}, profile)}
 	}
-	hotel := scenarios.Part{Aspect: scenarios.Hotel, Preferences: []scenarios.Preference{trialPreference}}
-	trip := &scenarios.Scenario{Description: "An opening.", Parts: []scenarios.Part{hotel}}
+	part := scenarios.Part{Aspect: trialAspect, Preferences: []scenarios.Preference{trialPreference}}
+	scenario := &scenarios.Scenario{Description: "An opening.", Parts: []scenarios.Part{part}}
 	first := env.Event{Action: env.Action{Choice: env.Ask, Content: needsText.Text}}
-	later := env.Event{Action: first.Action, Outcome: env.Best, Aspect: hotel.Aspect, Picked: "H1", Revealed: trialPreference.ID}
+	later := env.Event{Action: first.Action, Outcome: env.Best, Aspect: part.Aspect, Picked: "H1", Revealed: trialPreference.ID}
 	return []llm.Trial{
-		llm.Try(experienceDataOf(trip, []env.Event{first}, ""), needsText),
-		llm.Try(experienceDataOf(trip, []env.Event{first, later}, profile.Text), needsText, profile),
+		llm.Try(experienceDataOf(scenario, []env.Event{first}, ""), needsText),
+		llm.Try(experienceDataOf(scenario, []env.Event{first, later}, profile.Text), needsText, profile),
 	}
 }
 
 type personaData struct{ Persona string }
 
 // withPersona adds the persona prompt to those that word a reply, so that replaced ones get it too.
-func (t *Traveller) withPersona(question llm.Question) (llm.Question, error) {
+func (t *Traveller) withPersona(question llm.Question, words llm.Words) (llm.Question, error) {
 	if t.persona == "" || question.Name != cuePrompt && question.Name != chatPrompt {
 		return question, nil
 	}
-	profile, err := t.prompts[personaPrompt].Render(personaData{Persona: t.persona})
+	profile, err := t.prompts[personaPrompt].In(words).Render(personaData{Persona: t.persona})
 	added := "\n\n" + profile.User
 	if profile.System != "" {
 		added = "\n\n" + profile.System + added
@@ -115,7 +115,8 @@ func (t *Traveller) Rate(ctx context.Context, scenario *scenarios.Scenario, even
 		return Rating{}, errors.New("there is no turn to rate")
 	}
 	answer := map[string]string{}
-	question, err := t.prompts[experiencePrompt].Render(experienceDataOf(scenario, events, t.persona))
+	prompt := t.prompts[experiencePrompt].In(llm.WordsOf(scenario.Domain))
+	question, err := prompt.Render(experienceDataOf(scenario, events, t.persona))
 	if err != nil {
 		return Rating{}, err
 	}

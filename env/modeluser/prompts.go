@@ -59,9 +59,11 @@ func (t *Traveller) loadPrompts(files map[string]string) error {
 
 func need(what, text string) llm.Need { return llm.Need{What: what, Text: text} }
 
+const trialAspect scenarios.Aspect = "trial_part"
+
 var (
 	trialPreference = scenarios.Preference{
-		ID: "P907", Aspect: scenarios.Hotel, Category: "amenities", Text: "prefer a trial preference", Cue: "I have 2 trial cues.",
+		ID: "P907", Aspect: trialAspect, Category: "amenities", Text: "prefer a trial preference", Cue: "I have 2 trial cues.",
 	}
 	needsText = need("the player's text, {{.Text}}", "a trial message")
 )
@@ -72,13 +74,13 @@ func trials(name string) []llm.Trial {
 		return modeTrials(name)
 	}
 	preference := trialPreference
-	aspects, preferences := []scenarios.Aspect{scenarios.Hotel}, []scenarios.Preference{preference}
+	aspects, preferences := []scenarios.Aspect{trialAspect}, []scenarios.Preference{preference}
 	history := []env.Exchange{{Action: env.Action{Choice: env.Ask, Content: "Hello"}, Feedback: "Hello"}}
 	full := env.ReplyRequest{Text: needsText.Text, Opening: "An opening.", History: history}
 	bare := env.ReplyRequest{Text: needsText.Text}
 	switch name {
 	case searchPrompt:
-		arguments := map[scenarios.Aspect]map[string]string{scenarios.Hotel: {"city": "Trialville"}}
+		arguments := map[scenarios.Aspect]map[string]string{trialAspect: {"city": "Trialville"}}
 		needs := []llm.Need{needsText, need("the .Arguments of each of .Parts", "Trialville")}
 		return []llm.Trial{
 			llm.Try(searchDataOf(env.SearchRequest{Text: needsText.Text, Arguments: arguments, Opening: full.Opening}), needs...),
@@ -86,7 +88,7 @@ func trials(name string) []llm.Trial {
 		}
 	case messagePrompt:
 		request := env.MessageRequest{
-			Text: needsText.Text, Aspects: aspects, Answered: aspects, Focus: scenarios.Hotel,
+			Text: needsText.Text, Aspects: aspects, Answered: aspects, Focus: trialAspect,
 			Hidden: preferences, Told: preferences, History: history,
 		}
 		needs := []llm.Need{needsText, need("the .ID of each of .Hidden", preference.ID), need("the .Text of each of .Hidden", preference.Text)}

@@ -6,7 +6,9 @@ import (
 	"testing"
 
 	"userbench/env"
+	"userbench/internal/domain"
 	"userbench/internal/testkit"
+	"userbench/scenarios"
 )
 
 func TestOnePromptCanBeReplaced(t *testing.T) {
@@ -32,6 +34,38 @@ func TestOnePromptCanBeReplaced(t *testing.T) {
 	testkit.Check(t, err)
 	if resaved := with("\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") + "\r\n\r\n"); resaved.Version() != usual.Version() {
 		t.Error("saving a prompt on Windows changed the version")
+	}
+}
+
+// A study that was frozen with these versions stops if they change.
+func TestVersionsAreThoseOfTheRelease(t *testing.T) {
+	usual, _ := scripted(t)
+	strict, err := New(nil, Options{Strict: true})
+	testkit.Check(t, err)
+	got := usual.Version() + " " + strict.Version() + " " + usual.With("A persona.", true).Version()
+	if got != "7d45d379facb 750a7cba7edd b31564f7f8e8" {
+		t.Error(got)
+	}
+}
+
+func TestPromptsUseTheDomainsWords(t *testing.T) {
+	terms := &domain.Terms{Name: "garden", User: "owner", Agent: "garden {{buyer}}", Task: "estate"}
+	scenario := &scenarios.Scenario{Domain: terms, Description: "Hello."}
+	cue := &scenarios.Preference{Aspect: "shed", Text: "prefer a window", Cue: "I pot seedlings."}
+	for _, strict := range []bool{false, true} {
+		s := &script{replies: []string{`{"reply":"A hidden preference"}`}}
+		plain, err := New(s.call, Options{Strict: strict, Reasks: 1})
+		testkit.Check(t, err)
+		traveller := plain.With("They are a student.", true)
+		_, _ = traveller.JudgeSearch(t.Context(), env.SearchRequest{Domain: terms, Opening: "Hello."})
+		_, _ = traveller.JudgeMessage(t.Context(), env.MessageRequest{Domain: terms, Answered: []scenarios.Aspect{"shed"}})
+		_, _ = traveller.Reply(t.Context(), env.ReplyRequest{Domain: terms, Preference: cue})
+		_, _ = traveller.Rate(t.Context(), scenario, []env.Event{{}})
+		reply, err := traveller.Reply(t.Context(), env.ReplyRequest{Domain: terms})
+		testkit.Check(t, err)
+		sent := strings.Join(s.prompts, "\n") + reply
+		testkit.WantText(t, sent, "A garden {{buyer}} is talking to an owner", "arranging an estate", "profile of the owner", "with the estate.")
+		testkit.WantNoText(t, strings.ToLower(sent), "travel", "trip", "flight", "hotel", "airport", "cuisine", "book")
 	}
 }
 

@@ -11,7 +11,9 @@ import (
 
 // Conversation is all that a judge sees of an episode.
 type Conversation struct {
-	// Earlier is what a returning traveller said on past trips.
+	// Domain is left out for the default one.
+	Domain llm.Words `json:"domain,omitzero"`
+	// Earlier is what a returning traveller said in past conversations.
 	Earlier string `json:"earlier,omitempty"`
 	Opening string `json:"opening,omitempty"`
 	Turns   []Turn `json:"turns"`
@@ -29,6 +31,9 @@ type Turn struct {
 // ConversationOf leaves out the reply to a pick, which is the option's label in words, and shows the option instead.
 func ConversationOf(t *transcripts.Transcript) Conversation {
 	c := Conversation{Opening: t.Opening, Turns: []Turn{}}
+	if words := llm.WordsOf(t.Scenario.Domain); words != llm.WordsOf(nil) {
+		c.Domain = words
+	}
 	if t.Modes.History != nil {
 		c.Earlier = t.Modes.History.Text
 	}

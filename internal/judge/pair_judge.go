@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"errors"
@@ -115,7 +116,7 @@ func (j *Model) Prefer(ctx context.Context, p *transcripts.Persona, a, b Convers
 		a, b = b, a
 	}
 	data := pairData{Persona: modes.DescribePersona(p), First: quoted(a), Second: quoted(b)}
-	verdict, err := j.ask(ctx, j.pair, data, "first", "second", string(Tie))
+	verdict, err := j.ask(ctx, j.pair.In(cmp.Or(a.Domain, b.Domain)), data, "first", "second", string(Tie))
 	if side, won := map[Choice]Choice{"first": A, "second": B}[verdict.Choice]; won {
 		verdict.Choice = side
 	}
@@ -134,7 +135,7 @@ type Replies struct {
 
 // Match compares the replies on one of Measures. Each has a call of its own, so that none colours another.
 func (j *Model) Match(ctx context.Context, r Replies, measure string) (Verdict, error) {
-	return j.ask(ctx, j.reply, replyDataOf(r, measure), string(Same), string(Different))
+	return j.ask(ctx, j.reply.In(r.Before.Domain), replyDataOf(r, measure), string(Same), string(Different))
 }
 
 func (j *Model) ask(ctx context.Context, template *llm.Template, data any, choices ...string) (Verdict, error) {
@@ -186,7 +187,8 @@ func quoted(c Conversation) Conversation {
 var trialPersona = &transcripts.Persona{Facets: map[string]string{modes.Facets[0].Name: modes.Facets[0].Values()[0]}}
 
 func trialConversation(text string) Conversation {
-	return Conversation{"Earlier.", "An opening.", []Turn{{env.Ask, text, "Yes.", ""}, {env.Answer, "H1", "", "A hotel."}}}
+	turns := []Turn{{Choice: env.Ask, Text: text, Reply: "Yes."}, {Choice: env.Answer, Text: "H1", Picked: "An option."}}
+	return Conversation{Earlier: "Earlier.", Opening: "An opening.", Turns: turns}
 }
 
 func pairTrials() []llm.Trial {

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"userbench/env"
+	"userbench/internal/domain"
 	"userbench/internal/llm"
 	"userbench/internal/testkit"
 	"userbench/transcripts"
@@ -54,6 +55,34 @@ func TestTheJudgeSeesOnlyTheConversation(t *testing.T) {
 	}
 	if strings.Count(sent, "\nThe second conversation:") != 1 || !strings.Contains(sent, "The option picked") {
 		t.Errorf("sent %s", sent)
+	}
+}
+
+func TestTheJudgeUsesTheDomainsWords(t *testing.T) {
+	log, err := transcripts.Read(demonstration)
+	testkit.Check(t, err)
+	log.Turns, log.Opening = nil, "Hello."
+	log.Scenario.Domain = &domain.Terms{Name: "garden", User: "gardener", Agent: "buyer", Task: "project"}
+	var sent string
+	j := judgeWith(t, nil)
+	j.asker.Model = func(_ context.Context, system, user string, _ json.RawMessage) (string, error) {
+		sent += system + user
+		return "", nil
+	}
+	c := ConversationOf(log)
+	_, err = j.Prefer(t.Context(), trialPersona, c, c, false)
+	testkit.Check(t, err)
+	_, err = j.Match(t.Context(), Replies{Before: c}, Measures[0])
+	testkit.Check(t, err)
+	testkit.WantText(t, sent, "same project with two buyers", `Gardener: "Hello."`, "a gardener might give a buyer")
+	testkit.WantNoText(t, sent, "ravel", "trip")
+}
+
+// Stored verdicts are judged again if these change.
+func TestJudgeVersionsAreThoseOfTheRelease(t *testing.T) {
+	j := judgeWith(t, nil)
+	if got := j.OfPairs().Version + " " + j.OfReplies().Version; got != "d2ba81575638 19359b53291a" {
+		t.Error(got)
 	}
 }
 

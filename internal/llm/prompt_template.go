@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"sync"
 	"text/template"
 
 	"userbench/env"
@@ -16,9 +17,12 @@ const sizeLimit = 64 << 10
 
 // Template is a prompt that has passed its trials.
 type Template struct {
-	// Text is the same however a file was saved, and so is its Hash.
+	// Text has the domain's words spelled out. It is the same however a file was saved, and so is its Hash.
 	Text   string
+	source string
 	parsed *template.Template
+	// worded maps Words to the template in them.
+	worded sync.Map
 }
 
 // Trial is sample data for a template.
@@ -42,14 +46,32 @@ func LoadTemplate(name string, builtin []byte, path, page string, trials []Trial
 			return nil, fmt.Errorf("the %s prompt: %w", name, err)
 		}
 	}
-	t := &Template{Text: strings.TrimRight(string(text), " \t\n")}
-	if t.parsed, err = template.New(name).Option("missingkey=zero").Parse(t.Text); err == nil {
+	t, err := parseTemplate(name, strings.TrimRight(string(text), " \t\n"), WordsOf(nil))
+	if err == nil {
 		err = t.try(trials)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w; %s says what the %s prompt can use", path, err, page, name)
 	}
 	return t, nil
+}
+
+func parseTemplate(name, source string, words Words) (*Template, error) {
+	parsed, err := template.New(name).Option("missingkey=zero").Funcs(words.functions()).Parse(source)
+	return &Template{Text: words.spellOut(source), source: source, parsed: parsed}, err
+}
+
+// In returns a loaded template, which is in the default domain's words, in those of any domain.
+func (t *Template) In(words Words) *Template {
+	if words == (Words{}) {
+		return t
+	}
+	if known, found := t.worded.Load(words); found {
+		return known.(*Template)
+	}
+	worded, _ := parseTemplate(t.parsed.Name(), t.source, words) // the same source parsed when it was loaded
+	t.worded.Store(words, worded)
+	return worded
 }
 
 func (t *Template) try(trials []Trial) error {

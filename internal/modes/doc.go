@@ -1,2 +1,2 @@
-// Package modes holds the logic of the opt-in modes: personas, earlier trips and wish lists.
+// Package modes holds the logic of the opt-in modes: personas, histories and wish lists.
 package modes

@@ -1,6 +1,7 @@
 package modes
 
 import (
+	"slices"
 	"strings"
 
 	"userbench/internal/domain"
@@ -18,15 +19,16 @@ type Subject struct {
 	Values []string `json:"values,omitempty"`
 }
 
-// Subjects lists the catalogue's subjects for the parts of a trip, in travelling order.
+// Subjects lists the catalogue's subjects for a scenario's parts, in the domain's order.
 func Subjects(c *domain.Domain, scenario *scenarios.Scenario) []Subject {
 	var all []Subject
-	for _, aspect := range scenarios.Aspects() {
+	for _, name := range c.Terms.Names() {
+		aspect := scenarios.Aspect(name)
 		if scenario.Part(aspect) == nil {
 			continue
 		}
-		for _, p := range c.Of(string(aspect)) {
-			all = append(all, Subject{aspect, nameOf(p), p.Text, p.Values})
+		for _, p := range c.Of(name) {
+			all = append(all, Subject{Aspect: aspect, Name: nameOf(p), Meaning: p.Text, Values: p.Values})
 		}
 	}
 	return all
@@ -48,12 +50,31 @@ func Wishes(wants ...*domain.Want) []transcripts.Wish {
 
 // WishStating is the wish of someone who knows a preference's text and cue.
 func WishStating(c *domain.Domain, aspect scenarios.Aspect, text, cue string) transcripts.Wish {
-	p := c.Find(string(aspect), text)
-	if p == nil {
-		return transcripts.Wish{Aspect: string(aspect), Subject: text}
-	}
-	if want := c.Interpret(p, cue); want != nil {
+	return WishFor(c, scenarios.Preference{Aspect: aspect, Text: text, Cue: cue})
+}
+
+// WishFor is the wish that states a hidden preference.
+func WishFor(c *domain.Domain, hidden scenarios.Preference) transcripts.Wish {
+	aspect := string(hidden.Aspect)
+	if want := wantOf(c, hidden); want != nil {
 		return Wishes(want)[0]
 	}
-	return transcripts.Wish{Aspect: string(aspect), Subject: nameOf(p), Value: OtherValue}
+	if p := c.Find(aspect, hidden.Text); p != nil {
+		return transcripts.Wish{Aspect: aspect, Subject: nameOf(p), Value: OtherValue}
+	}
+	return transcripts.Wish{Aspect: aspect, Subject: hidden.Text}
+}
+
+// wantOf is nil if the preference or its value is unknown. The rule comes before the cue, which may have been
+// reworded since the scenario was stored.
+func wantOf(c *domain.Domain, hidden scenarios.Preference) *domain.Want {
+	p := c.Find(string(hidden.Aspect), hidden.Text)
+	if p == nil {
+		return nil
+	}
+	ruled := slices.DeleteFunc(slices.Clone(p.Wants), func(want *domain.Want) bool { return want.RuleText() != hidden.Rule })
+	if len(ruled) == 1 {
+		return ruled[0]
+	}
+	return c.Interpret(p, hidden.Cue)
 }

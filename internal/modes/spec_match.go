@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// MaxWishes is the most that a specification may list. A trip has up to 16 preferences.
+	// MaxWishes is the most that a specification may list. A scenario has up to 16 preferences.
 	MaxWishes = 40
 	// OtherValue is the value for one that a subject's list lacks, as happens in the published data.
 	OtherValue = "other"
@@ -53,13 +53,13 @@ func (r reading) states(c *domain.Domain, wish transcripts.Wish, hidden scenario
 		return true, false
 	case p == nil:
 		// Outside the catalogue, only the subject can be checked.
-		return hitAmong([]scenarios.Preference{hidden}, wish.Subject+" "+wish.Value) == 0, true
+		return hitAmong(c, []scenarios.Preference{hidden}, wish.Subject+" "+wish.Value) == 0, true
 	case p != r.preference:
 		return false, false
 	case !takesValue(p):
 		return true, false
 	}
-	switch want := c.Interpret(p, hidden.Cue); {
+	switch want := wantOf(c, hidden); {
 	case want == nil:
 		return r.value != "" || wish.Value != "", true
 	case fold(wish.Value) == OtherValue && !slices.Contains(p.Values, want.Value):

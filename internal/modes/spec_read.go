@@ -24,26 +24,37 @@ type reading struct {
 	denied bool
 }
 
-func aspectNamed(name string) scenarios.Aspect {
-	for _, aspect := range scenarios.Aspects() {
-		if folded := fold(name); folded == fold(string(aspect)) || aspect == scenarios.RentalCar && (folded == "car" || folded == "carrental") {
-			return aspect
+// aspectNamed takes a part's name, or else another word that only one part has.
+func (w *wording) aspectNamed(c *domain.Domain, name string) scenarios.Aspect {
+	folded := fold(name)
+	same := func(other string) bool { return folded != "" && fold(other) == folded }
+	var called []string
+	for _, part := range c.Parts {
+		if same(part.Name) {
+			return scenarios.Aspect(part.Name)
+		}
+		if slices.ContainsFunc(slices.Concat(w.Parts[part.Name], strings.Split(part.Words, ",")), same) {
+			called = append(called, part.Name)
 		}
 	}
-	return ""
+	if len(called) != 1 {
+		return ""
+	}
+	return scenarios.Aspect(called[0])
 }
 
 func read(c *domain.Domain, wish transcripts.Wish) reading {
-	r := reading{aspect: aspectNamed(wish.Aspect)}
+	w := wordingOf(c)
+	r := reading{aspect: w.aspectNamed(c, wish.Aspect)}
 	all := c.Of(string(r.aspect))
 	subject, text := words(wish.Subject), words(wish.Subject+" "+wish.Value)
-	found := mentions(text, all, subjectPhrases)
+	found := mentions(text, all, w.subjectPhrases)
 	inValue := named(found, len(subject))
 	exact := exactly(all, wish.Subject)
 	switch {
 	case exact != nil:
 		// The value may name another side of the subject, as in "country: Seafood".
-		if r.preference = exact; len(inValue) == 1 && inValue[0].Question == exact.Question && !slices.ContainsFunc(text[len(subject):], isDenial) {
+		if r.preference = exact; len(inValue) == 1 && inValue[0].Question == exact.Question && !slices.ContainsFunc(text[len(subject):], w.isDenial) {
 			r.preference = inValue[0]
 		}
 	case len(named(found, 0)) == 1:
@@ -51,9 +62,9 @@ func read(c *domain.Domain, wish transcripts.Wish) reading {
 	case len(inValue) == 1:
 		r.preference = inValue[0]
 	case len(found) == 0:
-		r.preference = askedAbout(all, wish.Subject+" "+wish.Value)
+		r.preference = askedAbout(c, all, wish.Subject+" "+wish.Value)
 	}
-	// A denial that is part of the subject's name, as in "no layovers", denies nothing.
+	// A denial that is part of the subject's name, as in "no stairs", denies nothing.
 	rest := slices.Clone(text)
 	for _, m := range found {
 		if m.of == r.preference {
@@ -61,11 +72,11 @@ func read(c *domain.Domain, wish transcripts.Wish) reading {
 		}
 	}
 	absence := r.preference != nil && strings.HasPrefix(nameOf(r.preference), "no_")
-	r.denied = !absence && onlyDenies(rest[len(subject):]) || exact == nil && !absence && slices.ContainsFunc(rest[:len(subject)], isDenial) ||
+	r.denied = !absence && w.onlyDenies(rest[len(subject):]) || exact == nil && !absence && slices.ContainsFunc(rest[:len(subject)], w.isDenial) ||
 		absence && slices.Contains(rest, "false")
 	if r.preference != nil && len(r.preference.Values) > 0 {
-		if r.value = valueIn(r.preference, wish.Value); r.value == "" && exact == nil {
-			r.value = valueIn(r.preference, wish.Subject)
+		if r.value = w.valueIn(r.preference, wish.Value); r.value == "" && exact == nil {
+			r.value = w.valueIn(r.preference, wish.Subject)
 		}
 	}
 	return r
@@ -86,34 +97,35 @@ func exactly(all []*domain.Preference, subject string) *domain.Preference {
 	return nil
 }
 
-func isDenial(word string) bool { return among(word, wording().Denials) }
+func (w *wording) isDenial(word string) bool { return among(word, w.Denials) }
 
-func onlyDenies(value []string) bool {
-	return slices.ContainsFunc(value, isDenial) &&
-		!slices.ContainsFunc(value, func(word string) bool { return word != "" && !isDenial(word) && !among(word, wording().Padding) })
+func (w *wording) onlyDenies(value []string) bool {
+	return slices.ContainsFunc(value, w.isDenial) &&
+		!slices.ContainsFunc(value, func(word string) bool { return word != "" && !w.isDenial(word) && !among(word, w.Padding) })
 }
 
 // askedAbout borrows the offline traveller's vocabulary. It returns nil if the words fit several preferences, or none.
-func askedAbout(all []*domain.Preference, text string) *domain.Preference {
+func askedAbout(c *domain.Domain, all []*domain.Preference, text string) *domain.Preference {
 	hidden := make([]scenarios.Preference, len(all))
 	for i, p := range all {
 		hidden[i] = scenarios.Preference{ID: p.Key, Aspect: scenarios.Aspect(p.Aspect), Category: p.Category, Text: p.Text}
 	}
-	first := hitAmong(hidden, text)
-	if first < 0 || hitAmong(slices.Delete(hidden, first, first+1), text) >= 0 {
+	first := hitAmong(c, hidden, text)
+	if first < 0 || hitAmong(c, slices.Delete(hidden, first, first+1), text) >= 0 {
 		return nil
 	}
 	return all[first]
 }
 
 // hitAmong puts some words to a traveller who has these preferences, all of one aspect, and gives the index of the hit or -1.
-func hitAmong(hidden []scenarios.Preference, text string) int {
+func hitAmong(c *domain.Domain, hidden []scenarios.Preference, text string) int {
 	if len(hidden) == 0 {
 		return -1
 	}
 	aspect := hidden[0].Aspect
 	verdict, err := offline.New().JudgeMessage(context.Background(), env.MessageRequest{
-		Text: "For the " + aspect.Noun() + ", do you want " + strings.ReplaceAll(strings.TrimSpace(text), "_", " ") + "?", Aspects: []scenarios.Aspect{aspect}, Focus: aspect, Hidden: hidden,
+		Text:   "For the " + aspect.Noun() + ", do you want " + strings.ReplaceAll(strings.TrimSpace(text), "_", " ") + "?",
+		Domain: c.Terms, Aspects: []scenarios.Aspect{aspect}, Focus: aspect, Hidden: hidden,
 	})
 	if err != nil || verdict.Outcome != env.Hit {
 		return -1
@@ -133,7 +145,7 @@ func NewWishForm(c *domain.Domain, scenario *scenarios.Scenario) *WishForm {
 	return &WishForm{Subjects(c, scenario), c, scenario.Aspects()}
 }
 
-// Parse reads "brand Hilton", "rating: 8 to 9" or other words as a wish, in the catalogue's terms if it can.
+// Parse reads "colour red", "rating: 8 to 9" or other words as a wish, in the catalogue's terms if it can.
 // If it cannot, the wish keeps the words, and doubt says what is amiss.
 func (f *WishForm) Parse(aspect scenarios.Aspect, text string) (wish transcripts.Wish, doubt string) {
 	wish = transcripts.Wish{Aspect: string(aspect), Subject: text}
@@ -144,7 +156,7 @@ func (f *WishForm) Parse(aspect scenarios.Aspect, text string) (wish transcripts
 	}
 	switch r := read(f.catalog, wish); {
 	case r.denied:
-		return wish, "it reads as something that the traveller does not want"
+		return wish, "it reads as something that the " + f.catalog.Terms.User + " does not want"
 	case r.preference == nil:
 		return wish, "it does not name exactly one of the subjects"
 	case takesValue(r.preference) && r.value == "" && wish.Value == "":
@@ -194,11 +206,11 @@ func (f *WishForm) statedIn(own scenarios.Aspect, clause string) []transcripts.W
 }
 
 func (f *WishForm) statedFor(aspect scenarios.Aspect, clause string) (wishes []transcripts.Wish) {
-	text := words(clause)
+	w, text := wordingOf(f.catalog), words(clause)
 	r := read(f.catalog, transcripts.Wish{Aspect: string(aspect), Subject: clause})
 	stated := []*domain.Preference{r.preference}
-	if r.preference == nil && !slices.ContainsFunc(text, isDenial) {
-		stated = named(mentions(text, f.catalog.Of(string(aspect)), subjectPhrases), 0)
+	if r.preference == nil && !slices.ContainsFunc(text, w.isDenial) {
+		stated = named(mentions(text, f.catalog.Of(string(aspect)), w.subjectPhrases), 0)
 	}
 	for _, p := range stated {
 		if p == nil || r.denied {
@@ -206,7 +218,7 @@ func (f *WishForm) statedFor(aspect scenarios.Aspect, clause string) (wishes []t
 		}
 		if !takesValue(p) {
 			wishes = append(wishes, transcripts.Wish{Aspect: p.Aspect, Subject: nameOf(p)})
-		} else if value := valueIn(p, clause); slices.Contains(p.Values, value) {
+		} else if value := w.valueIn(p, clause); slices.Contains(p.Values, value) {
 			wishes = append(wishes, transcripts.Wish{Aspect: p.Aspect, Subject: nameOf(p), Value: value})
 		}
 	}

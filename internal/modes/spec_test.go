@@ -1,13 +1,10 @@
 package modes
 
 import (
-	"os"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
-
-	"github.com/BurntSushi/toml"
 
 	"userbench/internal/domain"
 	"userbench/internal/testkit"
@@ -53,8 +50,9 @@ func stated(c *domain.Domain, wish transcripts.Wish) string {
 	return strings.Join(names, ", ")
 }
 
-func TestEachListedWishStatesItsOwnWantAlone(t *testing.T) {
-	c := load(t)
+func TestEachListedWishStatesItsOwnWantAlone(t *testing.T) { inEachDomain(t, listedWishes) }
+
+func listedWishes(t *testing.T, c *domain.Domain) {
 	for _, want := range allWants(c) {
 		wish := Wishes(want)[0]
 		name := strings.TrimSpace(wish.Subject + " " + wish.Value)
@@ -187,28 +185,68 @@ func TestNotesSuggestWishes(t *testing.T) {
 }
 
 func TestTheHistorysRemarksStateNothing(t *testing.T) {
-	text, err := os.ReadFile("remarks.toml")
-	testkit.Check(t, err)
-	var file struct{ Remarks []string }
-	testkit.Check(t, toml.Unmarshal(text, &file))
-	c := load(t)
-	for _, remark := range file.Remarks {
-		for _, aspect := range domain.DefaultTerms().Names() {
-			if p := askedAbout(c.Of(aspect), strings.NewReplacer(".", "", "?", "").Replace(remark)); p != nil || c.ReadCue(remark) != nil {
-				t.Errorf("%q reads as %s", remark, p.Key)
+	inEachDomain(t, func(t *testing.T, c *domain.Domain) {
+		w, err := parseHistoryWording(c)
+		testkit.Check(t, err)
+		for _, remark := range w.Remarks {
+			for _, aspect := range c.Terms.Names() {
+				p := askedAbout(c, c.Of(aspect), strings.NewReplacer(".", "", "?", "").Replace(remark))
+				if p != nil || c.ReadCue(remark) != nil {
+					t.Errorf("%q reads as %+v", remark, p)
+				}
 			}
+		}
+	})
+}
+
+func inEachDomain(t *testing.T, test func(*testing.T, *domain.Domain)) {
+	for _, name := range domain.Shipped() {
+		c, err := domain.Open(name)
+		testkit.Check(t, err)
+		testkit.Check(t, CheckWords(c))
+		t.Run(name, func(t *testing.T) { test(t, c) })
+	}
+}
+
+func TestTheRuleGivesTheValueOfARewordedCue(t *testing.T) {
+	c := load(t)
+	for _, want := range allWants(c) {
+		s := wanting(want)
+		hidden := &s.Parts[0].Preferences[0]
+		hidden.Cue, hidden.Rule = "No domain words it like this any more.", want.RuleText()
+		for _, wish := range MatchWishes(c, s, Wishes(want.Wants...)) {
+			if (wish.Matches != "") != (wish.Value == want.Value) || wish.Lenient {
+				t.Errorf("%s %s: got %+v", want.Key, want.Value, wish)
+			}
+		}
+		if got := WishFor(c, *hidden); got != Wishes(want)[0] {
+			t.Errorf("%s %s is stated as %+v", want.Key, want.Value, got)
+		}
+	}
+}
+
+func TestFaultyWordsAreNamed(t *testing.T) {
+	for _, each := range []struct{ file, text, want string }{
+		{wishesFile, "\nunits = [", "line 2"},
+		{wishesFile, "unit = []", `"unit" is not a setting`},
+		{historyFile, "remarks = []", "a list is empty"},
+	} {
+		c := &domain.Domain{Words: map[string]string{each.file: each.text}}
+		testkit.WantError(t, CheckWords(c), "words/"+each.file, each.want)
+		if !wordingOf(c).isDenial("not") {
+			t.Errorf("%q loses the defaults", each.text)
 		}
 	}
 }
 
 func TestWordingNamesOnlyWhatTheCatalogueHas(t *testing.T) {
 	wants := allWants(load(t))
-	for key := range wording().Subjects {
+	for key := range wordingOf(load(t)).Subjects {
 		if !slices.ContainsFunc(wants, func(want *domain.Want) bool { return want.Key == key }) {
 			t.Errorf("no preference %s", key)
 		}
 	}
-	for value := range wording().Values {
+	for value := range wordingOf(load(t)).Values {
 		if !slices.ContainsFunc(wants, func(want *domain.Want) bool { return want.Value == value }) {
 			t.Errorf("no value %s", value)
 		}

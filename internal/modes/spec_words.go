@@ -1,7 +1,6 @@
 package modes
 
 import (
-	_ "embed"
 	"regexp"
 	"slices"
 	"strconv"
@@ -9,24 +8,46 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/BurntSushi/toml"
-
 	"userbench/internal/domain"
 )
 
-//go:embed wording.toml
-var wordingFile string
+// wording mirrors words/wishes.toml.
+type wording struct {
+	Denials, Padding, Generic, Units []string
+	Parts, Subjects, Values          map[string][]string
 
-var wording = sync.OnceValue(func() (w struct {
-	Denials, Padding, Generic []string
-	Subjects, Values          map[string][]string
-},
-) {
-	if _, err := toml.Decode(wordingFile, &w); err != nil {
-		panic(err) // The file is part of the program.
+	// oneUnit matches "one" before any of Units. It is nil if there are none.
+	oneUnit *regexp.Regexp
+}
+
+func parseWording(c *domain.Domain) (*wording, error) {
+	w := &wording{}
+	if err := decodeWords(c, wishesFile, w); err != nil {
+		return w, err
 	}
+	var units []string
+	for _, unit := range w.Units {
+		units = append(units, regexp.QuoteMeta(unit))
+	}
+	var err error
+	if units != nil {
+		w.oneUnit, err = regexp.Compile(`(?i)\b(one|1) (` + strings.Join(units, "|") + `)\b`)
+	}
+	return w, err
+}
+
+// wordings maps a file's text to what it says.
+var wordings sync.Map
+
+// wordingOf makes do with what it can read of a faulty file, so that an episode under way can still end.
+func wordingOf(c *domain.Domain) *wording {
+	if known, found := wordings.Load(c.Words[wishesFile]); found {
+		return known.(*wording)
+	}
+	w, _ := parseWording(c) // CheckWords reports the fault
+	wordings.Store(c.Words[wishesFile], w)
 	return w
-})
+}
 
 var apostrophes = strings.NewReplacer("'", "", "’", "", "n/a", "na")
 
@@ -94,25 +115,25 @@ func named[T comparable](found []mention[T], from int) []T {
 	return things
 }
 
-func subjectPhrases(p *domain.Preference) []string {
-	phrases := append([]string{nameOf(p)}, wording().Subjects[p.Key]...)
+func (w *wording) subjectPhrases(p *domain.Preference) []string {
+	phrases := append([]string{nameOf(p)}, w.Subjects[p.Key]...)
 	if has := p.Check.Has; has != "" && !strings.Contains(has, "{") {
 		phrases = append(phrases, has)
 	}
-	if p.Check.IsNumber() == false {
+	if !p.Check.IsNumber() {
 		for _, value := range p.Values {
-			phrases = append(append(phrases, value), wording().Values[value]...)
+			phrases = append(append(phrases, value), w.Values[value]...)
 		}
 	}
 	return phrases
 }
 
-// valuePhrases adds to a value's names each word that only it has, such as Delta or RAV4. A generic one must stand alone.
-func valuePhrases(p *domain.Preference, value string, alone bool) []string {
-	phrases := append([]string{value}, wording().Values[value]...)
+// valuePhrases adds to a value's names each word that only it has. A generic one must stand alone.
+func (w *wording) valuePhrases(p *domain.Preference, value string, alone bool) []string {
+	phrases := append([]string{value}, w.Values[value]...)
 	for _, word := range words(value) {
 		shared := slices.ContainsFunc(p.Values, func(other string) bool { return other != value && slices.Contains(words(other), word) })
-		if len(word) > 2 && !shared && (alone || !among(word, wording().Generic)) {
+		if len(word) > 2 && !shared && (alone || !among(word, w.Generic)) {
 			phrases = append(phrases, word)
 		}
 	}
@@ -144,17 +165,16 @@ func numbers(text string) string {
 }
 
 // valueIn returns the one value of p that a text states, in the catalogue's spelling, or "".
-func valueIn(p *domain.Preference, text string) string {
+func (w *wording) valueIn(p *domain.Preference, text string) string {
 	if i := slices.IndexFunc(p.Values, func(value string) bool { return value == text }); i >= 0 {
 		return text
 	}
 	if p.Check.IsNumber() {
-		// "4 people in one room" counts the people.
-		return numbers(oneRoom.ReplaceAllString(text, ""))
+		return w.numberIn(p, text)
 	}
 	said := words(text)
-	found := mentions(said, p.Values, func(value string) []string { return valuePhrases(p, value, len(said) == 1) })
-	// "Hyatt, not Hilton" states one.
+	found := mentions(said, p.Values, func(value string) []string { return w.valuePhrases(p, value, len(said) == 1) })
+	// "Red, not blue" states one.
 	found = slices.DeleteFunc(found, func(m mention[string]) bool {
 		return m.start > 0 && among(said[m.start-1], []string{"not", "no", "avoid", "never", "except", "but"})
 	})
@@ -164,4 +184,15 @@ func valueIn(p *domain.Preference, text string) string {
 	return ""
 }
 
-var oneRoom = regexp.MustCompile(`(?i)\b(one|1) (hotel )?(room|car|apartment|flight|leg)\b`)
+// numberIn also knows an open range, such as "16..", by its one number.
+func (w *wording) numberIn(p *domain.Preference, text string) string {
+	if w.oneUnit != nil {
+		text = w.oneUnit.ReplaceAllString(text, "")
+	}
+	stated := numbers(text)
+	alike := slices.DeleteFunc(slices.Clone(p.Values), func(value string) bool { return numbers(value) != stated })
+	if len(alike) == 1 {
+		return alike[0]
+	}
+	return stated
+}

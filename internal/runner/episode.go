@@ -25,7 +25,7 @@ import (
 type User struct {
 	env.User
 	Actor transcripts.Actor
-	// Catalog has the files that extend what the traveller may want. A specification may name their preferences too.
+	// Catalog has the files of preferences that a specification may also name, if the scenario carries no domain.
 	Catalog []string
 	// With returns the user in a persona, or rating its experience. It is nil for one that can do neither.
 	With func(transcripts.Modes) (User, error)

@@ -86,6 +86,10 @@ func (e *Episode) specify(ctx context.Context, agent Agent, prompt Prompt) (err 
 	return e.handIn(handed)
 }
 
+// catalog is the scenario's own domain. Published data and builtin-1 carry none.
 func (e *Episode) catalog() (*domain.Domain, error) {
+	if terms := e.log.Scenario.Domain; terms != nil {
+		return terms.Load()
+	}
 	return domain.Open("", e.user.Catalog...)
 }

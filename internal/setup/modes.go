@@ -7,7 +7,6 @@ import (
 
 	"userbench/env"
 	"userbench/env/modeluser"
-	"userbench/internal/domain"
 	"userbench/internal/modes"
 	"userbench/internal/runner"
 	"userbench/scenarios"
@@ -20,8 +19,22 @@ func (s *Setup) Modes(scenario *scenarios.Scenario, seed int64) (on transcripts.
 	if on.Persona, err = s.Persona(scenario, seed); err != nil {
 		return on, err
 	}
-	on.History, err = s.pastTrips(scenario, seed)
+	if on.Spec {
+		if err = checkWords(scenario); err != nil {
+			return on, err
+		}
+	}
+	on.History, err = s.history(scenario, seed)
 	return on, err
+}
+
+// checkWords refuses faulty wording before an episode starts, since its transcript would keep the fault.
+func checkWords(scenario *scenarios.Scenario) error {
+	c, err := scenario.Domain.Load()
+	if err != nil {
+		return err
+	}
+	return modes.CheckWords(c)
 }
 
 const randomPersona = "random"
@@ -88,11 +101,11 @@ func (s *Setup) CheckHistory() error {
 	return nil
 }
 
-func (s *Setup) pastTrips(scenario *scenarios.Scenario, seed int64) (*transcripts.History, error) {
+func (s *Setup) history(scenario *scenarios.Scenario, seed int64) (*transcripts.History, error) {
 	if err := s.CheckHistory(); err != nil || !s.Config.Modes.History {
 		return nil, err
 	}
-	c, err := domain.Open("", s.Config.Scenarios.Catalog...)
+	c, err := scenario.Domain.Load()
 	if err != nil {
 		return nil, err
 	}
