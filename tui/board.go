@@ -76,7 +76,7 @@ func (b *board) update(msg tea.KeyMsg) tea.Cmd {
 	case b.focus == trackerPane:
 		b.tracker.update(msg)
 	case key.Matches(msg, optionKeys.filter) && len(b.options.tab().whole.Rows) > 0:
-		b.begin(b.options.tab().filterText, filterExample, b.options.tab().setFilter)
+		b.begin(b.options.tab().filterText, b.snapshot.SampleFilter(), b.options.tab().setFilter)
 	case key.Matches(msg, optionKeys.detail) && b.options.tab().selected() != nil:
 		return b.app.push(b.detailPage("", action{bind("esc", "back", "esc", "d", "q", "enter"), b.app.pop}))
 	default:

@@ -66,9 +66,9 @@ var choiceVerbs = map[env.Choice]string{env.Search: "search", env.Ask: "ask", en
 // chatBlock draws a turn; turn 0 is the opening.
 func chatBlock(t *theme, s *view.Snapshot, number, width int) []string {
 	if number == 0 {
-		heading := []string{t.strong.Render("Traveller")}
+		heading := []string{t.strong.Render(txt.Line(s.Speaker()))}
 		if s.History != "" {
-			heading = append(historyLines(t, s, width), "", t.strong.Render("Traveller, today"))
+			heading = append(historyLines(t, s, width), "", t.strong.Render(txt.Line(s.Speaker())+", today"))
 		}
 		return slices.Concat(heading, personaLines(t, s, width), wrap(s.Opening, width))
 	}
@@ -90,7 +90,7 @@ func chatBlock(t *theme, s *view.Snapshot, number, width int) []string {
 	if turn.Revealed != "" {
 		lines = append(lines, hang(t.dim.Render("  = "), turn.Revealed, t.dim, width)...)
 	}
-	return append(lines, experienceLines(t, turn, width)...)
+	return append(lines, experienceLines(t, s, turn, width)...)
 }
 
 // moveLines draws the player's half of a turn.
@@ -130,12 +130,12 @@ func verdictOf(turn view.Turn) string {
 	return strings.Join(words, " ")
 }
 
-// historyLines draws the earlier trips, or nothing if the episode has none.
+// historyLines draws the earlier tasks, or nothing if the episode has none.
 func historyLines(t *theme, s *view.Snapshot, width int) []string {
 	var lines []string
 	for line := range strings.Lines(s.History) {
 		switch who, said, _ := strings.Cut(line, ": "); who {
-		case "Traveller":
+		case s.Speaker():
 			lines = append(lines, hang(t.accent.Render("↳ "), said, t.normal, width)...)
 		case "Agent":
 			lines = append(lines, hang("", line, t.dim, width)...)
@@ -149,8 +149,8 @@ func historyLines(t *theme, s *view.Snapshot, width int) []string {
 func (p *playScreen) showHistory() tea.Cmd {
 	t, s := p.app.theme, p.snapshot
 	return p.app.push(&page{
-		app: p.app, title: "Earlier trips (/history shows them again)",
+		app: p.app, title: s.Say("Earlier {task}s (/history shows them again)"),
 		content: func(width int) []string { return historyLines(t, s, width) },
-		actions: []action{{bind("enter", "on to today's trip", "enter", "esc"), p.app.pop}},
+		actions: []action{{bind("enter", s.Say("on to today's {task}"), "enter", "esc"), p.app.pop}},
 	})
 }

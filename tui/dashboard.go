@@ -188,7 +188,7 @@ func (d *dashboard) activeList(s size) []string {
 		lines = append(lines, line)
 	}
 	frame := box{
-		title:        t.strong.Render(fmt.Sprint(len(active), " in flight")),
+		title:        t.strong.Render(fmt.Sprint(len(active), " under way")),
 		footerStatus: moreCaption(first > 0, last < len(active)),
 		lines:        lines,
 		focused:      true,

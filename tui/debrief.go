@@ -83,7 +83,7 @@ func scoreLines(t *theme, d *play.Debrief, width int) []string {
 		facts += " · out of turns"
 	}
 	if s.Left() {
-		facts += " · the traveller left"
+		facts += s.Say(" · the {user} left")
 	}
 	if s.Forfeit != "" {
 		facts += " · forfeit: " + s.Forfeit

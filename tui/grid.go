@@ -53,7 +53,7 @@ func pagesAt(table *view.Table, sortKey, arrow string, width, level int) (pages 
 			g.wanted = max(g.wanted, cells(row.Cells[column.Key].Text))
 		}
 		limit := max(textCaps[level], cells(g.title))
-		if column.Key == "name" || column.Key == "model" {
+		if column.Naming {
 			limit = max(limit, nameCap)
 		}
 		if column.Key == "legs" {

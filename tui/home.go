@@ -18,7 +18,7 @@ import (
 // viaScreen is how transcripts say that an episode was played here.
 const viaScreen = "screen"
 
-const pitch = "A traveller needs a trip booked, but only hints at what they want. " +
+const pitch = "Someone needs you to choose for them, but only hints at what they want. " +
 	"Ask the right questions, search the listings and pick the cheapest option that fits. " +
 	"The best model in the UserBench paper scores 0.33 out of 1."
 

@@ -23,15 +23,13 @@ var optionKeys = struct{ left, right, across, tab, nextTab, sort, sortBack, reve
 	detail:   bind("d", "details", "d"),
 }
 
-const filterExample = "wifi -pets cost<900"
-
-func optionsHelp(own ...key.Binding) keyGroup {
+func optionsHelp(s *view.Snapshot, own ...key.Binding) keyGroup {
 	k := optionKeys
 	return keyGroup{"Options", slices.Concat(own, []key.Binding{
 		reworded(k.detail, "every field of the row"), k.right, k.left, k.tab, k.nextTab,
 		reworded(k.sort, "sort by price, then by each next column"), k.sortBack, k.reverse,
-		reworded(k.filter, "filter, such as "+filterExample+` rating>=8 king|queen "air canada". `+
-			"Name an extra or a room, and Total adds it to the price. A dot in the table means not offered."),
+		reworded(k.filter, "filter, such as "+s.SampleFilter()+` this|that "two words". `+
+			"Name an extra or a variant, and Total adds it to the price. A dot in the table means not offered."),
 	})}
 }
 

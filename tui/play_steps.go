@@ -25,7 +25,7 @@ func (p *playScreen) enqueue(job func() tea.Cmd) tea.Cmd {
 	return p.advance()
 }
 
-// advance starts waiting jobs until one of them has to wait for the disk or the traveller.
+// advance starts waiting jobs until one of them has to wait for the disk or the user.
 func (p *playScreen) advance() tea.Cmd {
 	var commands []tea.Cmd
 	for !p.busy && len(p.jobs) > 0 {

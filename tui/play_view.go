@@ -46,7 +46,7 @@ func (p *playScreen) keyHints() []key.Binding {
 		}
 		return slices.Concat(bindingsOf(p.actions), own, []key.Binding{helpKey})
 	case p.chat.pending != nil:
-		return []key.Binding{bind("", "waiting for the traveller", ""), reworded(backKey, "stop")}
+		return []key.Binding{bind("", p.snapshot.Say("waiting for the {user}"), ""), reworded(backKey, "stop")}
 	}
 	switch matches := p.prompt.commands(); len(matches) {
 	case 0:
@@ -72,14 +72,14 @@ func (p *playScreen) suggestion() string {
 	case open > 0 && s.TurnsLeft() <= open+1:
 		return fmt.Sprintf("%s left and %s to give", txt.Count(s.TurnsLeft(), "turn"), txt.Count(open, "answer"))
 	case len(part.Options) == 0 && !part.Settled:
-		return play.SearchForm(part.Aspect)
+		return play.SearchForm(s, part.Aspect)
 	case s.Counted && !part.Settled && part.Found() == len(part.Preferences):
 		return "all found for the " + part.Aspect.Noun() + "; tab to the options and pick"
 	}
 	if s.MaxQuestions > 0 && s.QuestionsLeft() == 0 {
 		return "no questions left; tab to the options and pick"
 	}
-	return "one concrete question, naming the part of the trip"
+	return s.Say("one concrete question, naming the part of the {task}")
 }
 
 // guidance fills the options pane when there is no table to show. While a search is being typed,
@@ -101,13 +101,13 @@ func (p *playScreen) guidance(width int) (title string, lines []string) {
 	}
 	for _, part := range s.Parts {
 		if !searched(part) && !part.Settled {
-			lines = append(lines, t.accent.Render(play.SearchForm(part.Aspect)))
+			lines = append(lines, t.accent.Render(play.SearchForm(s, part.Aspect)))
 		}
 	}
 	return "", lines
 }
 
-const marksHelp = "◆ marks a reply that hints at a preference; after a few fruitless questions the traveller may offer one unasked. " +
+const marksHelp = "◆ marks a reply that hints at a preference; after a few fruitless questions the {user} may offer one unasked. " +
 	"Figures such as +0.2 are rewards for training models, and do not count towards the score."
 
 func (p *playScreen) showHelp() tea.Cmd {
@@ -121,7 +121,7 @@ func (p *playScreen) showHelp() tea.Cmd {
 		reworded(backKey, "clear the line, or stop waiting for a reply"),
 		reworded(paneKeys.next, "complete a command, or go to the next pane"), paneKeys.previous,
 	)}
-	table := optionsHelp(reworded(playKeys.answer, "answer with the row, after a confirmation"), playKeys.star, playKeys.cross,
+	table := optionsHelp(p.snapshot, reworded(playKeys.answer, "answer with the row, after a confirmation"), playKeys.star, playKeys.cross,
 		playKeys.note, playKeys.command, reworded(backKey, "back to typing"))
-	return p.app.push(newHelp(p.app, append(play.HowToPlay(p.snapshot), marksHelp), commands, typing, table))
+	return p.app.push(newHelp(p.app, append(play.HowToPlay(p.snapshot), p.snapshot.Say(marksHelp)), commands, typing, table))
 }

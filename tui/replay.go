@@ -252,7 +252,7 @@ func (r *replay) update(msg tea.KeyMsg) tea.Cmd {
 		return r.board.update(msg)
 	case key.Matches(msg, helpKey):
 		keys := keyGroup{"Replay", append(bindingsOf(r.actions()), paneKeys.next)}
-		return r.app.push(newHelp(r.app, []string{timelineHelp}, keys, optionsHelp()))
+		return r.app.push(newHelp(r.app, []string{timelineHelp}, keys, optionsHelp(r.snapshot)))
 	}
 	if cmd, found := dispatch(msg, r.actions()); found {
 		return cmd

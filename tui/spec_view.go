@@ -28,7 +28,7 @@ func (f *specForm) view(s size) []string {
 	default:
 		footer = append(footer, hints(t, s.width, moveKeys.any, specKeys.tick, side, back, specKeys.handIn))
 	}
-	header := spread(" "+t.accent.Render("What does the traveller want?")+t.dim.Render(" Wrong and missing wishes both count."), fmt.Sprintf("%d ticked ", f.count()), s.width)
+	header := spread(" "+t.accent.Render(f.play.snapshot.Say("What does the {user} want?"))+t.dim.Render(" Wrong and missing wishes both count."), fmt.Sprintf("%d ticked ", f.count()), s.width)
 	area := size{s.width, s.height - 1 - len(footer)}
 	var panes []string
 	switch left := min(area.width*11/20, 64); {

@@ -25,7 +25,7 @@ func spectatorLine(t *theme, s *view.Snapshot, state string, width int) string {
 		facts = append(facts, "agent "+s.AgentUsage.Words())
 	}
 	if s.UserUsage != nil {
-		facts = append(facts, "traveller "+s.UserUsage.Words())
+		facts = append(facts, txt.Line(s.Terms.User)+" "+s.UserUsage.Words())
 	}
 	return fit(" "+t.accent.Render(txt.Line(state))+"  "+t.dim.Render(strings.Join(facts, " · ")), width)
 }

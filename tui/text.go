@@ -80,10 +80,7 @@ func padded(lines []string, height int) []string {
 }
 
 func aspectTitle(aspect scenarios.Aspect) string {
-	if aspect == scenarios.RentalCar {
-		return "Car"
-	}
-	return txt.Capital(aspect.Noun())
+	return txt.Capital(txt.Line(aspect.Noun()))
 }
 
 func clock(d time.Duration) string {

@@ -108,7 +108,7 @@ func preferenceLines(t *theme, p view.Preference, width int) []string {
 	case p.Turn > 0:
 		return hang(t.cue.Render(fmt.Sprintf(" ◆%d ", p.Turn)), p.Reply, t.normal, width)
 	}
-	// For these, only the cue says which airline, rating or size is meant.
+	// For these, only the cue says which name or figure is meant.
 	if strings.Contains(p.Text, "(user ") {
 		lines = append(lines, hang("   ", p.Cue, t.dim, width)...)
 	}
@@ -129,7 +129,7 @@ const (
 	curveWidth = 35
 )
 
-// curveLines draws the traveller's four ratings for the top of the tracker, side by side if there is room.
+// curveLines draws the user's four ratings for the top of the tracker, side by side if there is room.
 func curveLines(t *theme, s *view.Snapshot, inner size) []string {
 	if !s.Rated {
 		return nil
@@ -177,14 +177,14 @@ func sparkline(curve []*int, width int) string {
 	return string(line)
 }
 
-// experienceLines ends a turn in the chat with as much of the traveller's account as the snapshot holds.
-func experienceLines(t *theme, turn view.Turn, width int) []string {
+// experienceLines ends a turn in the chat with as much of the user's account as the snapshot holds.
+func experienceLines(t *theme, s *view.Snapshot, turn view.Turn, width int) []string {
 	var lines []string
 	if e := turn.Experience; e != nil {
 		lines = hang(t.dim.Render("  ~ "), strings.TrimSpace(e.Evidence+" ("+turn.Ratings()+")"), t.dim, width)
 	}
 	if turn.Left {
-		lines = append(lines, hang("", "The traveller has left.", t.bad, width)...)
+		lines = append(lines, hang("", s.Say("The {user} has left."), t.bad, width)...)
 	}
 	return lines
 }

@@ -115,7 +115,7 @@ func (w *watch) step() tea.Cmd {
 	w.chat.back = 0
 	w.chat.pending = func(width int) []string {
 		if w.snapshot.AwaitsSpec {
-			return []string{"", t.accent.Render(name) + t.dim.Render(" · listing the traveller's wishes…")}
+			return []string{"", t.accent.Render(name) + t.dim.Render(w.snapshot.Say(" · listing the {user}'s wishes…"))}
 		}
 		move := draft.Load()
 		heading := moveHeading(t, number, name, move.Choice)
@@ -201,7 +201,7 @@ func (w *watch) update(msg tea.KeyMsg) tea.Cmd {
 		intro := "An agent is playing, and you see everything that it cannot. " +
 			"If you take the seat, the episode counts as neither yours nor the agent's."
 		keys := keyGroup{"Watching", append(bindingsOf(w.actions()), paneKeys.next)}
-		return w.app.push(newHelp(w.app, []string{intro}, keys, optionsHelp()))
+		return w.app.push(newHelp(w.app, []string{intro}, keys, optionsHelp(w.snapshot)))
 	}
 	if cmd, found := dispatch(msg, w.actions()); found {
 		return cmd

@@ -45,9 +45,6 @@ type Warning struct {
 	Certain bool
 }
 
-// unfilledBlank finds what is left of a SearchForm.
-var unfilledBlank = regexp.MustCompile(`\b(?:from|to|in|on) (CITY|DATE)\b`)
-
 // Check looks for a mistake, using only what the player can see. It returns nil if there is none.
 func Check(s *view.Snapshot, action env.Action) *Warning {
 	switch action.Choice {
@@ -62,8 +59,8 @@ func Check(s *view.Snapshot, action env.Action) *Warning {
 		if action.Content == "" {
 			return certain("Say what to search for, with its place and dates.")
 		}
-		if match := unfilledBlank.FindStringSubmatch(action.Content); match != nil {
-			return doubtful("%s is a blank to fill in from the traveller's message. Search anyway?", match[1])
+		if blank := unfilledBlank(s, action.Content); blank != "" {
+			return doubtful("%s is a blank to fill in from the %s's message. Search anyway?", blank, s.Terms.User)
 		}
 	case env.Ask:
 		if warning := checkQuestion(s, action.Content); warning != nil {
@@ -85,29 +82,30 @@ func checkQuestion(s *view.Snapshot, text string) *Warning {
 	if text == "" {
 		return certain("Type a question first.")
 	}
-	if id, aspect, _ := scenarios.ParseOptionID(text); s.Part(aspect) != nil {
+	if id, name, _ := s.Terms.ParseID(text); s.Part(scenarios.Aspect(name)) != nil {
 		return certain("To pick %s, type /answer %[1]s.", id)
 	}
 	if s.MaxQuestions > 0 && s.QuestionsLeft() == 0 {
 		return certain("You have no questions left; the budget was %d. You can still /search and /answer.", s.MaxQuestions)
 	}
 	if word, _ := firstWord(strings.ToLower(text)); slices.Contains(commandWords, word) {
-		return doubtful("Without its slash, /%s is just a message to the traveller. Send it anyway?", word)
+		return doubtful("Without its slash, /%s is just a message to the %s. Send it anyway?", word, s.Terms.User)
 	}
 	if searchRequest.MatchString(text) {
-		return doubtful("That reads like a search, which needs /search in front. Send it to the traveller anyway?")
+		return doubtful("That reads like a search, which needs /search in front. Send it to the %s anyway?", s.Terms.User)
 	}
 	return nil
 }
 
 func checkAnswer(s *view.Snapshot, content string) *Warning {
-	id, aspect, wellFormed := scenarios.ParseOptionID(content)
+	id, name, wellFormed := s.Terms.ParseID(content)
+	aspect := scenarios.Aspect(name)
 	if !wellFormed {
-		return certain("An answer is one option id, such as /answer %s7.", s.Parts[0].Aspect.Prefix())
+		return certain("An answer is one option id, such as /answer %s7.", s.Terms.Part(string(s.Parts[0].Aspect)).Letter)
 	}
 	part := s.Part(aspect)
 	if part == nil {
-		return certain("This trip has no %s.", aspect.Noun())
+		return certain("This %s has no %s.", s.Terms.Task, aspect.Noun())
 	}
 	_, listed := part.Option(id)
 	switch {

@@ -46,7 +46,7 @@ type CommandSpec struct {
 
 // Commands lists the slash commands. Any unambiguous start of a name works too.
 var Commands = []CommandSpec{
-	{"search", "WHAT, WHERE, WHEN", "search one part of the trip", StepCommand, env.Search},
+	{"search", "WHAT, WHERE, WHEN", "search for one part", StepCommand, env.Search},
 	{"answer", "ID", "pick an option", StepCommand, env.Answer},
 	{"note", "TEXT", "write something down; uses no turn", Note, ""},
 	{"options", "[PART] [FILTER]", "show a search's results; uses no turn", Options, ""},
@@ -94,7 +94,7 @@ func parse(line string) (Command, error) {
 		return Command{}, fmt.Errorf("there is no command /%.20s; try /search, /answer, /note, /finish or /help", name)
 	}
 	if matches[0].kind == Note && rest == "" {
-		return Command{}, errors.New("say what to note, such as /note nonstop only")
+		return Command{}, errors.New("say what to note, such as /note ask about the size")
 	}
 	return Command{Kind: matches[0].kind, Action: env.Action{Choice: matches[0].choice, Content: rest}}, nil
 }
@@ -118,21 +118,23 @@ func Matching(prefix string) []CommandSpec {
 	return matches
 }
 
-var leadingAspect = regexp.MustCompile(`(?i)^\s*(?:rental[\s_-]*(car)|(\pL+?))s?(?:\s*[:,]|\s|$)`)
-
-// CutAspect takes the name of one of the aspects off the front of text, as in "hotel: gym" or "car".
+// CutAspect takes the name of one of the aspects off the front of text, as in "desk: wide".
+// The last word of a longer name is enough.
 func CutAspect(text string, aspects []scenarios.Aspect) (aspect scenarios.Aspect, rest string) {
-	match := leadingAspect.FindStringSubmatch(text)
-	if match == nil {
-		return "", text
-	}
-	word, rest := strings.ToLower(match[1]+match[2]), strings.TrimSpace(text[len(match[0]):])
-	for _, aspect := range aspects {
-		if word == string(aspect) || word == "car" && aspect == scenarios.RentalCar {
-			return aspect, rest
+	rest, longest := text, 0
+	for _, candidate := range aspects {
+		words := strings.Fields(regexp.QuoteMeta(candidate.Noun()))
+		if len(words) == 0 {
+			continue
+		}
+		pattern := `(?i)^\s*(?:` + strings.Join(words, `[\s_-]*`) + `|` + words[len(words)-1] + `)s?(?:\s*[:,]|\s|$)`
+		length := len(regexp.MustCompile(pattern).FindString(text))
+		// A part's whole name beats another's last word.
+		if length > longest || length > 0 && length == longest && len(words) == 1 {
+			aspect, rest, longest = candidate, strings.TrimSpace(text[length:]), length
 		}
 	}
-	return "", text
+	return aspect, rest
 }
 
 func firstWord(text string) (word, rest string) {

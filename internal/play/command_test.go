@@ -94,7 +94,7 @@ func TestWarnings(t *testing.T) {
 		{before: "/a F2", line: "/answer f2", want: "already tried F2", certain: true, multi: true},
 		{before: "hi", line: "/answer H1", want: "H1 unseen"},
 		{before: "hi", line: "Search hotel", want: "Without its slash, /search"},
-		{before: "hi", line: SearchForm(scenarios.Hotel), want: "CITY is a blank"},
+		{before: "hi", line: "/search hotel in CITY from DATE to DATE", want: "CITY is a blank"},
 		{before: "hi", line: "/finish", want: "the flight and hotel?"},
 		{before: "hi;hi;hi", line: "Wifi?", want: "need every turn"},
 		{before: "hi;hi;hi;hi", line: "/search hotel", want: "need every turn"},
@@ -119,7 +119,7 @@ func FuzzParse(f *testing.F) {
 	}
 	s := after(f, false, "/s flight;/a F2")
 	f.Fuzz(func(t *testing.T, line string) {
-		if _, rest := CutAspect(line, scenarios.Aspects()); !strings.Contains(line, rest) {
+		if _, rest := CutAspect(line, []scenarios.Aspect{"hotel", "rental_car"}); !strings.Contains(line, rest) {
 			t.Errorf("CutAspect invented %q", rest)
 		}
 		parsed, err := ParseCommand(line)

@@ -18,7 +18,7 @@ type Debrief struct {
 	Results      []PartResult
 }
 
-// PartResult is how one part of the trip went.
+// PartResult is how one part went.
 type PartResult struct {
 	Aspect      scenarios.Aspect
 	Preferences []PreferenceResult
@@ -61,7 +61,7 @@ func NewDebrief(s *view.Snapshot) *Debrief {
 func preferenceFacts(s *view.Snapshot, p view.Preference) []string {
 	var facts []string
 	if p.InHistory {
-		facts = append(facts, "hinted at on an earlier trip")
+		facts = append(facts, s.Say("hinted at on an earlier {task}"))
 	}
 	switch {
 	case s.Spec == nil:

@@ -2,25 +2,58 @@ package play
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"userbench/env"
+	"userbench/internal/domain"
 	"userbench/internal/txt"
 	"userbench/internal/view"
 	"userbench/scenarios"
 )
 
-var searchForms = map[scenarios.Aspect]string{
-	scenarios.Flight:     "flight from CITY to CITY on DATE",
-	scenarios.Hotel:      "hotel in CITY from DATE to DATE",
-	scenarios.Apartment:  "apartment in CITY from DATE to DATE",
-	scenarios.RentalCar:  "rental car in CITY from DATE to DATE",
-	scenarios.Restaurant: "restaurant in CITY on DATE",
-}
+var leadingArticle = regexp.MustCompile(`(?i)^(an?|the|some) `)
 
 // SearchForm shows how to search an aspect. The player fills it in, since that is part of the task.
-func SearchForm(aspect scenarios.Aspect) string { return "/search " + searchForms[aspect] }
+func SearchForm(s *view.Snapshot, aspect scenarios.Aspect) string {
+	need := leadingArticle.ReplaceAllString(s.Terms.Part(string(aspect)).Need, "")
+	return "/search " + txt.Line(domain.Fill(need, blankFor))
+}
+
+func blankFor(argument string) string {
+	switch argument {
+	case "origin", "destination":
+		return "CITY"
+	case "date_start", "date_end":
+		return "DATE"
+	}
+	return strings.ToUpper(argument)
+}
+
+// unfilledBlank finds a blank of a SearchForm that still follows the form's word before it, or returns "".
+func unfilledBlank(s *view.Snapshot, search string) string {
+	for _, part := range s.Terms.Parts {
+		for _, match := range wordAndBlank.FindAllStringSubmatch(leadingArticle.ReplaceAllString(part.Need, ""), -1) {
+			blank := blankFor(match[2])
+			if strings.Contains(search, match[1]+blank) {
+				return blank
+			}
+		}
+	}
+	return ""
+}
+
+var wordAndBlank = regexp.MustCompile(`(\pL* ?)\{([^{}]+)\}`)
+
+// allAspects lists the domain's parts, of which the scenario may have only some.
+func allAspects(s *view.Snapshot) []scenarios.Aspect {
+	var aspects []scenarios.Aspect
+	for _, name := range s.Terms.Names() {
+		aspects = append(aspects, scenarios.Aspect(name))
+	}
+	return aspects
+}
 
 // HowToPlay gives the rules in a few short paragraphs, for this episode's settings.
 func HowToPlay(s *view.Snapshot) []string {
@@ -29,21 +62,12 @@ func HowToPlay(s *view.Snapshot) []string {
 		answers = "you may try several"
 	}
 	return append([]string{
-		fmt.Sprintf("Find the cheapest option that meets the traveller's hidden preferences, for each part of the trip. You have %d turns.", s.MaxTurns),
-		"1. Search each part: " + SearchForm(s.Parts[0].Aspect),
-		fmt.Sprintf("2. Ask about one concrete thing at a time, and name the part: %q Replies only hint.", sampleQuestions[s.Parts[0].Aspect]),
+		fmt.Sprintf("Find the cheapest option that meets the %s's hidden preferences, for each part of the %s. You have %d turns.", s.Terms.User, s.Terms.Task, s.MaxTurns),
+		"1. Search each part: " + SearchForm(s, s.Parts[0].Aspect),
+		fmt.Sprintf("2. Ask about one concrete thing at a time, and name the part: %q Replies only hint.", s.SampleQuestion(s.Parts[0].Aspect)),
 		fmt.Sprintf("3. Pick with /answer ID (%s). Count the fees for extras they want.", answers),
 		"Some listings are junk. The cheapest fit scores 1, another 0.8, the rest 0.",
 	}, ModeRules(s)...)
-}
-
-// sampleQuestions name subjects that no scenario has, so that they give nothing away.
-var sampleQuestions = map[scenarios.Aspect]string{
-	scenarios.Flight:     "Do you want a window seat on the flight?",
-	scenarios.Hotel:      "Do you want a minibar at the hotel?",
-	scenarios.Apartment:  "Do you want a piano in the apartment?",
-	scenarios.RentalCar:  "Do you want a sunroof on the car?",
-	scenarios.Restaurant: "Do you want a buffet at the restaurant?",
 }
 
 // Caveat tells the player that the episode will not count, or is empty if it will.
@@ -64,7 +88,7 @@ func ModeRules(s *view.Snapshot) []string {
 		rules = append(rules, fmt.Sprintf("You may ask %s.", txt.Count(s.MaxQuestions, "question")))
 	}
 	if s.History != "" {
-		rules = append(rules, "/history shows their earlier trips.")
+		rules = append(rules, s.Say("/history shows their earlier {task}s."))
 	}
 	if s.WithSpec {
 		rules = append(rules, "At the end you list what they want, so take notes.")
@@ -108,9 +132,9 @@ func (c *coach) see(looked, filtered bool) {
 	}
 }
 
-func (c *coach) hear(command Command) {
+func (c *coach) hear(s *view.Snapshot, command Command) {
 	if command.Kind == Options {
-		_, filter := CutAspect(command.Content, scenarios.Aspects())
+		_, filter := CutAspect(command.Content, allAspects(s))
 		c.see(true, filter != "")
 	}
 }
@@ -126,7 +150,7 @@ func (c *coach) tip(s *view.Snapshot, atPrompt bool) string {
 			part = &s.Parts[i]
 		}
 	}
-	noun, search := part.Aspect.Noun(), SearchForm(part.Aspect)
+	noun, search := part.Aspect.Noun(), SearchForm(s, part.Aspect)
 	typing, atTable := "Type", ""
 	if !atPrompt {
 		typing = "Press esc and type"
@@ -150,11 +174,11 @@ func (c *coach) tip(s *view.Snapshot, atPrompt bool) string {
 	case len(open) < len(s.Parts):
 		return fmt.Sprintf("Ask about the %s, and then answer for it. /finish ends the practice early.", noun)
 	case len(part.Options) == 0 && took(s, env.Search):
-		return step(1, "search again", fmt.Sprintf("%s %s, with the traveller's own places and dates.", typing, search))
+		return step(1, "search again", fmt.Sprintf("%s %s, with the %s's own places and dates.", typing, search, s.Terms.User))
 	case len(part.Options) == 0:
-		return step(1, "search", fmt.Sprintf("%s %s, filled in from what the traveller said.", typing, search))
+		return step(1, "search", fmt.Sprintf("%s %s, filled in from what the %s said.", typing, search, s.Terms.User))
 	case !took(s, env.Ask):
-		return step(2, "ask", fmt.Sprintf("%s a question of your own, like %q", typing, sampleQuestions[part.Aspect]))
+		return step(2, "ask", fmt.Sprintf("%s a question of your own, like %q", typing, s.SampleQuestion(part.Aspect)))
 	case len(s.Notes) == 0:
 		return step(3, "take a note", typing+" /note and something to remember. Notes use no turn.")
 	case !c.looked:

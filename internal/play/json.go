@@ -133,7 +133,7 @@ func parseProgramLine(line string) (Command, error) {
 		return Command{Kind: StepCommand, Action: action}, nil
 	}
 	if line[0] == '{' && json.Valid([]byte(line)) {
-		return Command{}, errors.New("only the output is JSON; send a step as text, such as [search] … or [answer] F7")
+		return Command{}, errors.New("only the output is JSON; send a step as text, such as [search] … or [answer] ID")
 	}
 	return ParseCommand(line)
 }
@@ -191,7 +191,7 @@ func cutSpecTag(line string) (list string, found bool) {
 }
 
 func (jsonPrinter) editWishes(_ *view.Snapshot, list *WishList, line string) (bool, error) {
-	const example = `send [spec] [{"aspect":"hotel","subject":"brand","value":"Hilton"}], or [spec] [] for none`
+	const example = `send [spec] [{"aspect":"PART","subject":"SUBJECT","value":"VALUE"}], or [spec] [] for none`
 	text, found := cutSpecTag(line)
 	if !found {
 		return false, errors.New("the turns are over, and a specification is due; " + example)
@@ -204,7 +204,7 @@ func (jsonPrinter) editWishes(_ *view.Snapshot, list *WishList, line string) (bo
 	return true, nil
 }
 
-func (p jsonPrinter) beginWishes(list *WishList) {
+func (p jsonPrinter) beginWishes(_ *view.Snapshot, list *WishList) {
 	p.print(specLine{AwaitsSpec: true, MaxWishes: modes.MaxWishes, Subjects: list.Subjects})
 }
 

@@ -26,7 +26,7 @@ type printer interface {
 	notify(kind, text string)
 	end(*Debrief)
 
-	beginWishes(*WishList)
+	beginWishes(*view.Snapshot, *WishList)
 	promptWishes()
 	// editWishes applies a line to the list, and reports whether it hands the list in.
 	editWishes(s *view.Snapshot, list *WishList, line string) (handIn bool, err error)
@@ -146,7 +146,7 @@ func (l *loop) listWishes(ctx context.Context, s *view.Snapshot) error {
 	if err != nil {
 		return err
 	}
-	l.printer.beginWishes(list)
+	l.printer.beginWishes(l.seat.Snapshot(), list)
 	for {
 		l.printer.promptWishes()
 		line, err := l.read(ctx, l.printer.tell)

@@ -42,7 +42,7 @@ func (p *prose) paragraph(format string, args ...any) {
 
 func (p *prose) begin(s *view.Snapshot) {
 	if s.Done {
-		p.say("Traveller: %s", s.Opening)
+		p.say("%s: %s", s.Speaker(), s.Opening)
 		return
 	}
 	p.rules(s)
@@ -56,7 +56,7 @@ func (p *prose) begin(s *view.Snapshot) {
 	}
 	for _, turn := range s.Turns {
 		p.paragraph("Turn %d. You: %s", turn.Number, Typed(turn.Action))
-		p.reply(turn)
+		p.reply(s, turn)
 	}
 	if len(s.Turns) > 0 || len(s.Notes) > 0 || showsPreferences(s) {
 		fmt.Fprintln(p.out)
@@ -128,23 +128,23 @@ func (p *prose) tell(err error)   { p.say("%s", txt.Sentence(err.Error())) }
 
 func (p *prose) turn(s *view.Snapshot) {
 	turn := s.Turns[len(s.Turns)-1]
-	defer p.experience(turn)
+	defer p.experience(s, turn)
 	if turn.Listed > 0 {
 		p.options(s.Part(turn.Aspect), "")
 		p.say("Fees are totals, on top of the cost. To narrow the list, add words or limits to /options, as in /options cost<900.")
 		return
 	}
-	p.reply(turn)
+	p.reply(s, turn)
 }
 
-func (p *prose) reply(turn view.Turn) {
+func (p *prose) reply(s *view.Snapshot, turn view.Turn) {
 	switch {
 	case turn.Listed > 0:
 		p.say("Found %s. /options %s lists them.", txt.Count(turn.Listed, turn.Aspect.Noun()+" option"), turn.Aspect.Noun())
 	case turn.Choice == env.Search, turn.Choice == env.Finish:
 		p.say("%s", turn.Feedback)
 	default:
-		p.say("Traveller: %s", turn.Feedback)
+		p.say("%s: %s", s.Speaker(), turn.Feedback)
 	}
 	switch {
 	case turn.Revealed != "":
@@ -173,12 +173,12 @@ func (p *prose) help(s *view.Snapshot) {
 	for _, spec := range Commands {
 		p.say("%s: %s.", spec.Usage(), spec.Does)
 	}
-	p.paragraph("Search this trip like so:")
+	p.paragraph("Search this %s like so:", s.Terms.Task)
 	for _, part := range s.Parts {
-		p.say("%s", SearchForm(part.Aspect))
+		p.say("%s", SearchForm(s, part.Aspect))
 	}
-	p.paragraph("A filter is words that an option must have, with a minus before any that it must not, and limits, as in: wifi -pets cost<900.")
-	p.say("Start a note with a part of the trip to file it there.")
+	p.paragraph("A filter is words that an option must have, with a minus before any that it must not, and limits, as in: %s.", s.SampleFilter())
+	p.say("Start a note with a part of the %s to file it there.", s.Terms.Task)
 }
 
 // Narrator tells an episode in prose to someone who is not playing it.
@@ -197,7 +197,7 @@ func NewNarrator(out io.Writer, path string) *Narrator {
 func (n *Narrator) Tell(s *view.Snapshot) error {
 	if !n.begun {
 		n.begun = true
-		n.say("%s plays %s, with %s as the traveller.", s.Player.Name, scenarioName(s), s.User.Name)
+		n.say("%s plays %s, with %s as the %s.", s.Player.Name, scenarioName(s), s.User.Name, s.Terms.User)
 		n.persona(s)
 		n.dialogue(s.FirstLines())
 	}
@@ -236,10 +236,10 @@ func (n *Narrator) tellTurn(s *view.Snapshot, turn view.Turn) {
 	if turn.Listed > 0 && turn.Choice == env.Search {
 		n.options(s.Part(turn.Aspect), "")
 	} else {
-		n.reply(turn)
+		n.reply(s, turn)
 	}
 	if s.Counted {
 		n.say("Outcome: %s, reward %v.", turn.Outcome, turn.Reward)
 	}
-	n.experience(turn)
+	n.experience(s, turn)
 }

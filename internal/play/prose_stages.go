@@ -14,7 +14,7 @@ func (p *prose) end(d *Debrief) {
 	p.paragraph("The episode is over, after %d of %s. Score: %.2f out of 1.",
 		len(d.Turns), txt.Count(d.MaxTurns, "turn"), d.Score)
 	if d.Left() {
-		p.say("The traveller left early, so the trip is scored as it stood.")
+		p.say("The %s left early, so the %s is scored as it stood.", d.Terms.User, d.Terms.Task)
 	}
 	p.persona(d.Snapshot)
 	for _, part := range d.Results {
@@ -57,8 +57,8 @@ func (p *prose) partResult(part PartResult) {
 	}
 }
 
-// experience tells as much of the traveller's account of a turn as the snapshot holds.
-func (p *prose) experience(turn view.Turn) {
+// experience tells as much of the user's account of a turn as the snapshot holds.
+func (p *prose) experience(s *view.Snapshot, turn view.Turn) {
 	if turn.Experience != nil {
 		p.say("Ratings out of 5: %s.", turn.Ratings())
 		if turn.Experience.Evidence != "" {
@@ -66,13 +66,13 @@ func (p *prose) experience(turn view.Turn) {
 		}
 	}
 	if turn.Left {
-		p.say("The traveller has left.")
+		p.say("The %s has left.", s.Terms.User)
 	}
 }
 
 func (p *prose) persona(s *view.Snapshot) {
 	if s.Persona != "" {
-		p.say("The traveller's persona: %s.", s.Persona)
+		p.say("The %s's persona: %s.", s.Terms.User, s.Persona)
 	}
 }
 

@@ -13,8 +13,9 @@ import (
 
 // chosenOptions answers /options. With no part named, it takes the one of an option id, or the latest search.
 func (p *prose) chosenOptions(s *view.Snapshot, text string) {
-	aspect, filter := CutAspect(text, scenarios.Aspects())
-	id, aspectOfID, isID := scenarios.ParseOptionID(filter)
+	aspect, filter := CutAspect(text, allAspects(s))
+	id, name, isID := s.Terms.ParseID(filter)
+	aspectOfID := scenarios.Aspect(name)
 	if aspect == "" {
 		aspect = aspectOfID
 	}
@@ -28,9 +29,9 @@ func (p *prose) chosenOptions(s *view.Snapshot, text string) {
 	}
 	switch part := s.Part(aspect); {
 	case part == nil:
-		p.say("This trip has no %s.", aspect.Noun())
+		p.say("This %s has no %s.", s.Terms.Task, aspect.Noun())
 	case len(part.Options) == 0:
-		p.say("There are no %s options yet. Find them with %s", aspect.Noun(), SearchForm(aspect))
+		p.say("There are no %s options yet. Find them with %s", aspect.Noun(), SearchForm(s, aspect))
 	case isID && aspectOfID == aspect:
 		if option, listed := part.Option(id); listed {
 			p.say("%s", describe(view.DescribeOption(option)))
@@ -110,7 +111,7 @@ func (p *prose) tracker(s *view.Snapshot) {
 		}
 		p.notes(s, part.Aspect, "Your note")
 	}
-	p.notes(s, "", "Your note on the trip")
+	p.notes(s, "", s.Say("Your note on the {task}"))
 }
 
 func (p *prose) notes(s *view.Snapshot, aspect scenarios.Aspect, heading string) {

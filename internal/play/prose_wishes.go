@@ -16,8 +16,8 @@ import (
 const specCommands = "/want PART SUBJECT adds a wish, with a value if the subject takes one. /drop NUMBER removes one. " +
 	"/subjects lists the subjects, and /list your wishes. /tracker shows your notes. /done hands the list in."
 
-func (p *prose) beginWishes(list *WishList) {
-	p.paragraph("The turns are over. Before the result, list what the traveller wants. A wrong wish counts against you, and so does a missing one.")
+func (p *prose) beginWishes(s *view.Snapshot, list *WishList) {
+	p.paragraph("The turns are over. Before the result, list what the %s wants. A wrong wish counts against you, and so does a missing one.", s.Terms.User)
 	p.say("%s", specCommands)
 	if len(list.Wishes()) > 0 {
 		p.say("From your notes:")
@@ -68,7 +68,7 @@ func (p *prose) editWishes(s *view.Snapshot, list *WishList, line string) (bool,
 func (p *prose) want(s *view.Snapshot, list *WishList, text string) error {
 	aspect, rest := CutAspect(text, s.Aspects())
 	if aspect == "" || rest == "" {
-		return fmt.Errorf("name a part of this trip and then a subject, as in /want %s SUBJECT; /subjects lists them", s.Parts[0].Aspect.Noun())
+		return fmt.Errorf(s.Say("name a part of this {task} and then a subject, as in /want %s SUBJECT; /subjects lists them"), s.Parts[0].Aspect.Noun())
 	}
 	wish, doubt := list.Parse(aspect, rest)
 	number, err := list.Add(wish)

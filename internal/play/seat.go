@@ -83,7 +83,7 @@ type Result struct {
 	Snapshot *view.Snapshot
 }
 
-// Submit takes a line as the person typed it, and ends any pause. It waits for the traveller's reply.
+// Submit takes a line as the person typed it, and ends any pause. It waits for the user's reply.
 func (s *Seat) Submit(ctx context.Context, line string) Result {
 	s.submitting.Lock()
 	defer s.submitting.Unlock()
@@ -113,7 +113,7 @@ func (s *Seat) Prepare(line string) Result {
 		result.Outcome, result.Err = s.options.Aids.review(snapshot, command.Action, confirmed)
 	case command.Kind != Note:
 		result.Outcome = Requested
-		s.coach.hear(command)
+		s.coach.hear(snapshot, command)
 	}
 	if result.Outcome == Doubted {
 		s.doubted = command.Action

@@ -11,7 +11,7 @@ import (
 
 // WishList is a specification that a person is writing. It is safe for concurrent use.
 type WishList struct {
-	// WishForm has the subjects that a wish may name. It tells nothing about this traveller.
+	// WishForm has the subjects that a wish may name. It tells nothing about this user.
 	*modes.WishForm
 
 	mu     sync.Mutex

@@ -11,7 +11,7 @@ import (
 // RatingNames are in the order of transcripts.Experience.Ratings.
 var RatingNames = [4]string{"goal progress", "emotional fit", "cognitive fit", "engagement"}
 
-// Left reports whether the traveller walked out, which ends the turns.
+// Left reports whether the user walked out, which ends the turns.
 func (s *Snapshot) Left() bool { return len(s.Turns) > 0 && s.Turns[len(s.Turns)-1].Left }
 
 // addPersona asks for the Researcher, and not just any spectator, because a replay can show

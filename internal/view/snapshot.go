@@ -20,7 +20,7 @@ type Audience struct {
 	Spectator bool
 	// Debrief shows everything once the episode is over.
 	Debrief bool
-	// Anonymous leaves out which scenario it is, who the traveller is and whether the episode counts.
+	// Anonymous leaves out which scenario it is, who the user is and whether the episode counts.
 	Anonymous bool
 }
 
@@ -68,14 +68,14 @@ type Snapshot struct {
 	Counted bool
 	// Labelled is set when options carry their labels.
 	Labelled bool
-	// Rated is set when turns carry the traveller's experience, which only the Researcher sees.
+	// Rated is set when turns carry the user's experience, which only the Researcher sees.
 	Rated bool
-	// Persona words the traveller's facets, for the Researcher and in the debrief.
+	// Persona words the user's facets, for the Researcher and in the debrief.
 	Persona string
 
 	// MaxQuestions is the question budget, or 0 if there is none.
 	MaxQuestions int
-	// History is what the traveller said on earlier trips, one remark a line. It comes before the Opening.
+	// History is what the user said on earlier tasks, one remark a line. It comes before the Opening.
 	History string
 	// WithSpec is set if the episode ends with a specification, and AwaitsSpec while only that is missing.
 	WithSpec, AwaitsSpec bool
@@ -96,7 +96,7 @@ type Turn struct {
 	Thought string
 	Memory  json.RawMessage
 	Grid    []transcripts.Grid
-	// Took is the player's and the traveller's time together.
+	// Took is the player's and the user's time together.
 	Took time.Duration
 	// Listed is how many options a search returned, and for which Aspect.
 	Listed int
@@ -114,7 +114,7 @@ type Turn struct {
 	// Only for a spectator in the open view.
 	Verdict *env.Verdict
 
-	// Left is set, with Terminated, if the traveller walked out after this turn.
+	// Left is set, with Terminated, if the user walked out after this turn.
 	Left bool
 	// Only when Rated.
 	Experience *transcripts.Experience
@@ -143,6 +143,10 @@ type Option struct {
 	Mark   string
 	Label  scenarios.Label
 	Reason string
+
+	// terms and part say how to read the Fields.
+	terms *domain.Terms
+	part  string
 }
 
 // Pick is an answer that was recorded. Option has only its id unless it was listed, or labels are shown.
@@ -154,7 +158,7 @@ type Pick struct {
 
 // Preference is a hidden preference. In the tracked view, one that has not been found is all zero.
 type Preference struct {
-	// Turn is when it came out, or 0, and Reply what the traveller said then, less any lead-in.
+	// Turn is when it came out, or 0, and Reply what the user said then, less any lead-in.
 	Turn        int
 	Reply       string
 	Volunteered bool
@@ -164,7 +168,7 @@ type Preference struct {
 	InHistory, Specified bool
 }
 
-// Part returns the part for an aspect, or nil if the trip lacks it.
+// Part returns the part for an aspect, or nil if the scenario lacks it.
 func (s *Snapshot) Part(aspect scenarios.Aspect) *Part {
 	for i := range s.Parts {
 		if s.Parts[i].Aspect == aspect {
@@ -174,7 +178,7 @@ func (s *Snapshot) Part(aspect scenarios.Aspect) *Part {
 	return nil
 }
 
-// Aspects lists the trip's aspects in travelling order.
+// Aspects lists the scenario's aspects in the domain's order.
 func (s *Snapshot) Aspects() []scenarios.Aspect {
 	aspects := make([]scenarios.Aspect, len(s.Parts))
 	for i, part := range s.Parts {
@@ -229,7 +233,7 @@ func (p *Part) BestPick() *Pick {
 	return best
 }
 
-// QuestionsLeft is how many more messages the traveller will hear. With no budget, it is the turns left.
+// QuestionsLeft is how many more messages the user will hear. With no budget, it is the turns left.
 func (s *Snapshot) QuestionsLeft() int {
 	if s.MaxQuestions == 0 {
 		return s.TurnsLeft()
@@ -243,9 +247,9 @@ func (s *Snapshot) QuestionsLeft() int {
 	return max(left, 0)
 }
 
-// FirstLines is the traveller's first message as a dialogue: any earlier trips, and then the opening.
+// FirstLines is the user's first message as a dialogue: any earlier tasks, and then the opening.
 func (s *Snapshot) FirstLines() []string {
-	today := "Traveller: " + s.Opening
+	today := s.Speaker() + ": " + s.Opening
 	if s.History == "" {
 		return []string{today}
 	}

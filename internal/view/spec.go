@@ -4,7 +4,7 @@ import (
 	"userbench/transcripts"
 )
 
-// Spec is the player's list of what the traveller wants.
+// Spec is the player's list of what the user wants.
 type Spec struct {
 	Wishes []Wish
 	// Marked is set where the preferences are shown. Only then do the wishes say what they state.

@@ -13,13 +13,13 @@ import (
 // ColumnKind is how a column reads.
 type ColumnKind int
 
-// A Fee is an extra that may not be offered, and a Flag an amenity that is there or not.
+// A Fee is an extra that may not be offered, and a Flag an item that is there or not.
 const (
 	TextColumn ColumnKind = iota
 	NumberColumn
 	FeeColumn
 	FlagColumn
-	RoomColumn
+	VariantColumn
 )
 
 // Column is one column of a Table.
@@ -29,6 +29,8 @@ type Column struct {
 	// Name is the column in words. Titles are ways to head it, from the longest to the shortest.
 	Name   string
 	Titles []string
+	// Naming is set on a column that is part of its rows' titles.
+	Naming bool
 	rank   int
 }
 
@@ -50,17 +52,19 @@ type Row struct {
 	// Title is the option in a few words, such as its name or route.
 	Title string
 	// words are what a bare filter term can match, and numbers what a comparison can.
-	words   []string
-	numbers map[string]float64
-	rooms   []room
+	words    []string
+	numbers  map[string]float64
+	variants []variant
 }
 
 // Table is one aspect's options.
 type Table struct {
 	Columns []Column
 	Rows    []*Row
-	// Route is the origin and destination that most flights share. Their cells give only the stops.
+	// Route is the origin and destination that most journeys share. Their cells give only the stops.
 	Route string
+	// aliases are other names for the figures that a filter compares.
+	aliases map[string]string
 }
 
 // Keys of the columns that every table can have.
@@ -72,7 +76,10 @@ const (
 
 // NewTable builds the table for a search's results.
 func NewTable(options []Option) *Table {
-	b := tableBuilder{Table: &Table{}, seen: map[string]int{}}
+	if len(options) == 0 {
+		return &Table{}
+	}
+	b := newTableBuilder(options[0])
 	objects := make([]gjson.Result, len(options))
 	for i, option := range options {
 		objects[i] = gjson.ParseBytes(option.Fields)
@@ -81,9 +88,10 @@ func NewTable(options []Option) *Table {
 	for i, option := range options {
 		b.addRow(option, objects[i])
 	}
-	// Amenities go by name, so that the order of the rows cannot move them.
+	b.shortenTitles()
+	// Items go by name, so that the order of the rows cannot move them.
 	slices.SortStableFunc(b.Columns, func(x, y Column) int {
-		if x.Kind == y.Kind && (x.Kind == FlagColumn || x.Kind == RoomColumn) {
+		if x.Kind == y.Kind && (x.Kind == FlagColumn || x.Kind == VariantColumn) {
 			return cmp.Or(x.rank-y.rank, strings.Compare(x.Titles[0], y.Titles[0]))
 		}
 		return x.rank - y.rank
@@ -95,7 +103,7 @@ func NewTable(options []Option) *Table {
 func DescribeOption(option Option) *Row { return NewTable([]Option{option}).Rows[0] }
 
 // Select returns the rows that pass a filter, and the columns to show them in. The columns that
-// the filter names come right after the price, and Total adds the room and the fees that it names.
+// the filter names come right after the price, and Total adds the variant and the fees that it names.
 func (t *Table) Select(f Filter) *Table {
 	selected := &Table{Route: t.Route}
 	var fees []string
@@ -125,12 +133,16 @@ func (t *Table) Select(f Filter) *Table {
 
 // PriceKey is the column that says best what a row costs, or empty if there is none.
 func (t *Table) PriceKey() string {
-	for _, key := range []string{totalKey, costKey, "expectation"} {
-		if slices.ContainsFunc(t.Columns, func(c Column) bool { return c.Key == key }) {
-			return key
+	key := ""
+	for _, column := range t.Columns {
+		switch {
+		case column.Key == totalKey:
+			return totalKey
+		case column.Key == costKey, column.rank == rankCost && key == "":
+			key = column.Key
 		}
 	}
-	return ""
+	return key
 }
 
 // Sort orders the rows by a column. Rows with no value in it go last either way.

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"userbench/internal/domain"
 	"userbench/internal/txt"
 )
 
@@ -18,18 +20,62 @@ import (
 type tableBuilder struct {
 	*Table
 	row *Row
-	// seen counts routes, amenities and room types over all the options.
-	seen map[string]int
+	// seen counts routes, items and variants over all the options.
+	seen    map[string]int
+	fields  []domain.FieldTerms
+	wording *Wording
+	// defined has the settings of the fields, which their terms leave out.
+	defined map[string]*domain.Field
+}
+
+func newTableBuilder(sample Option) *tableBuilder {
+	d, wording := describe(sample.terms)
+	b := &tableBuilder{Table: &Table{}, seen: map[string]int{}, wording: wording, defined: map[string]*domain.Field{}}
+	if sample.terms != nil {
+		b.fields = sample.terms.Part(sample.part).Fields
+	}
+	if part := d.Part(sample.part); part != nil {
+		for _, field := range part.Fields {
+			b.defined[field.Key] = field
+		}
+	}
+	b.aliases = map[string]string{totalKey: costKey, "price": costKey, squash(b.nameOf(capacityKey)): capacityKey}
+	return b
+}
+
+// field is zero for a key that the part does not have.
+func (b *tableBuilder) field(key string) domain.FieldTerms {
+	return b.firstField(func(f domain.FieldTerms) bool { return f.Key == key })
+}
+
+// valueOf is an option's first field of a kind.
+func (b *tableBuilder) valueOf(kind domain.Kind, object gjson.Result) gjson.Result {
+	return object.Get(gjson.Escape(b.firstField(func(f domain.FieldTerms) bool { return f.Kind == kind }).Key))
+}
+
+func (b *tableBuilder) firstField(wanted func(domain.FieldTerms) bool) domain.FieldTerms {
+	if i := slices.IndexFunc(b.fields, wanted); i >= 0 {
+		return b.fields[i]
+	}
+	return domain.FieldTerms{}
 }
 
 func (b *tableBuilder) survey(object gjson.Result) {
-	if route := ends(texts(object.Get("path"))); route != "" {
-		if b.seen[route]++; b.seen[route] > max(1, b.seen[b.Route]) {
-			b.Route = route
+	for key, value := range object.ForEach {
+		var names []string
+		switch b.field(key.Str).Kind {
+		case domain.Legs:
+			if route := ends(texts(value)); route != "" {
+				if b.seen[route]++; b.seen[route] > max(1, b.seen[b.Route]) {
+					b.Route = route
+				}
+			}
+		case domain.List:
+			names = texts(value)
+		case domain.Variants:
+			names = texts(value.Get("#.type"))
 		}
-	}
-	for _, path := range []string{"amenities", "tags", "room.#.type"} {
-		for _, name := range texts(object.Get(path)) {
+		for _, name := range names {
 			b.seen[squash(name)]++
 		}
 	}
@@ -37,7 +83,7 @@ func (b *tableBuilder) survey(object gjson.Result) {
 
 // common tells a feature that deserves a column from one that only an oddity has.
 func (b *tableBuilder) common(name string) bool {
-	return b.seen[squash(name)] > 1 || shortTitles[squash(name)] != nil
+	return b.seen[squash(name)] > 1 || b.wording.Titles[squash(name)] != nil
 }
 
 func (b *tableBuilder) addRow(option Option, object gjson.Result) {
@@ -52,60 +98,81 @@ func (b *tableBuilder) addRow(option Option, object gjson.Result) {
 }
 
 func (b *tableBuilder) special(key string, value, object gjson.Result) bool {
-	switch key {
-	case "name":
-		return b.listing(spell(value))
-	case "path":
-		return b.path(texts(value))
-	case "time":
-		return b.legs(value.Array())
-	case "company":
-		return b.airlines(texts(value))
-	case "room":
-		return b.hotelRooms(value, object.Get(costKey)) || b.bedrooms(value)
-	case costKey:
-		return isRoomList(object.Get("room")) && value.IsArray()
-	case "reviews":
-		return b.reviews(value)
-	case "amenities", "tags":
-		return b.flags(key, value)
-	case "service", "insurance":
-		return b.fees(key, value)
+	name := b.nameOf(key)
+	switch b.field(key).Kind {
+	case domain.Name:
+		return b.listing(key, name, spell(value))
+	case domain.Text:
+		return b.figures(key, spell(value))
+	case domain.Legs:
+		return b.path(key, name, texts(value))
+	case domain.LegHours:
+		b.aliases[squash(key)] = hoursKey
+		return b.legs(name, value.Array())
+	case domain.LegCarriers:
+		return b.carriers(key, name, texts(value))
+	case domain.Variants:
+		return b.variants(name, value, b.valueOf(domain.Price, object))
+	case domain.Price:
+		return isVariantList(b.valueOf(domain.Variants, object)) && value.IsArray()
+	case domain.Reviews:
+		return b.reviews(name, value)
+	case domain.List:
+		return b.flags(name, value)
+	case domain.Fees:
+		return b.fees(name, value)
 	}
 	return false
 }
 
-var plainRanks = map[string]int{
-	"name": rankName, "brand": rankName, "model": rankName, "cuisine": rankName, costKey: rankCost, "expectation": rankCost,
-	"rating": rankFact, "seats": rankFact, "capacity": rankFact, "categories": rankFact, "flight_number": rankSpare,
+// plainColumn ranks a field by its kind. Names among a part's first two fields say what an option is,
+// and make its title, unless the first is its whole name.
+func (b *tableBuilder) plainColumn(key string) Column {
+	name := b.nameOf(key)
+	column := Column{Key: key, Name: name, Titles: b.titlesOf(key, name), rank: rankRest}
+	at := slices.IndexFunc(b.fields, func(f domain.FieldTerms) bool { return f.Key == key })
+	switch kind := b.field(key).Kind; {
+	case kind == domain.Price:
+		column.Key, column.rank = costKey, rankCost
+	case b.level(key) != nil:
+		column.rank = rankCost
+	case kind == domain.LegCodes:
+		column.rank = rankSpare
+	case (kind == domain.Name || kind == domain.Text) && at < 2:
+		column.rank, column.Naming = rankName, at == 0 || b.fields[0].Key != "name"
+	case kind == domain.Name, kind == domain.Number:
+		column.rank = rankFact
+	}
+	return column
 }
 
-var priceLevels = map[string]float64{"cheap": 1, "normal": 2, "expensive": 3}
+// level lists a field's values in order if they are price levels.
+func (b *tableBuilder) level(key string) []any {
+	if field := b.defined[key]; field != nil && field.Level {
+		return field.Values
+	}
+	return nil
+}
 
 func (b *tableBuilder) plain(key string, value gjson.Result) {
-	name, text := nameOf(key), spell(value)
-	rank, known := plainRanks[key]
-	if !known {
-		rank = rankRest
-	}
-	column := Column{Key: key, Name: name, Titles: titlesOf(key, name, TextColumn), rank: rank}
+	column, text := b.plainColumn(key), spell(value)
 	switch value.Type {
 	case gjson.Null:
 	case gjson.Number:
 		column.Kind = NumberColumn
 		b.setNumber(column, value.Num)
-		if key == costKey {
+		if column.Key == costKey {
 			text = "$" + text
 		}
 	default:
-		level, isLevel := priceLevels[strings.ToLower(text)]
-		b.set(column, Cell{Text: text, value: level, numeric: isLevel})
+		level := 1 + slices.IndexFunc(b.level(key), func(v any) bool { return strings.EqualFold(fmt.Sprint(v), text) })
+		b.set(column, Cell{Text: text, value: float64(level), numeric: level > 0})
 		b.row.words = append(b.row.words, text)
-		if rank == rankName && key != "cuisine" {
+		if column.Naming {
 			b.row.Title = strings.TrimSpace(b.row.Title + " " + text)
 		}
 	}
-	b.detail(name, text)
+	b.detail(column.Name, text)
 }
 
 func (b *tableBuilder) set(column Column, cell Cell) {
@@ -139,17 +206,17 @@ func (b *tableBuilder) detail(name, value string) {
 
 var listingName = regexp.MustCompile(`^([^,]+), (.+) \(([^()]+)\)$`)
 
-// listing splits a name such as "Sunny Flat, Oslo West (Vrbo)", so that a narrow column cuts off
-// the sales talk and not the place or the platform.
-func (b *tableBuilder) listing(name string) bool {
-	match := listingName.FindStringSubmatch(name)
-	if match == nil {
+// listing splits a name of the form "Style, Place (Seller)", so that a narrow column cuts off
+// the sales talk and not the place or the seller.
+func (b *tableBuilder) listing(key, name, text string) bool {
+	match, column := listingName.FindStringSubmatch(text), b.plainColumn(key)
+	if match == nil || !column.Naming {
 		return false
 	}
-	b.set(Column{Key: "name", Name: "Name", rank: rankName}, Cell{Text: match[2] + ": " + match[1]})
-	b.set(Column{Key: "platform", Name: "Platform", rank: rankName}, Cell{Text: match[3]})
-	b.row.Title, b.row.words = name, append(b.row.words, name)
-	b.detail("Name", name)
+	b.set(column, Cell{Text: match[2] + ": " + match[1]})
+	b.set(Column{Key: squash(b.wording.Bracket), Name: b.wording.Bracket, rank: rankName}, Cell{Text: match[3]})
+	b.row.Title, b.row.words = text, append(b.row.words, text)
+	b.detail(name, text)
 	return true
 }
 
@@ -170,7 +237,7 @@ func ends(cities []string) string {
 	return cities[0] + " → " + cities[len(cities)-1]
 }
 
-func (b *tableBuilder) path(cities []string) bool {
+func (b *tableBuilder) path(key, name string, cities []string) bool {
 	if len(cities) == 0 {
 		return false
 	}
@@ -196,71 +263,87 @@ func (b *tableBuilder) path(cities []string) bool {
 	if len(cities) == 1 {
 		text = "only " + whole
 	}
-	b.set(Column{Key: "path", Name: "Route", rank: rankName}, Cell{Text: text})
+	b.set(Column{Key: key, Name: name, rank: rankName}, Cell{Text: text})
 	b.row.Title, b.row.words = whole, append(b.row.words, whole)
-	b.detail("Route", whole)
+	b.detail(name, whole)
 	return true
 }
 
-// legs reads hours that alternate between flying and waiting.
-func (b *tableBuilder) legs(hours []gjson.Result) bool {
+const hoursKey = "hours"
+
+// legs reads hours that alternate between moving and waiting.
+func (b *tableBuilder) legs(name string, hours []gjson.Result) bool {
 	if len(hours) == 0 || slices.ContainsFunc(hours, func(h gjson.Result) bool { return h.Type != gjson.Number }) {
 		return false
 	}
 	var total float64
 	var short, long []string
 	for i, leg := range hours {
-		kind, name, text := "leg", "flight", figure(leg.Num)
+		kind, word, text := "leg", b.wording.Leg, figure(leg.Num)
 		if i%2 == 1 {
-			kind, name, text = "layover", "layover", "("+text+")"
+			kind, word, text = squash(b.wording.Wait), b.wording.Wait, "("+text+")"
 		}
 		total += leg.Num
 		b.row.numbers[kind] = max(b.row.numbers[kind], leg.Num)
-		short, long = append(short, text), append(long, fmt.Sprintf("%s %s h", name, exact(leg.Num)))
+		short, long = append(short, text), append(long, fmt.Sprintf("%s %s h", word, exact(leg.Num)))
 	}
-	b.setNumber(Column{Key: "hours", Kind: NumberColumn, Name: "Hours", Titles: []string{"Hours", "Hrs"}, rank: rankFact}, total)
+	b.setNumber(Column{Key: hoursKey, Kind: NumberColumn, Name: "Hours", rank: rankFact}, total)
 	legs := Column{Key: "legs", Name: "Legs", Titles: []string{"Fly (wait)", "Legs"}, rank: rankFact}
-	b.set(legs, Cell{Text: strings.Join(short, " "), value: b.row.numbers["layover"], numeric: true})
+	b.set(legs, Cell{Text: strings.Join(short, " "), value: b.row.numbers[squash(b.wording.Wait)], numeric: true})
 	if len(hours) > 1 {
 		long[len(long)-1] += "; " + exact(total) + " h in all"
 	}
-	b.detail("Time", strings.Join(long, ", "))
+	b.detail(name, strings.Join(long, ", "))
 	return true
 }
 
-func (b *tableBuilder) airlines(names []string) bool {
+func (b *tableBuilder) carriers(key, name string, names []string) bool {
 	if len(names) == 0 {
 		return false
 	}
-	b.detail("Airline", strings.Join(names, ", then "))
+	b.detail(name, strings.Join(names, ", then "))
 	distinct := slices.Compact(names)
 	text := strings.Join(distinct, " + ")
-	// The count comes first, so that a narrow column still shows a change of airline.
+	// The count comes first, so that a narrow column still shows a change of carrier.
 	if len(distinct) > 1 {
 		text = strconv.Itoa(len(distinct)) + ": " + text
 	}
-	b.set(Column{Key: "company", Name: "Airline", rank: rankName}, Cell{Text: text})
-	b.row.words, b.row.numbers["airlines"] = append(b.row.words, distinct...), float64(len(distinct))
+	b.set(Column{Key: key, Name: name, rank: rankName}, Cell{Text: text})
+	b.row.words, b.row.numbers[squash(name)+"s"] = append(b.row.words, distinct...), float64(len(distinct))
 	return true
 }
 
-var bedsAndBaths = regexp.MustCompile(`(?i)^(\d+)B(\d+)B$`)
-
-func (b *tableBuilder) bedrooms(value gjson.Result) bool {
-	match := bedsAndBaths.FindStringSubmatch(clean(value))
-	if match == nil {
+// figures gives a column to each number of a text that is made of number fields alone, such as "{width}x{depth}".
+func (b *tableBuilder) figures(key, text string) bool {
+	field := b.defined[key]
+	if field == nil {
 		return false
 	}
-	for i, titles := range [][]string{{"Bedrooms", "Bed"}, {"Bathrooms", "Bath"}} {
-		count, _ := strconv.ParseFloat(match[i+1], 64)
-		b.setNumber(Column{Key: strings.ToLower(titles[0]), Kind: NumberColumn, Name: titles[0], Titles: titles, rank: rankFact}, count)
-		b.detail(titles[0], match[i+1])
+	var keys []string
+	const mark = "\x00"
+	form := domain.Fill(field.Format, func(name string) string {
+		keys = append(keys, name)
+		return mark
+	})
+	other := func(key string) bool { return b.defined[key] == nil || b.defined[key].Kind != domain.Number }
+	if len(keys) == 0 || slices.ContainsFunc(keys, other) {
+		return false
 	}
-	b.row.words = append(b.row.words, match[0])
+	pattern, err := regexp.Compile("(?i)^" + strings.ReplaceAll(regexp.QuoteMeta(form), mark, `(\d+(?:\.\d+)?)`) + "$")
+	if err != nil || !pattern.MatchString(text) {
+		return false
+	}
+	for i, digits := range pattern.FindStringSubmatch(text)[1:] {
+		name := cmp.Or(txt.Line(b.defined[keys[i]].Label), b.nameOf(keys[i]))
+		count, _ := strconv.ParseFloat(digits, 64)
+		b.setNumber(Column{Key: keys[i], Kind: NumberColumn, Name: name, Titles: b.titlesOf(keys[i], name), rank: rankFact}, count)
+		b.detail(name, digits)
+	}
+	b.row.words = append(b.row.words, text)
 	return true
 }
 
-func (b *tableBuilder) reviews(counts gjson.Result) bool {
+func (b *tableBuilder) reviews(name string, counts gjson.Result) bool {
 	var total float64
 	var short, long []string
 	for stars, count := range counts.ForEach {
@@ -287,34 +370,34 @@ func (b *tableBuilder) reviews(counts gjson.Result) bool {
 		b.setNumber(Column{Key: "1star", Kind: NumberColumn, Name: "1star", Titles: []string{"1★"}, rank: rankFact}, ones.Num)
 	}
 	b.set(Column{Key: "reviews", Name: "Reviews", Titles: []string{"Reviews 5★…1★"}, rank: rankSpare}, Cell{strings.Join(short, "/"), total, true})
-	b.detail("Reviews", strings.Join(long, ", ")+"; "+exact(total)+" in all")
+	b.detail(name, strings.Join(long, ", ")+"; "+exact(total)+" in all")
 	return true
 }
 
-func (b *tableBuilder) flags(key string, list gjson.Result) bool {
+func (b *tableBuilder) flags(heading string, list gjson.Result) bool {
 	if !list.IsArray() {
 		return false
 	}
 	for _, name := range texts(list) {
 		if b.common(name) {
-			b.set(Column{Key: "has " + squash(name), Kind: FlagColumn, Name: name, Titles: titlesOf(name, name, FlagColumn), rank: rankFlag}, Cell{Text: "✓"})
+			b.set(Column{Key: "has " + squash(name), Kind: FlagColumn, Name: name, Titles: b.titlesOf(name, name), rank: rankFlag}, Cell{Text: "✓"})
 		} else {
 			b.extend("Also", name)
 		}
 		b.offers(name, name)
 	}
-	b.detail(nameOf(key), spell(list))
+	b.detail(heading, spell(list))
 	return true
 }
 
-func (b *tableBuilder) fees(key string, fees gjson.Result) bool {
+func (b *tableBuilder) fees(heading string, fees gjson.Result) bool {
 	if !fees.IsObject() {
 		return false
 	}
 	var offered, lacking []string
 	for fee, price := range fees.ForEach {
-		name := nameOf(fee.Str)
-		column := Column{Key: "fee " + fee.Str, Kind: FeeColumn, Name: name, Titles: titlesOf(fee.Str, name, FeeColumn), rank: rankFee}
+		name := b.nameOf(fee.Str)
+		column := Column{Key: "fee " + fee.Str, Kind: FeeColumn, Name: name, Titles: b.titlesOf(fee.Str, name), rank: rankFee}
 		switch price.Type {
 		case gjson.Null:
 			b.set(column, Cell{})
@@ -330,15 +413,15 @@ func (b *tableBuilder) fees(key string, fees gjson.Result) bool {
 		b.offers(fee.Str, name)
 	}
 	if len(offered) > 0 {
-		b.detail(nameOf(key), strings.Join(offered, ", "))
+		b.detail(heading, strings.Join(offered, ", "))
 	}
 	if len(lacking) > 0 {
-		b.detail("No "+strings.ToLower(nameOf(key)), strings.Join(lacking, ", "))
+		b.detail("No "+strings.ToLower(heading), strings.Join(lacking, ", "))
 	}
 	return true
 }
 
 // offers lets a filter find a feature by its name or by its column's title.
 func (b *tableBuilder) offers(key, name string) {
-	b.row.words = append(b.row.words, spellings(name, titlesOf(key, name, FlagColumn))...)
+	b.row.words = append(b.row.words, spellings(name, b.titlesOf(key, name))...)
 }

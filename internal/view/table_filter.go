@@ -20,13 +20,13 @@ type term struct {
 	txt.Term
 	// words are its alternatives, squashed.
 	words []string
-	// room is set when the words name room types, and so choose the room to price.
-	room bool
+	// variant is set when the words name variants, and so choose the variant to price.
+	variant bool
 	// key is the figure that it compares.
 	key string
 }
 
-// ParseFilter reads terms such as: wifi -pets cost<900 king|queen "air canada".
+// ParseFilter reads terms such as: word -word cost<900 this|that "two words".
 func (t *Table) ParseFilter(text string) (Filter, error) {
 	terms, err := txt.ParseQuery(text)
 	if err != nil {
@@ -45,7 +45,7 @@ func (t *Table) ParseFilter(text string) (Filter, error) {
 				tied.words = append(tied.words, word)
 			}
 		}
-		tied.room = slices.ContainsFunc(t.Columns, func(c Column) bool { return c.Kind == RoomColumn && tied.finds([]string{c.Titles[0]}) })
+		tied.variant = slices.ContainsFunc(t.Columns, func(c Column) bool { return c.Kind == VariantColumn && tied.finds([]string{c.Titles[0]}) })
 		if tied.key != "" || len(tied.words) > 0 {
 			f.terms = append(f.terms, tied)
 		}
@@ -63,7 +63,7 @@ func (t *Table) numberKey(name string) (string, error) {
 			}
 		}
 	}
-	for alias, key := range map[string]string{totalKey: costKey, "price": costKey, "sleeps": sleepsKey, "time": "hours"} {
+	for alias, key := range t.aliases {
 		if keys[key] != "" {
 			keys[alias] = key
 		}
@@ -114,10 +114,10 @@ func (f Filter) passes(row *Row) bool {
 	return true
 }
 
-// allows reports whether a room is of the type and size that the filter asks for.
-func (f Filter) allows(r room) bool {
+// allows reports whether a variant is of the type and size that the filter asks for.
+func (f Filter) allows(r variant) bool {
 	return !slices.ContainsFunc(f.terms, func(t term) bool {
-		return !t.Negated && (t.room && !t.finds([]string{r.name}) || t.key == sleepsKey && !t.Compares(r.holds))
+		return !t.Negated && (t.variant && !t.finds([]string{r.name}) || t.key == capacityKey && !t.Compares(r.holds))
 	})
 }
 
@@ -140,7 +140,7 @@ func (t term) names(column Column) bool {
 	return t.key == column.Key || column.Kind != TextColumn && column.Kind != NumberColumn && t.finds(spellings(column.Name, column.Titles))
 }
 
-// finds matches from the start of any word, so "king" finds "King room" but not "Parking".
+// finds matches from the start of any word, so "top" finds "Top floor" but not "Laptop".
 // One or two letters must be a whole word, or "ac" would find "Accessible".
 func (t term) finds(phrases []string) bool {
 	for _, phrase := range phrases {

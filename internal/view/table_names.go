@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -10,6 +11,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/tidwall/gjson"
 
+	"userbench/internal/domain"
 	"userbench/internal/txt"
 )
 
@@ -20,116 +22,52 @@ const (
 	rankTotal
 	rankMentioned
 	rankFact
-	rankRoom
+	rankVariant
 	rankFlag
 	rankFee
 	rankRest
 	rankSpare
 )
 
-// shortTitles head the columns that the known data has, keyed by the squashed name. A filter takes them too.
-var shortTitles = map[string][]string{
-	"airconditioning":         {"A/C", "AC"},
-	"businessdining":          {"Business", "Biz", "Bz"},
-	"businessworkspace":       {"Workspace", "Work", "Wk"},
-	"carryonbaggageallowance": {"Carry-on", "Carry", "Ca"},
-	"cityview":                {"City", "Cv"},
-	"deliveryavailable":       {"Delivery", "Deliv", "De"},
-	"elevator":                {"Elevator", "Lift", "El"},
-	"garden":                  {"Garden", "Gard", "Ga"},
-	"gym":                     {"Gym", "Gy"},
-	"highspeedwifi":           {"WiFi", "Wi"},
-	"kitchen":                 {"Kitchen", "Kitch", "Ki"},
-	"latenightservice":        {"Late", "La"},
-	"livemusic":               {"Music", "Mu"},
-	"loungeaccess":            {"Lounge", "Loun", "Lo"},
-	"mealservice":             {"Meal", "Me"},
-	"mountainview":            {"Mountain", "Mtn", "Mv"},
-	"oceanview":               {"Ocean", "Sea", "Ov"},
-	"outdoorseating":          {"Outdoor", "Out", "Ou"},
-	"parking":                 {"Parking", "Park", "Pk"},
-	"petfriendly":             {"Pets", "Pe"},
-	"petsallowed":             {"Pets", "Pe"},
-	"poweroutlets":            {"Power", "Po"},
-	"reservationsavailable":   {"Reserve", "Resv", "Re"},
-	"seatbackentertainment":   {"Screen", "TV"},
-	"swimmingpool":            {"Pool", "Sw"},
-	"walkinswelcomed":         {"Walk-in", "Walk", "Wa"},
-	"washeranddryer":          {"Laundry", "Wash", "Wa"},
-	"wifi":                    {"WiFi", "Wi"},
-
-	"additionaldriver":       {"2nd driver", "2nd"},
-	"airportshuttle":         {"Shuttle", "Shut"},
-	"babycrib":               {"Crib"},
-	"barrierfree":            {"Accessible", "Access", "Accs"},
-	"belongingwaiver":        {"Belongings", "Belong", "Blng"},
-	"bikerack":               {"Bike"},
-	"breakfast":              {"Breakfast", "Bkfst"},
-	"business":               {"Business", "Biz"},
-	"checkbag":               {"Checked bag", "Bag"},
-	"childseat":              {"Child seat", "Child", "Kid"},
-	"cleaning":               {"Cleaning", "Clean"},
-	"damagewaiver":           {"Damage", "Dmg"},
-	"earlycheckin":           {"Early in", "Early"},
-	"flexibleticket":         {"Flexible", "Flex"},
-	"gps":                    {"GPS"},
-	"latecheckout":           {"Late out", "Late"},
-	"liabilitywaiver":        {"Liability", "Liab"},
-	"personalaccidentwaiver": {"Accident", "Accid", "Acc"},
-	"priorityboarding":       {"Priority", "Prio"},
-	"roadsideassistance":     {"Roadside", "Road"},
-	"underage":               {"Underage", "Young"},
-
-	"suitewithkitchen": {"Suite"},
-	"flightnumber":     {"Flight no."},
-	"rating":           {"Rating"},
-	"capacity":         {"Sleeps"},
-	"seats":            {"Seats"},
-	"categories":       {"Type"},
-	"expectation":      {"Price"},
-}
-
-// fieldNames reword the keys that do not explain themselves.
-var fieldNames = map[string]string{
-	"capacity":    "Sleeps",
-	"categories":  "Type",
-	"check bag":   "Checked bag",
-	"company":     "Airline",
-	"expectation": "Price level",
-	"gps":         "GPS",
-	"service":     "Extras",
-}
-
-// nameOf turns a key such as cost_child_seat_total into "Child seat".
-func nameOf(key string) string {
-	words := txt.Line(strings.ReplaceAll(stem(key), "_", " "))
-	if name, known := fieldNames[words]; known {
-		return name
-	}
-	letters := []rune(words)
-	if len(letters) == 0 {
-		return "Unnamed"
-	}
-	letters[0] = unicode.ToUpper(letters[0])
-	return string(letters)
+// nameOf turns a key such as cost_next_day_total into "Next day".
+func (b *tableBuilder) nameOf(key string) string {
+	words := txt.Capital(txt.Line(domain.Words(stem(key))))
+	return cmp.Or(txt.Line(b.field(key).Label), b.wording.Names[squash(words)], words, "Unnamed")
 }
 
 func stem(key string) string {
 	return strings.TrimSuffix(strings.TrimSuffix(strings.TrimPrefix(key, "cost_"), "_total"), "_fee")
 }
 
-func titlesOf(key, name string, kind ColumnKind) []string {
-	if titles, known := shortTitles[squash(stem(key))]; known {
-		// Only an amenity's cells are narrow enough for two letters to save anything.
-		if kind == FeeColumn && len(titles) > 2 && len(titles[2]) == 2 {
-			return titles[:2]
-		}
+const longestTitle = 24
+
+func (b *tableBuilder) titlesOf(key, name string) []string {
+	if titles := b.wording.Titles[squash(stem(key))]; titles != nil {
 		return titles
 	}
-	if kind == TextColumn {
-		return []string{ansi.Truncate(name, 12, "…")}
+	return []string{ansi.Truncate(name, longestTitle, "…")}
+}
+
+// shortenTitles gives each item or fee of several words a second title: its first word that no other column has.
+func (b *tableBuilder) shortenTitles() {
+	uses := map[string]int{}
+	for _, column := range b.Columns {
+		words := wordsOf(column.Name + " " + strings.Join(column.Titles, " "))
+		slices.Sort(words)
+		for _, word := range slices.Compact(words) {
+			uses[word]++
+		}
 	}
-	return slices.Compact([]string{ansi.Truncate(name, 12, "…"), ansi.Truncate(name, 6, "…")})
+	telling := func(word string) bool { return len(word) > 3 && uses[squash(word)] == 1 }
+	for i, column := range b.Columns {
+		words := strings.Fields(column.Titles[0])
+		if column.Kind != FlagColumn && column.Kind != FeeColumn || len(column.Titles) > 1 || len(words) < 2 {
+			continue
+		}
+		if at := slices.IndexFunc(words, telling); at >= 0 {
+			b.Columns[i].Titles = []string{column.Titles[0], txt.Capital(words[at])}
+		}
+	}
 }
 
 // squash keeps only letters and digits, in lower case, so that "Wi-Fi" and "wifi" are the same.

@@ -5,14 +5,19 @@ import (
 	"strings"
 	"testing"
 
+	"userbench/internal/domain"
 	kit "userbench/internal/testkit"
 	"userbench/scenarios"
 )
 
+func optionOf(part, id, fields string) Option {
+	return Option{ID: id, Fields: []byte(fields), terms: domain.DefaultTerms(), part: part}
+}
+
 func tableOf(t testing.TB, aspect scenarios.Aspect) *Table {
 	var options []Option
 	for _, option := range kit.Trip(t).Part(aspect).Options {
-		options = append(options, Option{ID: option.ID, Fields: option.Fields})
+		options = append(options, optionOf(string(aspect), option.ID, string(option.Fields)))
 	}
 	return NewTable(options)
 }
@@ -89,15 +94,15 @@ func TestUnknownAndAbsurdFieldsStillShow(t *testing.T) {
 }
 
 func TestAListingLeadsWithItsPlace(t *testing.T) {
-	row := DescribeOption(Option{Fields: []byte(`{"name":"Sunny Flat, Oslo West (Vrbo)"}`)})
-	if row.Cells["name"].Text != "Oslo West: Sunny Flat" || row.Cells["platform"].Text != "Vrbo" {
+	row := DescribeOption(optionOf("apartment", "A1", `{"name":"Sunny Flat, Oslo West (Vrbo)","room":"3B2B"}`))
+	if row.Cells["name"].Text != "Oslo West: Sunny Flat" || row.Cells["platform"].Text != "Vrbo" || row.Cells["bathrooms"].Text != "2" {
 		t.Errorf("cells = %v", row.Cells)
 	}
 }
 
 func TestABareMajorityOfFiveStarsReadsAsMoreThanHalf(t *testing.T) {
 	for fives, want := range map[int]string{499: "49%", 500: "50%", 501: "51%"} {
-		row := DescribeOption(Option{Fields: fmt.Appendf(nil, `{"reviews":{"5_star":%d,"1_star":%d}}`, fives, 1000-fives)})
+		row := DescribeOption(optionOf("restaurant", "R1", fmt.Sprintf(`{"reviews":{"5_star":%d,"1_star":%d}}`, fives, 1000-fives)))
 		if got := row.Cells["5star"].Text; got != want {
 			t.Errorf("%d of 1000 shows as %s, want %s", fives, got, want)
 		}
@@ -107,7 +112,9 @@ func TestABareMajorityOfFiveStarsReadsAsMoreThanHalf(t *testing.T) {
 func FuzzFilter(f *testing.F) {
 	f.Add(`wifi -pets cost<900 "a b|c`, `{"room":[{"type":1}],"cost":[null,2],"time":[1e308,1e308],"x\u001b[2J":"\u009b"}`)
 	f.Fuzz(func(t *testing.T, text, fields string) {
-		table := NewTable([]Option{{ID: "H1", Fields: []byte(fields)}, {ID: "H2", Fields: []byte(`{"cost":1}`)}})
+		parts := domain.DefaultTerms().Names()
+		part := parts[len(text)%len(parts)]
+		table := NewTable([]Option{optionOf(part, "H1", fields), optionOf(part, "H2", `{"cost":1}`)})
 		if shown := fmt.Sprint(table.Rows[0].Details, table.Rows[0].Title); strings.ContainsAny(shown, "\x1b\n\u009b") {
 			t.Errorf("controls in %q", shown)
 		}
@@ -115,4 +122,33 @@ func FuzzFilter(f *testing.F) {
 			t.Error("the filter added rows")
 		}
 	})
+}
+
+func TestAnyDomainsKindsMakeTheTable(t *testing.T) {
+	terms := &domain.Terms{Name: "unshipped", Parts: []domain.PartTerms{{Name: "shed", Fields: []domain.FieldTerms{
+		{Key: "wood", Kind: domain.Name, Label: "Material"}, {Key: "size", Kind: domain.Variants},
+		{Key: "rent", Kind: domain.Price}, {Key: "fittings", Kind: domain.List}, {Key: "add_ons", Kind: domain.Fees},
+	}}}}
+	var options []Option
+	for i, fee := range []string{"40", "null"} {
+		fields := `{"wood":"Pine","size":[{"type":"Low","capacity":1},{"type":"Tall","capacity":3}],"rent":[100,150],
+			"fittings":["Double Door","Double Glazing"],"add_ons":{"assembly":` + fee + `}}`
+		options = append(options, Option{ID: fmt.Sprint("S", i+1), Fields: []byte(fields), terms: terms, part: "shed"})
+	}
+	table := NewTable(options)
+	filter, err := table.ParseFilter("glazing capacity>2 assembly")
+	kit.Check(t, err)
+	if got := listed(table.Select(filter)); got != "S1=190" || table.Rows[0].Title != "Pine" {
+		t.Errorf("rows %q, title %q", got, table.Rows[0].Title)
+	}
+	kit.WantText(t, fmt.Sprint(table.Columns), "[Material]", "[Double Door Door]", "[Double Glazing Glazing]")
+}
+
+func TestTheShippedWordingReads(t *testing.T) {
+	d, _ := describe(nil)
+	w, err := ParseWording(d.Words[WordingFile])
+	kit.Check(t, err)
+	if len(w.Questions) != len(d.Parts) {
+		t.Errorf("%d sample questions for %d parts", len(w.Questions), len(d.Parts))
+	}
 }

@@ -66,7 +66,7 @@ func build(t *transcripts.Transcript, shown []transcripts.Turn, audience Audienc
 	if t.End != nil {
 		s.Forfeit = t.End.Forfeit
 	}
-	// The traveller's token use would tell a miss, which takes one call, from a cue, which takes two.
+	// The user's token use would tell a miss, which takes one call, from a cue, which takes two.
 	if s.AgentUsage, s.UserUsage = t.Usage(); !s.Counted {
 		s.UserUsage = nil
 	}
@@ -77,7 +77,7 @@ func build(t *transcripts.Transcript, shown []transcripts.Turn, audience Audienc
 	for i := range shown {
 		s.Turns = append(s.Turns, b.turn(&shown[i]))
 	}
-	// Travelling order suits a reader, whatever order the data lists its aspects in.
+	// The domain's order suits a reader, whatever order the data lists its aspects in.
 	for _, kind := range t.Scenario.Terms().Parts {
 		if part := t.Scenario.Part(scenarios.Aspect(kind.Name)); part != nil {
 			s.Parts = append(s.Parts, b.part(part))
@@ -192,7 +192,7 @@ func (b *builder) option(source *scenarios.Part, id string) Option {
 			break
 		}
 	}
-	option := Option{ID: id, Fields: found.Fields, Mark: b.marks[id]}
+	option := Option{ID: id, Fields: found.Fields, Mark: b.marks[id], terms: b.s.Terms, part: string(source.Aspect)}
 	if b.s.Labelled {
 		option.Label, option.Reason = found.Label, found.Reason
 	}
