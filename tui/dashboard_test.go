@@ -44,7 +44,7 @@ func midBatch(t *testing.T) (p *person, finish func()) {
 
 func TestTheDashboardShowsTheBatchAndClosesWithIt(t *testing.T) {
 	p, finish := midBatch(t)
-	p.sees("Evaluating mock", "1/2 · about", "Errors none", "270 in, 30 out, 30% of the budget", "Score 0.900", "1 in flight", "▸ trip #2 1/20 best")
+	p.sees("Evaluating mock", "1/2 · about", "Errors none", "270 in, 30 out, 30% of the budget", "Score 0.900", "1 under way", "▸ trip #2 1/20 best")
 	p.resize(smallest.width, smallest.height)
 	p.sees("1/2", "Score 0.900", "▸ trip #2", "q stop")
 	if p.press("esc").wait().quit {

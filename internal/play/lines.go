@@ -146,7 +146,7 @@ func (l *loop) listWishes(ctx context.Context, s *view.Snapshot) error {
 	if err != nil {
 		return err
 	}
-	l.printer.beginWishes(l.seat.Snapshot(), list)
+	l.printer.beginWishes(s, list)
 	for {
 		l.printer.promptWishes()
 		line, err := l.read(ctx, l.printer.tell)

@@ -68,7 +68,8 @@ func (p *prose) editWishes(s *view.Snapshot, list *WishList, line string) (bool,
 func (p *prose) want(s *view.Snapshot, list *WishList, text string) error {
 	aspect, rest := CutAspect(text, s.Aspects())
 	if aspect == "" || rest == "" {
-		return fmt.Errorf(s.Say("name a part of this {task} and then a subject, as in /want %s SUBJECT; /subjects lists them"), s.Parts[0].Aspect.Noun())
+		const format = "name a part of this %s and then a subject, as in /want %s SUBJECT; /subjects lists them"
+		return fmt.Errorf(format, s.Terms.Task, s.Parts[0].Aspect.Noun())
 	}
 	wish, doubt := list.Parse(aspect, rest)
 	number, err := list.Add(wish)

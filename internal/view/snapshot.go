@@ -144,9 +144,9 @@ type Option struct {
 	Label  scenarios.Label
 	Reason string
 
-	// terms and part say how to read the Fields.
-	terms *domain.Terms
-	part  string
+	// Terms and Part say how to read the Fields.
+	Terms *domain.Terms
+	Part  string
 }
 
 // Pick is an answer that was recorded. Option has only its id unless it was listed, or labels are shown.

@@ -29,12 +29,12 @@ type tableBuilder struct {
 }
 
 func newTableBuilder(sample Option) *tableBuilder {
-	d, wording := describe(sample.terms)
+	d, wording := describe(sample.Terms)
 	b := &tableBuilder{Table: &Table{}, seen: map[string]int{}, wording: wording, defined: map[string]*domain.Field{}}
-	if sample.terms != nil {
-		b.fields = sample.terms.Part(sample.part).Fields
+	if sample.Terms != nil {
+		b.fields = sample.Terms.Part(sample.Part).Fields
 	}
-	if part := d.Part(sample.part); part != nil {
+	if part := d.Part(sample.Part); part != nil {
 		for _, field := range part.Fields {
 			b.defined[field.Key] = field
 		}

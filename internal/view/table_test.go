@@ -11,7 +11,7 @@ import (
 )
 
 func optionOf(part, id, fields string) Option {
-	return Option{ID: id, Fields: []byte(fields), terms: domain.DefaultTerms(), part: part}
+	return Option{ID: id, Fields: []byte(fields), Terms: domain.DefaultTerms(), Part: part}
 }
 
 func tableOf(t testing.TB, aspect scenarios.Aspect) *Table {
@@ -90,7 +90,7 @@ func TestUnknownAndAbsurdFieldsStillShow(t *testing.T) {
 	flights, hotels := tableOf(t, scenarios.Flight), tableOf(t, scenarios.Hotel)
 	kit.WantText(t, fmt.Sprint(flights.Rows[3].Cells, flights.Rows[4].Cells), "31 in", "987M", "Zero Gravity", "Boston")
 	kit.WantText(t, fmt.Sprint(flights.Rows[3].Details, flights.Rows[4].Details), "Legroom 31 in", "$987654321")
-	kit.WantText(t, fmt.Sprint(hotels.Rows[3].Details), "Crater $-50 (sleeps 900), $3 for no room", "Rating 20")
+	kit.WantText(t, fmt.Sprint(hotels.Rows[3].Details), "Crater $-50 (sleeps 900), $3 for none of them", "Rating 20")
 }
 
 func TestAListingLeadsWithItsPlace(t *testing.T) {
@@ -133,7 +133,7 @@ func TestAnyDomainsKindsMakeTheTable(t *testing.T) {
 	for i, fee := range []string{"40", "null"} {
 		fields := `{"wood":"Pine","size":[{"type":"Low","capacity":1},{"type":"Tall","capacity":3}],"rent":[100,150],
 			"fittings":["Double Door","Double Glazing"],"add_ons":{"assembly":` + fee + `}}`
-		options = append(options, Option{ID: fmt.Sprint("S", i+1), Fields: []byte(fields), terms: terms, part: "shed"})
+		options = append(options, Option{ID: fmt.Sprint("S", i+1), Fields: []byte(fields), Terms: terms, Part: "shed"})
 	}
 	table := NewTable(options)
 	filter, err := table.ParseFilter("glazing capacity>2 assembly")

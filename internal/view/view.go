@@ -192,7 +192,7 @@ func (b *builder) option(source *scenarios.Part, id string) Option {
 			break
 		}
 	}
-	option := Option{ID: id, Fields: found.Fields, Mark: b.marks[id], terms: b.s.Terms, part: string(source.Aspect)}
+	option := Option{ID: id, Fields: found.Fields, Mark: b.marks[id], Terms: b.s.Terms, Part: string(source.Aspect)}
 	if b.s.Labelled {
 		option.Label, option.Reason = found.Label, found.Reason
 	}

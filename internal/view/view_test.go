@@ -12,6 +12,7 @@ import (
 
 	"userbench/env"
 	"userbench/internal/runner"
+	"userbench/internal/domain"
 	"userbench/internal/testkit"
 	"userbench/internal/view"
 	"userbench/scenarios"
@@ -43,6 +44,8 @@ func play(t *testing.T, trip *scenarios.Scenario, single bool, seed int64, steps
 func walk(v reflect.Value, path string, visit func(path string, value any)) {
 	switch {
 	case v.IsZero():
+	case v.Type() == reflect.TypeFor[*domain.Terms]():
+		// Terms describe the domain, and nothing of one scenario's user.
 	case v.Kind() == reflect.Pointer:
 		walk(v.Elem(), path, visit)
 	case v.Kind() == reflect.Struct:
