@@ -63,12 +63,13 @@ func (a *app) withStudy(run func(context.Context, *study.Study) error) func(*cob
 }
 
 func studyInitCommand(a *app) *cobra.Command {
-	return &cobra.Command{
+	var domain string
+	cmd := &cobra.Command{
 		Use:     "init DIR",
 		Short:   "Make a study folder with a commented study.toml",
 		Example: "  userbench study init pilot",
 		RunE: func(_ *cobra.Command, args []string) error {
-			path, err := study.Init(args[0])
+			path, err := study.Init(args[0], domain)
 			if err != nil {
 				return err
 			}
@@ -76,6 +77,9 @@ func studyInitCommand(a *app) *cobra.Command {
 			return nil
 		},
 	}
+	cmd.Flags().StringVar(&domain, "domain", "", "the study's domain, as `NAME|DIR`: a shipped one, or a folder of your own")
+	completeFlag(cmd, "domain", completeDomains)
+	return cmd
 }
 
 func studyInviteCommand(a *app) *cobra.Command {

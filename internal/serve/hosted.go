@@ -127,7 +127,7 @@ func (p *Pool) step(ctx context.Context, id string, move runner.Move, key string
 		// The cause stays here: even which of the traveller's calls failed would tell a hit from a miss.
 		p.warn(fmt.Sprintf("episode %s: %v", h.episode.Transcript().ID, err))
 		return nil, refuse(http.StatusBadGateway, "traveller_failed",
-			"the simulated traveller failed, and no turn was used; send the step again, or read the cause in the server's log")
+			"the simulated user failed, and no turn was used; send the step again, or read the cause in the server's log")
 	}
 	reply := replyOf(h.episode.Latest(h.audience))
 	h.latest.Store(reply)

@@ -21,11 +21,11 @@ import (
 )
 
 const (
-	mcpInstructions = "UserBench is a game in which you are a travel agent. Call start_episode and follow the instructions that it returns, " +
+	mcpInstructions = "UserBench is a game in which you find out what someone wants. Call start_episode and follow the instructions that it returns, " +
 		"taking each turn with interact_with_env until the episode is over."
 	episodeProperty = `"episode":{"type":"string","description":"An id from start_episode. Leave it out for the latest episode."}`
 	listSchema      = `{"type":"object","properties":{` +
-		`"envs":{"type":"array","items":{"type":"string"},"description":"Such as travel22."},` +
+		`"envs":{"type":"array","items":{"type":"string"},"description":"The part of a scenario id before its hyphen."},` +
 		`"split":{"type":"string","enum":["test","train","all"]},` +
 		`"offset":{"type":"integer","minimum":0},"limit":{"type":"integer","minimum":1,"maximum":10000}}}`
 	// A page has to fit in a model's context.
@@ -55,7 +55,7 @@ func MCP(ctx context.Context, p *Pool, in io.Reader, out io.Writer) error {
 	}
 	turn := agent.Tool()
 	add("list_scenarios", "List the ids of the scenarios that can be played.", listSchema, m.list)
-	add("start_episode", "Start an episode, and get the instructions and the traveller's opening message. "+
+	add("start_episode", "Start an episode, and get the instructions and the user's opening message. "+
 		"Only the first try at a scenario counts, finished or not. Every argument is optional.", startSchema(), m.start)
 	add(turn.Name, turn.Description, withEpisode(string(turn.Parameters)), m.interact)
 	add("end_episode", "Stop an episode early. It is scored as it stands.", `{"type":"object","properties":{`+episodeProperty+`}}`, m.end)

@@ -128,7 +128,7 @@ func (p *plan) drawPractice(suite *scenarios.Suite, spare []scenarios.Entry, cou
 	if len(spare) < count {
 		return fmt.Errorf("people.practice is %d, but the sample leaves %s to practise on; lower it or scenarios.count", count, txt.Count(len(spare), "scenario"))
 	}
-	// Env names are a digit for each aspect's preferences, so this puts the shortest trips first.
+	// Env names are a digit for each aspect's preferences, so this puts the shortest scenarios first.
 	slices.SortStableFunc(spare, func(a, b scenarios.Entry) int {
 		return cmp.Or(cmp.Compare(len(a.Env), len(b.Env)), cmp.Compare(a.Env, b.Env))
 	})

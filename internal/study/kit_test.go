@@ -27,7 +27,7 @@ func check(err error) {
 func newStudy(t testing.TB, settings string) *Study {
 	t.Helper()
 	dir := filepath.Join(t.TempDir(), "study")
-	check(os.WriteFile(must(Init(dir)), []byte(settings), privateFile))
+	check(os.WriteFile(must(Init(dir, "")), []byte(settings), privateFile))
 	return must(Open(dir, &setup.Config{}))
 }
 

@@ -51,8 +51,9 @@ func (r *results) methods(st *Status, programs []string) string {
 	say("Each person was to play %s, never the same scenario twice. Each was assigned when it began, from the least covered scenarios, with ties broken by tier balance and then by lot. "+
 		"Before those came %s outside the sample. Everyone had the same option order. Practice is in no result, and the answers to counted episodes were shown only after the last.",
 		txt.Count(people.Episodes, "episode"), txt.Count(people.Practice, "practice episode"))
-	say("The simulated traveller was %s. People had the %s view, which shows %s. They had up to %s an episode.",
-		describeActor(r.plan.Traveller), settings.View, viewMeanings[settings.View], txt.Count(settings.Rules.MaxSteps, "turn"))
+	user := r.plan.Scenarios[0].Terms().User
+	say("The simulated %s was %s. People had the %s view, which shows %s. They had up to %s an episode.",
+		user, describeActor(r.plan.Traveller), settings.View, viewMeanings[settings.View], txt.Count(settings.Rules.MaxSteps, "turn"))
 
 	heading("Participation")
 	if st.People.Withdrawn > 0 {
@@ -66,12 +67,13 @@ func (r *results) methods(st *Status, programs []string) string {
 	table(st.coverageTable())
 
 	heading("Results")
-	say("%s", settings.Exclude.describe())
+	say("%s", settings.Exclude.describe(user))
 	if st.Without == nil {
 		say("No person has finished a counted episode, so there is no human score.")
 	} else {
 		say("The score is the mean over finished episodes. Its interval is a bootstrap over scenarios and people, with %d resamples.", r.with.Resamples)
 		table(st.scoreTable())
+		say("%s", st.floors())
 	}
 
 	heading("Materials")
@@ -105,7 +107,7 @@ func listed(counts map[string]int) string {
 	return strings.Join(parts, ", ")
 }
 
-func (x Exclusions) describe() string {
+func (x Exclusions) describe(user string) string {
 	var rules []string
 	add := func(declared bool, text string) {
 		if declared {
@@ -115,7 +117,7 @@ func (x Exclusions) describe() string {
 	add(x.DidNotFinish, "every episode of a person who did not finish them all (did_not_finish)")
 	add(x.MinSeconds > 0, "an episode shorter than "+txt.Count(x.MinSeconds, "second")+" (min_seconds)")
 	add(x.MinSearches > 0, "an episode with fewer than "+txt.Count(x.MinSearches, "search turn")+" (min_searches)")
-	add(x.MinQuestions > 0, "an episode with fewer than "+txt.Count(x.MinQuestions, "message")+" to the traveller (min_questions)")
+	add(x.MinQuestions > 0, "an episode with fewer than "+txt.Count(x.MinQuestions, "message")+" to the "+user+" (min_questions)")
 	if len(rules) == 0 {
 		return "No exclusion rule was declared."
 	}

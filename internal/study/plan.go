@@ -55,7 +55,7 @@ func (s *Study) plan() (*plan, error) {
 		return p, err
 	}
 	p := &plan{stamp: currentStamp, Design: s.Settings.design()}
-	suite, err := s.Setup.Suite()
+	suite, err := s.suite()
 	if err == nil {
 		err = p.draw(suite, s.Settings)
 	}

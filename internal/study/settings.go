@@ -1,6 +1,7 @@
 package study
 
 import (
+	"bytes"
 	_ "embed"
 	"encoding/json"
 	"errors"
@@ -11,6 +12,7 @@ import (
 	"strings"
 
 	"userbench/env"
+	"userbench/internal/domain"
 	"userbench/internal/setup"
 	"userbench/internal/txt"
 	"userbench/transcripts"
@@ -40,6 +42,7 @@ type Settings struct {
 // Sample says which scenarios to draw from, and how many.
 type Sample struct {
 	Count   int      `toml:"count" json:"count" range:"0 5000"`
+	Domain  string   `toml:"domain" json:"domain" path:"true"`
 	Data    string   `toml:"data" json:"data" path:"true"`
 	Envs    []string `toml:"envs" json:"envs"`
 	Split   string   `toml:"split" json:"split" oneof:"test train all"`
@@ -94,6 +97,26 @@ func defaults() (s Settings) {
 	return s
 }
 
+// templateIn is the template with a domain filled in. A folder gets its full path, since the study is elsewhere.
+func templateIn(name string) ([]byte, error) {
+	if strings.TrimSpace(name) == "" {
+		return template, nil
+	}
+	d, err := domain.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	value := strings.ToLower(strings.TrimSpace(name))
+	if !slices.Contains(domain.Shipped(), value) {
+		if value, err = filepath.Abs(name); err != nil {
+			return nil, err
+		}
+	}
+	quoted, _ := json.Marshal(value) // a string always has JSON, which is TOML too
+	text := bytes.ReplaceAll(template, []byte(`"`+domain.Default), []byte(`"`+d.Name))
+	return bytes.Replace(text, []byte(`domain = ""`), append([]byte("domain = "), quoted...), 1), nil
+}
+
 func readSettings(dir string) (Settings, error) {
 	path := filepath.Join(dir, settingsFile)
 	text, err := txt.ReadFile(path, settingsLimit)
@@ -101,13 +124,18 @@ func readSettings(dir string) (Settings, error) {
 		return Settings{}, err
 	}
 	s := defaults()
-	s.User.MaxTokens = 0
+	const unstatedText = "\x00"
+	s.User.MaxTokens, s.Text.Consent = 0, unstatedText
 	if err := txt.MergeTOML(&s, path, dir, text); err != nil {
 		return s, err
 	}
 	if s.User.MaxTokens == 0 {
-		s.User.MaxTokens = unstatedCap(dir)
+		s.User.MaxTokens = unstated(dir, "user.max_tokens", defaults().User.MaxTokens)
 	}
+	if s.Text.Consent == unstatedText {
+		s.Text.Consent = unstated(dir, "text.consent", defaults().Text.Consent)
+	}
+	s.Scenarios.Domain = setup.DomainOf(text, s.Scenarios.Domain)
 	s.Text = Text{strings.TrimSpace(s.Text.Consent), strings.TrimSpace(s.Text.Instructions)}
 	if s.User.Name = strings.TrimSpace(s.User.Name); strings.EqualFold(s.User.Name, "offline") {
 		s.User.Name = "offline"
@@ -122,20 +150,23 @@ func readSettings(dir string) (Settings, error) {
 	return s, nil
 }
 
-// unstatedCap is the traveller's output cap where study.toml gives none: the one it was frozen with, or else the default.
-func unstatedCap(dir string) (tokens int) {
+// unstated is the value of a key that study.toml leaves out, and whose default has changed between versions:
+// the one that it was frozen with, or else today's default.
+func unstated[T any](dir, key string, usual T) (value T) {
 	var frozen plan
 	// Opening the study reports a damaged file.
-	if readJSON(filepath.Join(dir, frozenFile), &frozen) != nil || json.Unmarshal(frozen.Design["user.max_tokens"], &tokens) != nil {
-		return defaults().User.MaxTokens
+	if readJSON(filepath.Join(dir, frozenFile), &frozen) != nil || json.Unmarshal(frozen.Design[key], &value) != nil {
+		return usual
 	}
-	return tokens
+	return value
 }
 
 func (s Settings) validate() error {
 	switch {
 	case s.Text.Consent == "":
 		return errors.New("text.consent is empty; say what people agree to, or leave it out for the default")
+	case s.Scenarios.Domain != "" && s.Scenarios.Data != "":
+		return errors.New("scenarios.domain and scenarios.data are both set, but data brings its own domain; empty one of them")
 	case s.Scenarios.Count > 0 && s.People.Episodes > s.Scenarios.Count:
 		return fmt.Errorf("people.episodes is %d and scenarios.count is %d, but nobody plays a scenario twice; lower the first or raise the second", s.People.Episodes, s.Scenarios.Count)
 	case s.Exclude.MinSearches+s.Exclude.MinQuestions > s.Rules.MaxSteps && s.Rules.MaxSteps > 0:
@@ -151,7 +182,11 @@ func (s Settings) over(local setup.Config) *setup.Config {
 	local.User = setup.UserConfig(s.User)
 	local.Modes = setup.ModesConfig{}
 	local.Play.View = s.View
-	local.Scenarios = setup.ScenarioConfig{Data: s.Scenarios.Data, Envs: s.Scenarios.Envs, Split: s.Scenarios.Split, Catalog: s.Scenarios.Catalog}
+	local.SuiteSecret = ""
+	local.Scenarios = setup.ScenarioConfig{
+		Domain: s.Scenarios.Domain, Data: s.Scenarios.Data, Catalog: s.Scenarios.Catalog,
+		Envs: s.Scenarios.Envs, Split: s.Scenarios.Split,
+	}
 	return &local
 }
 
@@ -160,6 +195,9 @@ func (s Settings) design() map[string]json.RawMessage {
 	// Only a path's last name is kept, so the data can move and no home folder gets published.
 	if s.Scenarios.Data != "" {
 		s.Scenarios.Data = filepath.Base(s.Scenarios.Data)
+	}
+	if s.Scenarios.Domain != "" {
+		s.Scenarios.Domain = filepath.Base(s.Scenarios.Domain)
 	}
 	catalog := []string{}
 	for _, path := range s.Scenarios.Catalog {

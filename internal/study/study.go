@@ -14,6 +14,7 @@ import (
 	"userbench/internal/runner"
 	"userbench/internal/setup"
 	"userbench/internal/txt"
+	"userbench/scenarios"
 )
 
 const (
@@ -23,6 +24,7 @@ const (
 	serverFile     = "server.json"
 	episodesFolder = "episodes"
 	locksFolder    = ".locks"
+	secretFile     = "suite_secret"
 	hostKeyFile    = "ssh_host_key"
 
 	privateFile   = 0o600
@@ -40,7 +42,9 @@ type Study struct {
 	// books queues this process's goroutines, which would each hold a thread while waiting for the file lock.
 	books sync.RWMutex
 	now   func() time.Time
-	// user is the traveller as the config has it, whatever Setup has been given since.
+	// suite is private to the study, unlike the one in Setup.
+	suite func() (*scenarios.Suite, error)
+	// user is the simulated user as the config has it, whatever Setup has been given since.
 	user func() (runner.User, error)
 
 	mu     sync.Mutex
@@ -48,7 +52,8 @@ type Study struct {
 }
 
 // Init starts a study in a new or empty folder, and returns the path of its settings.
-func Init(dir string) (string, error) {
+// domainName is a shipped domain, a folder, or empty for the default.
+func Init(dir, domainName string) (string, error) {
 	path := filepath.Join(dir, settingsFile)
 	if isFile(dir) {
 		return "", fmt.Errorf("%s is a file; name a new folder", dir)
@@ -59,13 +64,20 @@ func Init(dir string) (string, error) {
 	if entries, _ := os.ReadDir(dir); len(entries) > 0 {
 		return "", fmt.Errorf("%s has other files in it, and a study needs a private folder of its own; name a new one", dir)
 	}
+	settings, err := templateIn(domainName)
+	if err != nil {
+		return "", err
+	}
 	if err := makePrivate(dir); err != nil {
 		return "", err
 	}
 	if err := os.Chmod(dir, privateFolder); err != nil {
 		return "", notWritten(txt.Explain(dir, err))
 	}
-	return path, writePrivate(path, template)
+	if err := writePrivate(path, settings); err != nil {
+		return "", err
+	}
+	return path, (&Study{Dir: dir}).drawSecret()
 }
 
 func isStudy(dir string) bool {
@@ -92,6 +104,7 @@ func Open(dir string, local *setup.Config) (*Study, error) {
 		return nil, err
 	}
 	s.Setup = setup.New(s.Settings.over(*local))
+	s.suite = sync.OnceValues(s.openSuite)
 	s.user = sync.OnceValues(func() (runner.User, error) { return s.Setup.User(s.Settings.User.Name) })
 	if _, err := s.readFrozen(); err != nil {
 		return nil, err

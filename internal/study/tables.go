@@ -21,7 +21,11 @@ func (st *Status) WriteTable(w io.Writer) error {
 	if st.Study != "" {
 		page = fmt.Sprintf("Study %s, frozen on %s.\n", st.Study, st.Frozen.Format(time.DateOnly))
 	}
-	for _, t := range []report.Table{st.peopleTable(), st.episodeTable(), st.coverageTable(), st.scoreTable(), st.participantTable()} {
+	score := st.scoreTable()
+	if st.Without != nil {
+		score.Notes = slices.Insert(score.Notes, 0, st.floors())
+	}
+	for _, t := range []report.Table{st.peopleTable(), st.episodeTable(), st.coverageTable(), score, st.participantTable()} {
 		if len(t.Rows) > 0 {
 			page += "\n" + strings.Join(t.Lines(width), "\n") + "\n"
 		}
@@ -121,6 +125,11 @@ func (st *Status) scoreTable() report.Table {
 	t.Notes = append(t.Notes, st.Notes...)
 	return t
 }
+
+const floorsLead = "Scores that take no skill, with no rule applied: "
+
+// floors needs a scored episode.
+func (st *Status) floors() string { return floorsLead + st.Without.DescribeFloors() + "." }
 
 func (st *Status) participantTable() report.Table {
 	t := report.Table{Title: "Participants", Head: []string{"Person", "Completion code", "Assigned", "Finished"}, TextColumns: 2}

@@ -25,10 +25,10 @@ from userbench import TravelEnv, TravelGymConfig
 
 
 def play(env: TravelEnv, seed: int) -> float:
-    """Searches with each request in the opening, and picks at random. Put your own policy here."""
+    """Searches with each phrase of the opening that starts with "a", and picks at random. Put your own policy here."""
     observation, info = env.reset(seed=seed)
     choose = random.Random(seed).choice
-    requests = re.split(r"(?=\ban? (?:flight|hotel|apartment|rental car|restaurant)\b)", observation["feedback"])
+    requests = re.split(r"(?=\ban? )", observation["feedback"])
     for request in requests[1:]:
         observation, _, terminated, truncated, info = env.step(f"[search] {request.split('. ')[0]}")
         options = [json.loads(line) for line in observation["feedback"].splitlines() if line.startswith("{")]

@@ -43,7 +43,7 @@ _WORDS = {
 }
 _SECRETS = ("api_key", "token")
 _TEXTS = (*_SECRETS, "model_name", "base_url", "url", "player")
-_PATHS = ("binary", "data", "out")
+_PATHS = ("binary", "data", "domain", "out")
 # What whoever starts the server must do, in place of each field that a client cannot send.
 _SERVER_SIDE = {
     "api_key": "the key in its environment",
@@ -53,6 +53,7 @@ _SERVER_SIDE = {
     "max_tokens": "--set user.max_tokens=N",
     "binary": "that binary",
     "data": "--data PATH",
+    "domain": "--domain NAME|DIR",
     "out": "--out DIR",
     "record": "or without --no-record",
 }
@@ -83,6 +84,7 @@ class TravelGymConfig:
     The env's own server, so each is an error beside `url`:
         `binary`: the program; by default USERBENCH_BINARY, and then userbench on the PATH.
         `data`: published data, in place of the built-in suite.
+        `domain`: what the built-in suite is about: "travel" by default, "office", or a folder of your own.
         `record`, `out`: whether transcripts are written, and where; by default they are, in transcripts/runs.
         `model_name`: the traveller, as MODEL or PROVIDER:MODEL. It is "offline" by default, or "gpt-4o" if `api_key`
             or `base_url` is set. A key in the environment does not choose a model.
@@ -91,6 +93,7 @@ class TravelGymConfig:
         `temperature`, `max_tokens`: for that model.
 
     That server reads your config files for whatever is unset, except the rules, the view and the traveller's name.
+    It inherits your environment, so USERBENCH_SUITE_SECRET makes its suite private.
 
     `api_key` and `token` reach it in its environment, and are left out of repr and to_dict. A pickle holds them, since
     workers need them. gymnasium.make shows its keywords in env.spec, so pass secrets inside `config`.
@@ -141,6 +144,9 @@ class TravelGymConfig:
 
     # For pass@k, the number of tries at each scenario that count.
     attempts: int | None = None
+
+    # A shipped domain's name, or a folder.
+    domain: str | os.PathLike[str] | None = None
 
     def __new__(cls, *values: Any, **fields: Any) -> "TravelGymConfig":
         # The generated __init__ would name an unknown field, but not the fix.
@@ -272,6 +278,8 @@ def _check_server(config: TravelGymConfig) -> None:
         for name, fix in _SERVER_SIDE.items():
             if getattr(config, name) is not None:
                 raise ConfigError(f"{name} cannot be set on the server at url; remove it, and start that with {fix}")
+    if config.domain is not None and config.data is not None:
+        raise ConfigError("domain is not used with data, which brings its own; remove one of them")
     if config.record is False and config.out is not None:
         raise ConfigError("out is not used when record is False; remove one of them")
     if traveller(config) == OFFLINE:

@@ -52,6 +52,8 @@ def command(config: TravelGymConfig) -> Command:
     values["--split"] = "all" if scenario_ids(config) else config.split
     for flag, path in (("--data", config.data), ("--out", config.out)):
         values[flag] = None if path is None else os.fspath(path)
+    # Path("./office") drops its dot, and would then name the shipped domain.
+    values["--domain"] = os.path.abspath(config.domain) if isinstance(config.domain, os.PathLike) else config.domain
     flags = [f"{flag}={value}" for flag, value in values.items() if value is not None]
 
     settings: dict[str, object] = {"serve.record": None if config.record is None else str(config.record).lower()}
