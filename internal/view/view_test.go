@@ -68,7 +68,7 @@ func walk(v reflect.Value, path string, visit func(path string, value any)) {
 const (
 	blindFields = `Audience.View Audience.Debrief EpisodeID SingleChoice MaxTurns Instructions Opening Elapsed Done Score Notes Notes.After Notes.Text
 		Turns Turns.Action.Choice Turns.Action.Content Turns.Number Turns.Feedback Turns.Terminated Turns.Truncated Turns.Listed Turns.Aspect Turns.Took Turns.Left
-		Parts Parts.Aspect Parts.Settled Parts.Options Parts.Options.ID Parts.Options.Fields
+		Parts Parts.Aspect Parts.Settled Parts.Options Parts.Options.ID Parts.Options.Fields Parts.Options.Part Parts.Picks.Option.Part
 		Parts.Picks Parts.Picks.Option.ID Parts.Picks.Option.Fields Parts.Picks.Outcome Parts.Picks.Turn`
 	trackedFields = blindFields + ` Counted ScenarioID Turns.Outcome Turns.Reward Turns.Cue Turns.Active Turns.Passive
 		Parts.Preferences Parts.Preferences.Turn Parts.Preferences.Reply Parts.Preferences.Volunteered`
