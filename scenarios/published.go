@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"userbench/internal/domain"
 	"userbench/internal/txt"
 )
 
@@ -18,8 +19,9 @@ import (
 var dataFolders = []string{filepath.Join("gyms", "TravelGym", "travelgym", "data"), filepath.Join("travelgym", "data")}
 
 var (
-	dataFileName    = regexp.MustCompile(`(?i)^travelgym_data_(?:([0-9]+)|.*)\.json$`)
-	splitFolderName = regexp.MustCompile(`^travel[0-9]+_multiturn(_onechoice)?$`)
+	dataFileName     = regexp.MustCompile(`(?i)^travelgym_data_(?:([0-9]+)|.*)\.json$`)
+	firstGeneratedID = regexp.MustCompile(`^[^"]*"(([a-z_]+)[0-9]+-[0-9]+)"`)
+	splitFolderName  = regexp.MustCompile(`^travel[0-9]+_multiturn(_onechoice)?$`)
 )
 
 // published is data in the published format.
@@ -41,7 +43,7 @@ func Open(path string) (*Suite, error) {
 	if info.IsDir() {
 		p.files = findDataFiles(path)
 	} else {
-		p.files = []*dataFile{newDataFile(path, envOfFileName(filepath.Base(path)))}
+		p.files = []*dataFile{namedDataFile(path)}
 	}
 	if len(p.files) == 0 {
 		return nil, fmt.Errorf("%s has no travelgym_data_*.json files; give a clone of UserBench or UserRL, its data folder, or one scenario file", path)
@@ -52,11 +54,35 @@ func Open(path string) (*Suite, error) {
 	return &Suite{source: p}, nil
 }
 
-func envOfFileName(name string) string {
-	if match := dataFileName.FindStringSubmatch(name); match != nil && match[1] != "" {
-		return "travel" + match[1]
+// namedDataFile takes an env's shape from the file's name, which is the same in every domain.
+func namedDataFile(path string) *dataFile {
+	f := newDataFile(path, "")
+	if match := dataFileName.FindStringSubmatch(filepath.Base(path)); match != nil && match[1] != "" {
+		f.env = f.domainName() + match[1]
 	}
-	return ""
+	return f
+}
+
+// domainName is that of the first scenario. The published files are large, so it is loaded only if its id looks
+// generated in another domain. Any fault is left for whoever uses the file.
+func (f *dataFile) domainName() string {
+	file, err := os.Open(f.path)
+	if err != nil {
+		return domain.Default
+	}
+	defer file.Close()
+	head := make([]byte, 512)
+	n, _ := file.Read(head)
+	// Without its zero bytes, an id in UTF-16 reads the same.
+	first := firstGeneratedID.FindStringSubmatch(strings.ReplaceAll(string(head[:n]), "\x00", ""))
+	if first == nil || first[2] == domain.Default {
+		return domain.Default
+	}
+	scenario, err := f.load(first[1])
+	if err != nil || scenario == nil {
+		return domain.Default
+	}
+	return scenario.Terms().Name
 }
 
 func findDataFiles(dir string) []*dataFile {
@@ -78,7 +104,7 @@ func findDataFiles(dir string) []*dataFile {
 		entries, _ := os.ReadDir(candidate)
 		for _, entry := range entries {
 			if dataFileName.MatchString(entry.Name()) {
-				files = append(files, newDataFile(filepath.Join(candidate, entry.Name()), envOfFileName(entry.Name())))
+				files = append(files, namedDataFile(filepath.Join(candidate, entry.Name())))
 			}
 		}
 		if len(files) > 0 {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strconv"
 	"strings"
@@ -54,6 +55,7 @@ func isolated(t testing.TB, home string) []string {
 //	transcript DIR        move the folder's only transcript to t.jsonl
 //	edit FILE OLD NEW     replace the first OLD; NEW may have Go escapes
 //	utf16 FILE            save the file as Windows PowerShell does
+//	same_turns A B        compare two outputs of play --json, but for their transcripts' paths
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: filepath.Join("testdata", "script"),
@@ -67,7 +69,9 @@ func TestScripts(t *testing.T) {
 			}
 			return sharedDir() != "", nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "transcript": onlyTranscript, "edit": edit, "utf16": saveAsUTF16},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exits, "transcript": onlyTranscript, "edit": edit, "utf16": saveAsUTF16, "same_turns": sameTurns,
+		},
 	})
 }
 
@@ -99,6 +103,14 @@ func edit(ts *testscript.TestScript, _ bool, args []string) {
 	replacement, err := strconv.Unquote(`"` + strings.ReplaceAll(args[2], `"`, `\"`) + `"`)
 	ts.Check(err)
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.Replace(content, args[1], replacement, 1)), 0o644))
+}
+
+func sameTurns(ts *testscript.TestScript, _ bool, args []string) {
+	path := regexp.MustCompile(`"transcript":"[^"]*"`)
+	first, second := path.ReplaceAllString(ts.ReadFile(args[0]), ""), path.ReplaceAllString(ts.ReadFile(args[1]), "")
+	if first != second {
+		ts.Fatalf("the turns differ:\n%s\n%s", first, second)
+	}
 }
 
 func saveAsUTF16(ts *testscript.TestScript, _ bool, args []string) {

@@ -159,6 +159,7 @@ With no command, userbench opens its home screen.`,
 		reviewCommand(a),
 		auditCommand(a),
 		scenariosCommand(a),
+		domainCommand(a),
 		studyCommand(a),
 		serveCommand(a),
 	)

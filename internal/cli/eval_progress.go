@@ -140,7 +140,7 @@ func progressLine(b *batch.Batch) string {
 				parts = append(parts, strings.TrimSpace(score.Point+" score "+score.String()))
 			}
 		}
-		parts = append(parts, fmt.Sprint(len(p.Active), " in flight"), p.TimeLeft())
+		parts = append(parts, fmt.Sprint(len(p.Active), " under way"), p.TimeLeft())
 	}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -202,6 +203,9 @@ func (a *app) setup() (*setup.Setup, error) {
 	})
 	if err != nil {
 		return nil, err
+	}
+	if folder := shadowedFolder(c.Scenarios.Domain); folder != "" {
+		a.warn(fmt.Sprintf("using the shipped domain %s; for your folder of that name, write %s", c.Scenarios.Domain, folder))
 	}
 	s := setup.New(c)
 	// Only a command that opens scenarios needs them, so report and replay work without.

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"userbench/env"
+	"userbench/internal/domain"
 	"userbench/internal/judge"
 	"userbench/internal/llm"
 	"userbench/internal/modes"
@@ -38,6 +39,7 @@ or reference replies, which it compares with the simulated user's.`,
 		Args:              needs("one file of labelled messages", 1, 1),
 		ValidArgsFunction: files("jsonl"),
 	}
+	a.domainFlag(cmd)
 	a.userFlags(cmd)
 	a.judgeFlags(cmd)
 	format := formatFlag(cmd, "table", "json")
@@ -61,7 +63,11 @@ func (a *app) audit(ctx context.Context, path, format string, concurrency int) e
 	if err != nil {
 		return err
 	}
-	rows, err := judge.ReadRows(path)
+	d, err := domain.Open(s.Config.Scenarios.Domain, s.Config.Scenarios.Catalog...)
+	if err != nil {
+		return err
+	}
+	rows, err := judge.ReadRowsIn(path, d.Terms)
 	if err != nil {
 		return err
 	}

@@ -11,41 +11,54 @@ import (
 	"slices"
 	"strings"
 	"text/tabwriter"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
+	"userbench/env"
 	"userbench/internal/txt"
 	"userbench/scenarios"
 )
 
 func scenariosCommand(a *app) *cobra.Command {
-	cmd := &cobra.Command{Use: "scenarios", Short: "List, show, check and export scenarios"}
-	cmd.AddCommand(listCommand(a), showCommand(a), checkCommand(a), exportCommand(a))
+	cmd := &cobra.Command{Use: "scenarios", Short: "List, show, check and export scenarios, and give their ceiling"}
+	cmd.AddCommand(listCommand(a), showCommand(a), checkCommand(a), ceilingCommand(a), exportCommand(a))
 	return cmd
 }
 
+// selection is the chosen scenarios, with their suite and the rules that they would be played by.
+type selection struct {
+	suite   *scenarios.Suite
+	entries []scenarios.Entry
+	rules   env.Settings
+}
+
 // selected lists the configured selection, or only the scenario with this id.
-func (a *app) selected(id string) (*scenarios.Suite, []scenarios.Entry, error) {
+func (a *app) selected(id string) (selection, error) {
 	s, suite, err := a.suite()
 	if err != nil {
-		return nil, nil, err
+		return selection{}, err
 	}
+	entries, err := entriesOf(suite, s.Selection(), id)
+	return selection{suite: suite, entries: entries, rules: s.Config.Rules}, err
+}
+
+func entriesOf(suite *scenarios.Suite, configured scenarios.Selection, id string) ([]scenarios.Entry, error) {
 	if id == "" {
-		entries, err := suite.List(s.Selection())
-		return suite, entries, err
+		return suite.List(configured)
 	}
 	scenario, err := suite.Load(id)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	// Only a list knows the split, and a scenario need not be in any.
 	listed, _ := suite.List(scenarios.Selection{Envs: []string{scenario.Env}, Split: "all"})
 	for _, entry := range listed {
 		if entry.ID == scenario.ID {
-			return suite, []scenarios.Entry{entry}, nil
+			return []scenarios.Entry{entry}, nil
 		}
 	}
-	return suite, []scenarios.Entry{{ID: scenario.ID, Env: scenario.Env}}, nil
+	return []scenarios.Entry{{ID: scenario.ID, Env: scenario.Env}}, nil
 }
 
 func listCommand(a *app) *cobra.Command {
@@ -58,7 +71,7 @@ func listCommand(a *app) *cobra.Command {
 	a.selectionFlags(cmd)
 	id, format := a.scenarioFlag(cmd), formatFlag(cmd, "table", "json")
 	cmd.RunE = func(*cobra.Command, []string) error {
-		_, entries, err := a.selected(*id)
+		chosen, err := a.selected(*id)
 		if err != nil {
 			return err
 		}
@@ -67,14 +80,14 @@ func listCommand(a *app) *cobra.Command {
 				scenarios.Entry
 				Tier string `json:"tier"`
 			}
-			rows := make([]row, len(entries))
-			for i, entry := range entries {
+			rows := make([]row, len(chosen.entries))
+			for i, entry := range chosen.entries {
 				rows[i] = row{entry, scenarios.Tier(entry.Env)}
 			}
 			return failed(txt.WriteJSON(a.stdout, rows))
 		}
 		table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
-		for _, entry := range entries {
+		for _, entry := range chosen.entries {
 			fmt.Fprintf(table, "%s\t%s\t%s", txt.Line(entry.ID), entry.Env, scenarios.Tier(entry.Env))
 			if entry.Split != "" {
 				fmt.Fprint(table, "\t", entry.Split)
@@ -162,8 +175,8 @@ func exportCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export DIR",
 		Short: "Write the selected scenarios in the published format",
-		Long: `Write the selected scenarios in the published format, as DIR/travelgym_data_*.json, one file an env.
---data DIR reads them back. The files hold the answers, so the scenarios are marked as seen.`,
+		Long: `Write the selected scenarios in the published format, as DIR/travelgym_data_*.json, one file an env,
+in any domain. --data DIR reads them back. The files hold the answers, so the scenarios are marked as seen.`,
 		Args:              needs("one folder to write to", 1, 1),
 		ValidArgsFunction: folders,
 	}
@@ -187,22 +200,22 @@ func (a *app) export(ctx context.Context, dir, id string, force bool) error {
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
 		return fmt.Errorf("%s is a file; name a folder", dir)
 	}
-	suite, entries, err := a.selected(id)
+	chosen, err := a.selected(id)
 	if err != nil {
 		return err
 	}
 	var envs []string
 	ids := map[string][]string{}
-	for _, entry := range entries {
+	for _, entry := range chosen.entries {
 		if ids[entry.Env] == nil {
 			envs = append(envs, entry.Env)
 		}
 		ids[entry.Env] = append(ids[entry.Env], entry.ID)
 	}
 	var prepared []exportFile
-	for _, env := range envs {
-		file := exportFile{path: filepath.Join(dir, "travelgym_data_"+strings.TrimPrefix(env, "travel")+".json")}
-		if file.scenarios, file.content, err = exported(ctx, suite, ids[env]); err != nil {
+	for _, name := range envs {
+		file := exportFile{path: filepath.Join(dir, "travelgym_data_"+strings.TrimLeftFunc(name, notDigit)+".json")}
+		if file.scenarios, file.content, err = exported(ctx, chosen.suite, ids[name]); err != nil {
 			return err
 		}
 		// The published data has the same file names.
@@ -228,6 +241,8 @@ func (a *app) export(ctx context.Context, dir, id string, force bool) error {
 	}
 	return nil
 }
+
+func notDigit(r rune) bool { return !unicode.IsDigit(r) }
 
 // holdsOther is also true of a file that cannot be read.
 func holdsOther(path string, content []byte) bool {

@@ -32,7 +32,9 @@ Each PATH is a scenario file, a data folder or a clone, and is checked whole unl
 				return misuse(cmd, "name the data once: as a PATH or with --data")
 			}
 			a.overrides = slices.Insert(a.overrides, 0,
-				setup.Override{Key: "scenarios.split", Value: "all"}, setup.Override{Key: "scenarios.envs", Value: "[]"})
+				setup.Override{Key: "scenarios.split", Value: "all"},
+				setup.Override{Key: "scenarios.envs", Value: "[]"},
+				setup.Override{Key: "scenarios.domain"})
 		}
 		s, err := a.setup()
 		if err != nil {

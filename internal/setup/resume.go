@@ -52,24 +52,24 @@ func (s *Setup) ResumeCommand(episode *runner.Episode, plain bool) string {
 	if plain {
 		line += " --plain"
 	}
-	line += " --resume " + shellWord(episode.Path())
+	line += " --resume " + ShellWord(episode.Path())
 	if s.Script {
 		line += " --script"
 	}
 	// A transcript holds no address, so the flag has to be given again.
 	if url := s.Config.User.BaseURL; url != "" && episode.Transcript().User.Kind == transcripts.Model {
-		line += " --user-base-url " + shellWord(url)
+		line += " --user-base-url " + ShellWord(url)
 	}
 	return line
 }
 
 // WatchCommand is the command line that follows a transcript or a folder.
-func WatchCommand(path string) string { return "userbench watch " + shellWord(path) }
+func WatchCommand(path string) string { return "userbench watch " + ShellWord(path) }
 
 var bareWord = regexp.MustCompile(`^[\w./:+@-]+$`)
 
-// shellWord quotes a path so that it can be pasted into a shell.
-func shellWord(path string) string {
+// ShellWord quotes a path so that it can be pasted into a shell.
+func ShellWord(path string) string {
 	switch {
 	case bareWord.MatchString(path):
 		return path

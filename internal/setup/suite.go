@@ -33,14 +33,15 @@ func DomainOf(file []byte, merged string) string {
 	var written struct{ Scenarios struct{ Domain string } }
 	_, _ = toml.Decode(string(file), &written) // the merge has reported any fault
 	switch value := written.Scenarios.Domain; {
-	case isShipped(value):
+	case IsShippedDomain(value):
 		return strings.ToLower(strings.TrimSpace(value))
-	case value != "" && isShipped(merged):
+	case value != "" && IsShippedDomain(merged):
 		return "." + string(filepath.Separator) + merged
 	}
 	return merged
 }
 
-func isShipped(name string) bool {
+// IsShippedDomain reports whether a value of scenarios.domain is a name, and no folder.
+func IsShippedDomain(name string) bool {
 	return slices.Contains(domain.Shipped(), strings.ToLower(strings.TrimSpace(name)))
 }
