@@ -46,7 +46,7 @@ func (r *reading) implied(l *lexicon) []mention {
 		}
 		for _, m := range l.clues.Find(s.words) {
 			subject := m.Meaning.subject
-			if s.roles[m.Start] == recapping || len(among(pool, subject.Of)) == 0 || m.End == m.Start+1 && len(among(pool, s.aspectAt(m.Start))) > 0 {
+			if s.roles[m.Start] == recapping || len(r.among(pool, subject.Of)) == 0 || m.End == m.Start+1 && len(r.among(pool, s.aspectAt(m.Start))) > 0 {
 				continue
 			}
 			i := slices.IndexFunc(all, func(e evidence) bool { return e.subject == subject })
@@ -69,7 +69,7 @@ func (r *reading) implied(l *lexicon) []mention {
 			best, most = nil, e.weight()
 		}
 		if e.weight() == most {
-			best = append(best, mention{sense: sense{e.subject, hint}, aspects: among(pool, e.subject.Of), role: asking})
+			best = append(best, mention{sense: sense{e.subject, hint}, aspects: r.among(pool, e.subject.Of), role: asking})
 		}
 	}
 	return best

@@ -4,10 +4,9 @@ import (
 	"slices"
 
 	"userbench/env"
-	"userbench/scenarios"
 )
 
-// isFollowUp reports whether a message only carries the last question to another aspect: "And at the hotel?".
+// isFollowUp reports whether a message only carries the last question to another aspect: "And for the desk?".
 func (r *reading) isFollowUp() bool {
 	if len(r.asked) == 0 || !r.named {
 		return false
@@ -37,7 +36,7 @@ func (s *sentence) isBare() bool {
 // repeated returns what the question before a follow-up asks when it is put to the follow-up's aspect.
 func (r *reading) repeated(l *lexicon, history []env.Exchange) []mention {
 	// Each other aspect may have had its own follow-up since.
-	for _, past := range slices.Backward(history[max(0, len(history)-len(scenarios.Aspects())):]) {
+	for _, past := range slices.Backward(history[max(0, len(history)-len(l.all)):]) {
 		if past.Action.Choice != env.Ask {
 			break
 		}
@@ -48,7 +47,7 @@ func (r *reading) repeated(l *lexicon, history []env.Exchange) []mention {
 		if before.isFollowUp() {
 			continue
 		}
-		moved := &reading{trip: r.trip, open: r.open, sentences: before.sentences, touched: map[*subject]bool{}, topic: r.asked, named: true, moved: true}
+		moved := &reading{parts: l.parts, trip: r.trip, open: r.open, sentences: before.sentences, touched: map[*subject]bool{}, topic: r.asked, named: true, moved: true}
 		for i := range moved.sentences {
 			moved.findMentions(l, i, nil)
 		}

@@ -18,11 +18,10 @@ const (
 )
 
 // judgeMessage returns a Hit, Miss, Vague or Chat. The caller settles the request's Focus.
-func judgeMessage(request env.MessageRequest) env.Verdict {
-	l := loadLexicon()
+func (l *lexicon) judgeMessage(request env.MessageRequest) env.Verdict {
 	trip := request.Aspects
 	if len(trip) == 0 {
-		trip = scenarios.Aspects()
+		trip = l.all
 	}
 	open := slices.DeleteFunc(slices.Clone(trip), func(a scenarios.Aspect) bool { return slices.Contains(request.Answered, a) })
 	r := l.read(request.Text, trip, open, request.Focus)
@@ -49,8 +48,7 @@ func judgeMessage(request env.MessageRequest) env.Verdict {
 }
 
 // smallTalkIn lists the kinds of small talk in a message, by their names in grammar.toml.
-func smallTalkIn(text string) []string {
-	l := loadLexicon()
+func (l *lexicon) smallTalkIn(text string) []string {
 	var kinds []string
 	for _, s := range l.sentences(text) {
 		for _, m := range l.smallTalk.Find(s.words) {
@@ -97,7 +95,7 @@ func (r *reading) subjects(l *lexicon) []mention {
 	return append(implied, slices.DeleteFunc(asked, func(m mention) bool { return m.strength == hint })...)
 }
 
-// strayed reports whether a subject lies outside the aspect under discussion, as pasta does for an apartment.
+// strayed reports whether a subject lies outside the aspect under discussion, as pasta does for a desk.
 func (r *reading) strayed(m mention) bool { return m.guessed && len(r.topic) > 0 }
 
 // askedMentions returns the subjects that the message asks about, from the plainest evidence it has.
@@ -202,7 +200,7 @@ func (r *reading) hit(l *lexicon, asked []mention, request env.MessageRequest) (
 		return all
 	})
 	told := func(m mention) bool {
-		return m.subject.Wish != "" && slices.ContainsFunc(toldWishes(), func(w wish) bool { return w.isAbout(m, m.subject) })
+		return m.subject.isWished() && slices.ContainsFunc(toldWishes(), func(w wish) bool { return w.isAbout(m, m.subject) })
 	}
 	// "Any insurance?" reaches every kind, but "Insurance against theft?" only the kind it names.
 	openEnded := r.asks(example)

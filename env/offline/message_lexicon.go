@@ -1,22 +1,16 @@
 package offline
 
 import (
-	"embed"
+	"cmp"
+	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"slices"
 	"strings"
-	"sync"
-
-	"github.com/BurntSushi/toml"
 
 	"userbench/env/offline/internal/words"
-	"userbench/scenarios"
+	"userbench/internal/domain"
 )
-
-//go:embed grammar.toml clues.toml subjects/*.toml
-var files embed.FS
 
 // subject is one thing that a question can be about. grammar.toml explains the fields.
 type subject struct {
@@ -26,15 +20,15 @@ type subject struct {
 
 	name    string
 	covered []*subject
+	file    string
+	// derived is set on a subject that was worked out from preferences, and not written by hand.
+	derived bool
 }
 
 // isAside reports whether a subject is one that no known preference has, and narrow enough to be the whole question.
-func (s *subject) isAside() bool { return s.Wish == "" && s.Covers == "" && !s.Mild }
+func (s *subject) isAside() bool { return !s.isWished() && s.Covers == "" && !s.Mild }
 
-// holds reports whether a string of id prefixes, such as "HA", includes an aspect.
-func holds(prefixes string, aspect scenarios.Aspect) bool {
-	return aspect.Prefix() != "" && strings.Contains(prefixes, aspect.Prefix())
-}
+func (s *subject) isWished() bool { return s.Wish != "" || s.derived }
 
 // strength says when a phrase counts.
 type strength int
@@ -103,6 +97,7 @@ type aspectName struct {
 }
 
 type lexicon struct {
+	*parts
 	vocabulary    *words.Vocabulary
 	abbreviations []string
 	senses        *words.Book[sense]
@@ -111,22 +106,42 @@ type lexicon struct {
 	aspects       *words.Book[aspectName]
 	signals       *words.Book[signal]
 	smallTalk     *words.Book[string]
+	// derived holds the subjects that were worked out for preferences, and questions the preferences that ask in those words.
+	derived   map[*domain.Preference][]*subject
+	questions map[string][]*domain.Preference
 
 	readWishes    words.Memo[wish]
 	readSentences words.Memo[[]*sentence]
 }
 
-var loadLexicon = sync.OnceValue(func() *lexicon {
-	var grammar struct {
-		Unstemmed, Abbreviations    string
-		Classes, Signals, SmallTalk map[string]string
-		Aspects                     []struct{ Of, Name, Suggest string }
+// messageGrammar mirrors grammar.toml.
+type messageGrammar struct {
+	Unstemmed, Abbreviations    string
+	Classes, Signals, SmallTalk map[string]string
+	Aspects                     []partNames
+}
+
+func newLexicon(p *parts) (*lexicon, error) {
+	var english, own messageGrammar
+	decodeEmbedded(grammarFile, &english)
+	subjects, err := loadSubjects(p)
+	if err := errors.Join(decodeWords(p.domain, grammarFile, &own), err); err != nil {
+		return nil, err
 	}
-	decode("grammar.toml", &grammar)
-	vocabulary := words.NewVocabulary(grammar.Classes, grammar.Unstemmed)
+	if err := cmp.Or(p.checkNames(own.Aspects), checkKeys(own.Signals, english.Signals), checkKeys(own.SmallTalk, english.SmallTalk)); err != nil {
+		return nil, inWords(grammarFile, err)
+	}
+	if p.lacksNames(own.Aspects) {
+		extra := loadUnnamed()
+		english.Signals = joined(english.Signals, extra.Signals, ",")
+		english.Signals[string(plain)] += "," + p.ownWords()
+		english.Aspects = extra.Aspects
+	}
+	vocabulary := words.NewVocabulary(p.classes(english.Classes, own.Classes), english.Unstemmed+" "+own.Unstemmed)
 	l := &lexicon{
+		parts:         p,
 		vocabulary:    vocabulary,
-		abbreviations: strings.Fields(grammar.Abbreviations),
+		abbreviations: strings.Fields(english.Abbreviations + " " + own.Abbreviations),
 		senses:        words.NewBook[sense](vocabulary),
 		clues:         words.NewBook[clue](vocabulary),
 		wishes:        words.NewBook[*subject](vocabulary),
@@ -134,69 +149,77 @@ var loadLexicon = sync.OnceValue(func() *lexicon {
 		signals:       words.NewBook[signal](vocabulary),
 		smallTalk:     words.NewBook[string](vocabulary),
 	}
+	var faults []error
 	// Sorted throughout, since the order of filing breaks ties between phrases and between repairs.
-	subjects := loadSubjects()
+	for _, name := range slices.Sorted(maps.Keys(subjects)) {
+		faults = append(faults, l.addSubject(subjects[name]))
+	}
+	for _, aspect := range slices.Concat(own.Aspects, english.Aspects, p.names(own.Aspects)) {
+		err := cmp.Or(l.aspects.Add(aspect.Name, aspectName{aspect.Of, false}), l.aspects.Add(aspect.Suggest, aspectName{aspect.Of, true}))
+		faults = append(faults, inWords(grammarFile, err))
+	}
+	faults = append(faults,
+		inWords(grammarFile, addLists(l.signals, joined(english.Signals, own.Signals, ","))),
+		inWords(grammarFile, addLists(l.smallTalk, joined(english.SmallTalk, own.SmallTalk, ","))),
+		l.addClues(subjects))
+	if err := errors.Join(faults...); err != nil {
+		return nil, err
+	}
+	return l, l.deriveSubjects()
+}
+
+func (l *lexicon) addSubject(s *subject) error {
+	err := cmp.Or(l.senses.Add(s.Ask, sense{s, anywhere}), l.senses.Add(s.Local, sense{s, local}),
+		l.senses.Add(s.Hint, sense{s, hint}), l.wishes.Add(s.Wish, s))
+	return inWords(s.file, inTable(s.name, err))
+}
+
+func (l *lexicon) addClues(subjects map[string]*subject) error {
+	var lists map[string]struct{ Core, Near string }
+	if err := decodeWords(l.domain, cluesFile, &lists); err != nil {
+		return err
+	}
+	var faults []error
+	for _, name := range slices.Sorted(maps.Keys(lists)) {
+		err := errors.New("there is no such subject; use the name of one")
+		if s := subjects[name]; s != nil {
+			err = cmp.Or(l.clues.Add(strings.ReplaceAll(lists[name].Core, " ", ","), clue{s, true}),
+				l.clues.Add(strings.ReplaceAll(lists[name].Near, " ", ","), clue{s, false}))
+		}
+		faults = append(faults, inWords(cluesFile, inTable(name, err)))
+	}
+	return errors.Join(faults...)
+}
+
+// loadSubjects reads the words folder's files of subjects.
+func loadSubjects(p *parts) (map[string]*subject, error) {
+	subjects := map[string]*subject{}
+	var faults []error
+	for _, file := range slices.Sorted(maps.Keys(p.domain.Words)) {
+		if !strings.HasPrefix(file, subjectsPrefix) {
+			continue
+		}
+		var some map[string]subject
+		faults = append(faults, decodeWords(p.domain, file, &some))
+		for _, name := range slices.Sorted(maps.Keys(some)) {
+			s := some[name]
+			err := p.checkLetters(s.Of + s.Named)
+			if other := subjects[name]; other != nil {
+				err = fmt.Errorf("%s has a subject of the same name; rename one", other.file)
+			}
+			faults = append(faults, inWords(file, inTable(name, err)))
+			s.name, s.file, subjects[name] = name, file, &s
+		}
+	}
 	for _, name := range slices.Sorted(maps.Keys(subjects)) {
 		s := subjects[name]
-		l.senses.Add(s.Ask, sense{s, anywhere})
-		l.senses.Add(s.Local, sense{s, local})
-		l.senses.Add(s.Hint, sense{s, hint})
-		l.wishes.Add(s.Wish, s)
-	}
-	for _, aspect := range grammar.Aspects {
-		l.aspects.Add(aspect.Name, aspectName{aspect.Of, false})
-		l.aspects.Add(aspect.Suggest, aspectName{aspect.Of, true})
-	}
-	for _, name := range slices.Sorted(maps.Keys(grammar.Signals)) {
-		l.signals.Add(grammar.Signals[name], signal(name))
-	}
-	for _, name := range slices.Sorted(maps.Keys(grammar.SmallTalk)) {
-		l.smallTalk.Add(grammar.SmallTalk[name], name)
-	}
-	l.addClues(subjects)
-	return l
-})
-
-func (l *lexicon) addClues(subjects map[string]*subject) {
-	var lists map[string]struct{ Core, Near string }
-	decode("clues.toml", &lists)
-	for _, name := range slices.Sorted(maps.Keys(lists)) {
-		if subjects[name] == nil {
-			panic(fmt.Sprintf("clues.toml: there is no subject %q", name))
-		}
-		l.clues.Add(strings.ReplaceAll(lists[name].Core, " ", ","), clue{subjects[name], true})
-		l.clues.Add(strings.ReplaceAll(lists[name].Near, " ", ","), clue{subjects[name], false})
-	}
-}
-
-func loadSubjects() map[string]*subject {
-	subjects := map[string]*subject{}
-	paths, _ := fs.Glob(files, "subjects/*.toml") // fails only on a bad pattern
-	for _, path := range paths {
-		var some map[string]*subject
-		decode(path, &some)
-		for name, s := range some {
-			if subjects[name] != nil {
-				panic(fmt.Sprintf("%s: the subject %q is defined twice", path, name))
+		for covered := range strings.FieldsSeq(s.Covers) {
+			if subjects[covered] == nil {
+				err := fmt.Errorf("it covers %.40q, which is not a subject; use the name of one", covered)
+				faults = append(faults, inWords(s.file, inTable(name, err)))
 			}
-			s.name, subjects[name] = name, s
+			s.covered = append(s.covered, subjects[covered])
 		}
 	}
-	for _, s := range subjects {
-		for name := range strings.FieldsSeq(s.Covers) {
-			if subjects[name] == nil {
-				panic(fmt.Sprintf("the subject %q covers %q, which does not exist", s.name, name))
-			}
-			s.covered = append(s.covered, subjects[name])
-		}
-	}
-	return subjects
-}
-
-// decode panics, since an embedded file that does not parse is a fault in the build.
-func decode(path string, into any) {
-	meta, err := toml.DecodeFS(files, path, into)
-	if err != nil || len(meta.Undecoded()) > 0 {
-		panic(fmt.Sprintf("%s: error %v, unknown keys %v", path, err, meta.Undecoded()))
-	}
+	return subjects, errors.Join(faults...)
 }

@@ -13,7 +13,7 @@ type mention struct {
 	aspects  []scenarios.Aspect
 	role     role
 	sentence int
-	// qualified is set if it shares words with a narrower phrase, as "which car" does in "which car rental firm".
+	// qualified is set if it shares words with a narrower phrase, as "which desk" does in "which desk lamp".
 	qualified bool
 	// guessed is set if nothing in the conversation pointed to its aspect.
 	guessed bool
@@ -21,6 +21,7 @@ type mention struct {
 
 // reading is a message worked through in the light of its trip.
 type reading struct {
+	*parts
 	// trip holds the trip's aspects, and open those that have no answer yet.
 	trip, open []scenarios.Aspect
 	focus      scenarios.Aspect
@@ -40,7 +41,7 @@ type reading struct {
 }
 
 func (l *lexicon) read(text string, trip, open []scenarios.Aspect, focus scenarios.Aspect) *reading {
-	r := &reading{trip: trip, open: open, focus: focus, sentences: l.sentences(text), touched: map[*subject]bool{}}
+	r := &reading{parts: l.parts, trip: trip, open: open, focus: focus, sentences: l.sentences(text), touched: map[*subject]bool{}}
 	if focus != "" {
 		r.topic = []scenarios.Aspect{focus}
 	}
@@ -62,10 +63,10 @@ type naming struct {
 func (r *reading) aspectNames(s *sentence) []naming {
 	var names []naming
 	for _, m := range s.names {
-		aspects := among(r.trip, m.Meaning.prefixes)
+		aspects := r.among(r.trip, m.Meaning.prefixes)
 		if len(aspects) == 0 && !m.Meaning.weak {
-			// A question about the hotel on a trip without one is about nothing else.
-			aspects = among(scenarios.Aspects(), m.Meaning.prefixes)
+			// A question about a part that the scenario lacks is about nothing else.
+			aspects = r.among(r.all, m.Meaning.prefixes)
 		}
 		if len(aspects) > 0 {
 			names = append(names, naming{aspects, m.Start, m.End, m.Meaning.weak, !m.Meaning.weak && len(m.Meaning.prefixes) == 1})
@@ -75,7 +76,7 @@ func (r *reading) aspectNames(s *sentence) []naming {
 	return names
 }
 
-// settle lets "the apartment" decide what "the room" means in the same sentence, whatever the topic was.
+// settle lets an exact name decide what a loose one, such as "the room", means in the same sentence, whatever the topic was.
 func (s *sentence) settle(names []naming) {
 	for i, name := range names {
 		if len(name.aspects) == 1 {
@@ -89,16 +90,6 @@ func (s *sentence) settle(names []naming) {
 			}
 		}
 	}
-}
-
-func among(aspects []scenarios.Aspect, prefixes string) []scenarios.Aspect {
-	var kept []scenarios.Aspect
-	for _, aspect := range aspects {
-		if holds(prefixes, aspect) {
-			kept = append(kept, aspect)
-		}
-	}
-	return kept
 }
 
 // follow moves the topic to the aspect that a sentence named last, outside a recap.
@@ -144,8 +135,8 @@ func (r *reading) findMentions(l *lexicon, index int, names []naming) {
 	s := r.sentences[index]
 	var found []words.Match[placed]
 	for _, m := range s.senses {
-		// Put to the car, "hotel brand" must give way to "brand".
-		if r.moved && s.aspectAt(m.Start) != "" && len(among(r.topic, m.Meaning.subject.Of)) == 0 {
+		// Put to the desk, "laptop brand" must give way to "brand".
+		if r.moved && s.aspectAt(m.Start) != "" && len(r.among(r.topic, m.Meaning.subject.Of)) == 0 {
 			continue
 		}
 		if aspects, fit := r.place(s, m, names); fit != noFit {
@@ -154,7 +145,7 @@ func (r *reading) findMentions(l *lexicon, index int, names []naming) {
 	}
 	found = words.Longest(found, func(long, short placed) bool { return long.strength != hint || short.strength == hint })
 	for i, m := range found {
-		if m.Meaning.subject.name == ignored || outranked(found, i) {
+		if m.Meaning.subject.name == ignored || outranked(found, i) || s.borrows(found, i) {
 			continue
 		}
 		if s.roles[m.End-1] == asking {
@@ -183,6 +174,18 @@ func outranked(found []words.Match[placed], i int) bool {
 		}
 	}
 	return false
+}
+
+// borrows reports whether a derived phrase's only telling word ends the one before it: "an audit log in the plan".
+func (s *sentence) borrows(found []words.Match[placed], i int) bool {
+	const reach = 8
+	m := found[i]
+	if !m.Meaning.subject.derived || m.End != m.Start+2 || s.isContent(m.Start+1) {
+		return false
+	}
+	return slices.ContainsFunc(found[max(0, i-reach):i], func(other words.Match[placed]) bool {
+		return other.Start < m.Start && other.End == m.Start+1
+	})
 }
 
 // isDetail reports whether a phrase only adds detail to a neighbour, which is the real question:
@@ -240,6 +243,7 @@ func (r *reading) place(s *sentence, m words.Match[sense], names []naming) ([]sc
 	subject := m.Meaning.subject
 	var nearest []scenarios.Aspect
 	best, fit, namedOther, placedElsewhere := 0, noFit, false, false
+	assigned := false
 	for _, name := range nearby(names, m.Start) {
 		if s.roles[name.from] == recapping && s.roles[m.End-1] != recapping {
 			continue
@@ -247,16 +251,21 @@ func (r *reading) place(s *sentence, m words.Match[sense], names []naming) ([]sc
 		prefixes := subject.Of + subject.Named
 		if name.weak {
 			// "Dinner" in "cook dinner" suggests nothing, and no suggestion beats an aspect just named.
-			if m.Uses(name.from) || r.named && (m.Meaning.strength != anywhere || len(among(r.topic, subject.Of)) > 0) {
+			if m.Uses(name.from) || r.named && (m.Meaning.strength != anywhere || len(r.among(r.topic, subject.Of)) > 0) {
 				continue
 			}
 			prefixes = subject.Of
 		}
-		aspects := among(name.aspects, prefixes)
+		aspects := r.among(name.aspects, prefixes)
+		// In "a laptop stand", the laptop is no part of the question.
+		if len(aspects) == 0 && subject.derived && m.Uses(name.from) && m.End-m.Start > name.to-name.from {
+			continue
+		}
 		if len(aspects) == 0 {
 			alternative := s.find(conjunction, min(name.to, m.End), max(name.from, m.Start)) >= 0
 			namedOther = namedOther || !name.weak && s.roles[name.from] >= leading && !alternative
 			placedElsewhere = placedElsewhere || !name.weak && name.from >= m.End && name.from <= m.End+2 && s.endsAt(link, name.from) && !subject.Roams
+			assigned = assigned || s.roles[name.from] >= leading && !alternative && s.isOwner(name, m.Start)
 			continue
 		}
 		distance, kind := max(name.from-m.End, m.Start-name.to, 0), byName
@@ -274,13 +283,15 @@ func (r *reading) place(s *sentence, m words.Match[sense], names []naming) ([]sc
 	switch {
 	case needsContext && namedOther && fit != byName:
 		return nil, noFit
+	case subject.derived && assigned && nearest == nil:
+		return nil, noFit
 	case nearest != nil:
 		return nearest, fit
 	}
-	if aspects := among(r.topic, subject.Of+subject.Named); r.moved && len(aspects) > 0 {
+	if aspects := r.among(r.topic, subject.Of+subject.Named); r.moved && len(aspects) > 0 {
 		return aspects, byName
 	}
-	if aspects := among(r.topic, subject.Of); len(aspects) > 0 {
+	if aspects := r.among(r.topic, subject.Of); len(aspects) > 0 {
 		return aspects, byTopic
 	}
 	if needsContext && len(r.topic) > 0 {
@@ -290,7 +301,7 @@ func (r *reading) place(s *sentence, m words.Match[sense], names []naming) ([]sc
 		return nil, offTrip
 	}
 	for _, pool := range [][]scenarios.Aspect{r.open, r.trip} {
-		if aspects := among(pool, subject.Of); len(aspects) > 0 {
+		if aspects := r.among(pool, subject.Of); len(aspects) > 0 {
 			return aspects, byElimination
 		}
 	}
@@ -298,6 +309,14 @@ func (r *reading) place(s *sentence, m words.Match[sense], names []naming) ([]sc
 		return nil, noFit
 	}
 	return nil, offTrip
+}
+
+// isOwner reports whether a name says whose the phrase at a word is: "for the desk", "desk warranty".
+func (s *sentence) isOwner(name naming, phrase int) bool {
+	if name.weak {
+		return s.endsAt(given, name.from)
+	}
+	return name.to == phrase || s.endsAt(link, name.from) || name.from > 0 && slices.Contains([]string{"the", "your"}, s.words[name.from-1].Text)
 }
 
 // nearby bounds the work on a sentence that names aspects thousands of times.

@@ -87,7 +87,7 @@ func (s *sentence) isProposal() bool {
 	return s.asks(proposal) && s.has(option) && !s.has(choice)
 }
 
-// narrates reports whether a fragment says more than a terse question would: "direct flights sell out early",
+// narrates reports whether a fragment says more than a terse question would: "the good ones sell out early",
 // "removing those with stairs", "patio saved".
 func (s *sentence) narrates() bool {
 	if len(s.words) > terse || len(s.senses) == 0 || s.has(choice) || s.has(wishful) || s.has(open) {

@@ -23,29 +23,38 @@ func (l *lexicon) wishOf(preference scenarios.Preference) wish {
 }
 
 func (l *lexicon) readWish(preference scenarios.Preference) wish {
+	s := l.wishSentence(preference.Text)
+	derived := l.derived[l.domain.Find(string(preference.Aspect), preference.Text)]
+	// A "pool table" is not about pools.
+	senses := l.senses.Find(s.words)
+	isInside := func(m words.Match[sense]) bool {
+		return slices.ContainsFunc(senses, func(own words.Match[sense]) bool {
+			return own.Meaning.subject.derived && own.Meaning.strength == anywhere && slices.Contains(derived, own.Meaning.subject) && own.Swallows(m)
+		})
+	}
 	var w wish
-	text, _, _ := strings.Cut(preference.Text, "(user ")
-	tokens := slices.DeleteFunc(words.Split(text), words.Token.IsMark)
-	s := &sentence{words: l.vocabulary.Read(tokens)}
-	for _, m := range words.Longest(l.wishes.Find(s.words), nil) {
-		if holds(m.Meaning.Of, preference.Aspect) {
+	for _, m := range l.wishedIn(s, preference.Aspect) {
+		if !isInside(words.Retag(m, sense{})) {
 			w.subjects = append(w.subjects, m.Meaning)
 		}
 	}
 	if len(w.subjects) > 0 {
-		return w
+		return wish{subjects: append(w.subjects, derived...)}
 	}
 
 	// A text that the lexicon lacks is read as if it were a question.
-	found := slices.DeleteFunc(l.senses.Find(s.words), func(m words.Match[sense]) bool {
-		return m.Meaning.strength == hint || !holds(m.Meaning.subject.Of+m.Meaning.subject.Named, preference.Aspect)
+	found := slices.DeleteFunc(slices.Clone(senses), func(m words.Match[sense]) bool {
+		if len(derived) > 0 && (m.Meaning.subject.derived || isInside(m)) {
+			return true
+		}
+		return m.Meaning.strength == hint || !l.holds(m.Meaning.subject.Of+m.Meaning.subject.Named, preference.Aspect)
 	})
 	for _, m := range words.Longest(found, nil) {
 		if m.Meaning.subject.name != ignored {
 			w.subjects = append(w.subjects, m.Meaning.subject)
 		}
 	}
-	if len(w.subjects) == 0 {
+	if w.subjects = append(w.subjects, derived...); len(w.subjects) == 0 {
 		s.signals = l.signals.Find(s.words)
 		for i, word := range s.words {
 			if s.isContent(i) {
@@ -54,6 +63,18 @@ func (l *lexicon) readWish(preference scenarios.Preference) wish {
 		}
 	}
 	return w
+}
+
+func (l *lexicon) wishSentence(text string) *sentence {
+	text, _, _ = strings.Cut(text, "(user ")
+	return &sentence{words: l.vocabulary.Read(slices.DeleteFunc(words.Split(text), words.Token.IsMark))}
+}
+
+// wishedIn finds the hand-written subjects that claim a preference's text.
+func (l *lexicon) wishedIn(s *sentence, aspect scenarios.Aspect) []words.Match[*subject] {
+	return slices.DeleteFunc(words.Longest(l.wishes.Find(s.words), nil), func(m words.Match[*subject]) bool {
+		return !l.holds(m.Meaning.Of, aspect)
+	})
 }
 
 func (w wish) isAbout(m mention, s *subject) bool {

@@ -1,7 +1,7 @@
 // Package offline is a simulated traveller that needs no model and no network.
-// It is deterministic and keeps no state, so any number of episodes can share one.
+// It works from the request's domain. It is deterministic and keeps no state, so any number of episodes can share one.
 //
-// Its lexicon is fitted to testdata/set*.jsonl.gz. Never fit it to testdata/unseen.
+// The travel domain's words are fitted to testdata/set*.jsonl.gz. Never fit them to testdata/unseen.
 package offline
 
 import (
@@ -17,17 +17,38 @@ const Version = "1"
 
 type traveller struct{}
 
-// New returns the offline traveller. Its methods never fail.
+// New returns the offline traveller. Its methods fail only if the domain does not load, or its words have a fault.
 func New() env.User { return traveller{} }
 
 func (traveller) JudgeSearch(_ context.Context, request env.SearchRequest) (env.Verdict, error) {
-	return judgeSearch(request), nil
+	known, err := languageOf(request.Domain)
+	if err != nil {
+		return env.Verdict{}, err
+	}
+	g, err := known.grammar()
+	if err != nil {
+		return env.Verdict{}, err
+	}
+	return g.judgeSearch(request), nil
 }
 
 func (traveller) JudgeMessage(_ context.Context, request env.MessageRequest) (env.Verdict, error) {
+	language, err := languageOf(request.Domain)
+	if err != nil {
+		return env.Verdict{}, err
+	}
+	l, err := language.lexicon()
+	if err != nil {
+		return env.Verdict{}, err
+	}
 	known := request.Focus
-	request.Focus = focus(request)
-	verdict := judgeMessage(request)
+	if request.Focus, err = language.focus(request); err != nil {
+		return env.Verdict{}, err
+	}
+	verdict, settled := l.judgeOwnQuestion(request)
+	if !settled {
+		verdict = l.judgeMessage(request)
+	}
 	if verdict.Aspect == "" && request.Focus != known {
 		verdict.Aspect = request.Focus
 	}
@@ -35,7 +56,7 @@ func (traveller) JudgeMessage(_ context.Context, request env.MessageRequest) (en
 }
 
 // focus is the aspect that a message is about unless it says otherwise.
-func focus(request env.MessageRequest) scenarios.Aspect {
+func (known *language) focus(request env.MessageRequest) (scenarios.Aspect, error) {
 	current := request.Focus
 	// A search that met an outage was never judged, yet it shows what the player has moved on to.
 	// The next message's verdict carries that aspect, so older searches need no second look.
@@ -46,13 +67,17 @@ func focus(request env.MessageRequest) scenarios.Aspect {
 		if past.Action.Choice != env.Search {
 			continue
 		}
-		if searched := searchedAspect(past.Action.Content, request.Aspects); searched != "" {
+		g, err := known.grammar()
+		if err != nil {
+			return "", err
+		}
+		if searched := g.searchedAspect(past.Action.Content, request.Aspects); searched != "" {
 			current = searched
 			break
 		}
 	}
 	if slices.Contains(request.Answered, current) {
-		return ""
+		return "", nil
 	}
-	return current
+	return current, nil
 }

@@ -2,44 +2,71 @@ package offline
 
 import (
 	"context"
-	_ "embed"
+	"errors"
 	"slices"
 	"strings"
-	"sync"
-
-	"github.com/BurntSushi/toml"
 
 	"userbench/env"
+	"userbench/internal/domain"
 )
-
-//go:embed replies.toml
-var repliesFile string
 
 type replyBook struct {
 	LeadIns, Neutral []string
-	SmallTalk        []struct {
-		Kind    string
-		Replies []string
-	}
+	SmallTalk        []smallTalk
 }
 
-var loadReplies = sync.OnceValue(func() (book replyBook) {
-	if _, err := toml.Decode(repliesFile, &book); err != nil {
-		panic(err) // an embedded file that does not parse is a fault in the build
+type smallTalk struct {
+	Kind    string
+	Replies []string
+}
+
+// newReplyBook lets each of a domain's lists take the place of the usual one.
+func newReplyBook(d *domain.Domain) (book replyBook, err error) {
+	var own replyBook
+	decodeEmbedded(repliesFile, &book)
+	if err := decodeWords(d, repliesFile, &own); err != nil {
+		return book, err
 	}
-	return book
-})
+	if len(own.LeadIns) > 0 {
+		book.LeadIns = own.LeadIns
+	}
+	if len(own.Neutral) > 0 {
+		book.Neutral = own.Neutral
+	}
+	for _, talk := range own.SmallTalk {
+		i := slices.IndexFunc(book.SmallTalk, func(usual smallTalk) bool { return usual.Kind == talk.Kind })
+		if i < 0 || len(talk.Replies) == 0 {
+			err := errors.New(`give a known kind of small talk, such as "greeting", and at least one reply`)
+			return book, inWords(repliesFile, inTable(talk.Kind, err))
+		}
+		book.SmallTalk[i] = talk
+	}
+	return book, nil
+}
 
 func (traveller) Reply(_ context.Context, request env.ReplyRequest) (string, error) {
-	book := loadReplies()
-	pick := func(choices []string) string { return choices[request.Draw%uint64(len(choices))] }
+	known, err := languageOf(request.Domain)
+	if err != nil {
+		return "", err
+	}
+	book, err := known.replies()
+	if err != nil {
+		return "", err
+	}
+	pick := func(choices []string) string {
+		return strings.ReplaceAll(choices[request.Draw%uint64(len(choices))], "{task}", known.domain.Terms.Task)
+	}
 	if preference := request.Preference; preference != nil {
 		if !request.Volunteered {
 			return preference.Cue, nil
 		}
 		return strings.ReplaceAll(pick(book.LeadIns), "{aspect}", preference.Aspect.Noun()) + " " + preference.Cue, nil
 	}
-	kinds := smallTalkIn(request.Text)
+	l, err := known.lexicon()
+	if err != nil {
+		return "", err
+	}
+	kinds := l.smallTalkIn(request.Text)
 	for _, talk := range book.SmallTalk {
 		if slices.Contains(kinds, talk.Kind) {
 			return pick(talk.Replies), nil

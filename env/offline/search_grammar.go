@@ -1,28 +1,21 @@
 package offline
 
 import (
+	"cmp"
 	_ "embed"
-	"fmt"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/BurntSushi/toml"
-
 	"userbench/env/offline/internal/words"
 )
 
-var (
-	//go:embed search.toml
-	grammarFile string
-	//go:embed places.toml
-	placesFile string
-	//go:embed airports.tsv.gz
-	airportsFile []byte
-)
+//go:embed airports.tsv.gz
+var airportsFile []byte
 
-// marker is a kind of phrase that gives a role to what follows. grammar.toml explains each.
+// marker is a kind of phrase that gives a role to what follows. search.toml explains each.
 type marker string
 
 const (
@@ -53,6 +46,10 @@ type searchedName struct {
 }
 
 type grammar struct {
+	*parts
+	// alsoNamed holds, by id letter, the other parts that a part's own need names.
+	alsoNamed map[string]string
+
 	vocabulary *words.Vocabulary
 	aspects    *words.Book[searchedName]
 	cues       *words.Book[marker]
@@ -68,39 +65,56 @@ type grammar struct {
 	openings words.Memo[*text]
 }
 
-var loadGrammar = sync.OnceValue(func() *grammar {
+// searchGrammar is what search.toml holds both here and in a domain.
+type searchGrammar struct {
+	Units, Unstemmed string
+	Classes, Cues    map[string]string
+	Aspects          []partNames
+}
+
+func newGrammar(p *parts) (*grammar, error) {
 	var file struct {
-		Months, Ordinals, Cardinals, Units, Ranked, Scores, RangeMarks, Unstemmed string
-		NotPlaces, Cities                                                         string
-		Classes, Cues, Regions                                                    map[string]string
-		Aspects                                                                   []struct{ Of, Name, Suggest string }
+		searchGrammar
+		Months, Ordinals, Cardinals, Ranked, Scores, RangeMarks, NotPlaces, Cities string
+		Regions                                                                    map[string]string
 	}
-	for _, text := range []string{grammarFile, placesFile} {
-		// An embedded file that does not parse is a fault in the build.
-		if meta, err := toml.Decode(text, &file); err != nil || len(meta.Undecoded()) > 0 {
-			panic(fmt.Sprintf("search grammar: error %v, unknown keys %v", err, meta.Undecoded()))
-		}
+	var own searchGrammar
+	decodeEmbedded(searchFile, &file)
+	decodeEmbedded("places.toml", &file)
+	if err := decodeWords(p.domain, searchFile, &own); err != nil {
+		return nil, err
 	}
-	vocabulary := words.NewVocabulary(file.Classes, file.Unstemmed)
+	if err := checkKeys(own.Cues, file.Cues); err != nil {
+		return nil, inWords(searchFile, err)
+	}
+	if p.lacksNames(own.Aspects) {
+		file.Cues = joined(file.Cues, loadUnnamed().Cues, ",")
+	}
+	file.Units += " " + own.Units + " " + p.units()
+	vocabulary := words.NewVocabulary(p.classes(file.Classes, own.Classes), file.Unstemmed+" "+own.Unstemmed)
 	g := &grammar{
-		vocabulary: vocabulary, aspects: words.NewBook[searchedName](vocabulary), cues: words.NewBook[marker](vocabulary),
+		parts: p, vocabulary: vocabulary, aspects: words.NewBook[searchedName](vocabulary), cues: words.NewBook[marker](vocabulary),
 		months: strings.Fields(file.Months), ordinals: strings.Fields(file.Ordinals), cardinals: strings.Fields(file.Cardinals),
 		units: set(file.Units), ranked: set(file.Ranked), scores: set(file.Scores), rangeMarks: set(file.RangeMarks), notPlaces: set(file.NotPlaces),
 		cities: map[string]city{}, otherNames: map[city][]string{}, regions: map[string]region{},
 	}
-	for _, aspect := range file.Aspects {
-		g.aspects.Add(aspect.Name, searchedName{aspect.Of, false})
-		g.aspects.Add(aspect.Suggest, searchedName{aspect.Of, true})
+	var faults []error
+	for _, aspect := range slices.Concat(own.Aspects, p.names(own.Aspects)) {
+		err := cmp.Or(g.aspects.Add(aspect.Name, searchedName{aspect.Of, false}), g.aspects.Add(aspect.Suggest, searchedName{aspect.Of, true}))
+		faults = append(faults, inWords(searchFile, err))
 	}
-	for _, name := range slices.Sorted(maps.Keys(file.Cues)) {
-		g.cues.Add(file.Cues[name], marker(name))
-	}
+	faults = append(faults, inWords(searchFile, addLists(g.cues, joined(file.Cues, own.Cues, ","))))
 	eachName(file.Cities, func(key, usual string) {
 		g.cities[key] = city(usual)
 		if key != usual {
 			g.otherNames[city(usual)] = append(g.otherNames[city(usual)], key)
 		}
 	})
+	for _, place := range p.domain.Places {
+		if c := g.cityOf(place.Name); c != "" {
+			g.cities[string(c)] = c
+		}
+	}
 	for _, kind := range slices.Sorted(maps.Keys(file.Regions)) {
 		eachName(file.Regions[kind], func(key, usual string) { g.regions[key] = region{kind, usual} })
 	}
@@ -114,8 +128,9 @@ var loadGrammar = sync.OnceValue(func() *grammar {
 		}
 		return airports
 	})
-	return g
-})
+	g.findAlsoNamed()
+	return g, errors.Join(faults...)
+}
 
 func set(list string) map[string]bool {
 	members := map[string]bool{}

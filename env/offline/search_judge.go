@@ -9,11 +9,10 @@ import (
 )
 
 // judgeSearch returns Results or Invalid, with the aspect if the search named one of the trip's.
-func judgeSearch(request env.SearchRequest) env.Verdict {
-	g := loadGrammar()
+func (g *grammar) judgeSearch(request env.SearchRequest) env.Verdict {
 	var trip []scenarios.Aspect
 	var expected []city
-	for _, aspect := range scenarios.Aspects() {
+	for _, aspect := range g.all {
 		arguments, ok := request.Arguments[aspect]
 		if !ok {
 			continue
@@ -30,24 +29,18 @@ func judgeSearch(request env.SearchRequest) env.Verdict {
 	if !ok || !slices.Contains(trip, aspect) {
 		return env.Verdict{Outcome: env.Invalid}
 	}
-	c := searchCheck{g, search, g.toldOf(request.Opening, aspect, expected), request.Arguments[aspect], expected}
-	switch aspect {
-	case scenarios.Flight:
-		ok = c.route() && inEitherOrder(c.flightDate)
-	case scenarios.Restaurant:
-		ok = c.city(slices.Contains(trip, scenarios.Flight)) && inEitherOrder(c.mealDate)
-	default:
-		ok = c.city(slices.Contains(trip, scenarios.Flight)) && inEitherOrder(c.stayDates)
-	}
-	if !ok {
+	c := searchCheck{g, search, g.toldOf(request.Opening, aspect, request.Arguments[aspect], expected), request.Arguments[aspect], expected}
+	need := g.needs[aspect]
+	routed := slices.ContainsFunc(trip, func(a scenarios.Aspect) bool { return g.needs[a].route })
+	if !c.where(need, routed) || !c.when(need) || !c.statesLists(need, request) {
 		return env.Verdict{Outcome: env.Invalid, Aspect: aspect}
 	}
 	return env.Verdict{Outcome: env.Results, Aspect: aspect}
 }
 
 // searchedAspect returns the aspect of the trip that a search is for, right or wrong, or nothing.
-func searchedAspect(search string, trip []scenarios.Aspect) scenarios.Aspect {
-	if aspect, ok := loadGrammar().read(search, nil).withoutRecap().aspect(trip); ok && slices.Contains(trip, aspect) {
+func (g *grammar) searchedAspect(search string, trip []scenarios.Aspect) scenarios.Aspect {
+	if aspect, ok := g.read(search, nil).withoutRecap().aspect(trip); ok && slices.Contains(trip, aspect) {
 		return aspect
 	}
 	return ""
@@ -63,6 +56,25 @@ type searchCheck struct {
 	told      told
 	arguments map[string]string
 	expected  []city
+}
+
+// where checks the places that a part has. routed says whether any part of the scenario has a route.
+func (c searchCheck) where(need need, routed bool) bool {
+	if need.route {
+		return c.route()
+	}
+	return !need.city || c.city(routed)
+}
+
+// when checks the dates that a part has.
+func (c searchCheck) when(need need) bool {
+	switch {
+	case need.span:
+		return inEitherOrder(c.spanDates)
+	case need.date && need.route:
+		return inEitherOrder(c.departureDate)
+	}
+	return !need.date || inEitherOrder(c.singleDate)
 }
 
 // days reads a date argument, which may hold a range, a list, or no date at all.
@@ -90,9 +102,9 @@ func (c searchCheck) is(p place, key string) bool {
 	return !slices.ContainsFunc(known, func(k place) bool { return k.city == p.city && k.region.contradicts(p.region) })
 }
 
-func (c searchCheck) city(flies bool) bool {
+func (c searchCheck) city(routed bool) bool {
 	places := c.search.places
-	// In "a hotel in Oakland, near San Francisco", only Oakland is the city searched.
+	// In "a room in Oakland, near San Francisco", only Oakland is the city searched.
 	if sites := c.search.keeping(func(at int) bool { return c.search.labelled(at, site) }).places; len(sites) > 0 {
 		places = sites
 	}
@@ -108,7 +120,7 @@ func (c searchCheck) city(flies bool) bool {
 			return c.told.whole.mentions(p.city) || len(c.told.whole.places) == 0
 		}
 		// A road trip may leave it open which of its cities a booking is in.
-		return !flies && len(c.told.own.places) == 0 && c.told.whole.mentions(p.city) && c.toldNowhere(wanted)
+		return !routed && len(c.told.own.places) == 0 && c.told.whole.mentions(p.city) && c.toldNowhere(wanted)
 	})
 }
 
@@ -129,7 +141,7 @@ func (c searchCheck) route() bool {
 		case c.search.labelled(p.from, origin), c.search.opens(p.from, calledOrigin):
 			from = firstOf(from, p)
 		case c.search.labelled(p.from, destination):
-			// In "for my trip to Paris, flights from Boston to Paris", it is said twice.
+			// In "for my trip to Paris, tickets from Boston to Paris", it is said twice.
 			to = firstOf(to, p)
 		default:
 			unlabelled = append(unlabelled, p)
@@ -173,7 +185,7 @@ func (c searchCheck) end(p *place, key string) bool {
 	return p == nil || key == "origin" || c.told.whole == nil || c.told.whole.mentions(p.city)
 }
 
-func (c searchCheck) flightDate(order int) bool {
+func (c searchCheck) departureDate(order int) bool {
 	wanted := c.day("date")
 	var stated day
 	for i, d := range c.search.dates {
@@ -208,7 +220,7 @@ func (t *text) covers(d day) bool {
 	return false
 }
 
-func (c searchCheck) mealDate(order int) bool {
+func (c searchCheck) singleDate(order int) bool {
 	wanted := c.days("date")
 	own := wanted
 	if c.told.own != nil {
@@ -267,7 +279,7 @@ func (t *text) spans(order int) []span {
 	return spans
 }
 
-func (c searchCheck) stayDates(order int) bool {
+func (c searchCheck) spanDates(order int) bool {
 	wanted := span{c.day("date_start"), c.day("date_end")}
 	if len(c.search.dates) == 0 {
 		return !c.told.toldDay(wanted.first) && !c.told.toldDay(wanted.last)

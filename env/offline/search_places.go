@@ -111,7 +111,7 @@ func (g *grammar) placeAt(tokens []words.Token, i int, expected []city) (place, 
 				return place{city: c, from: i, to: name.end}, true
 			}
 		}
-		// "A nice hotel" is not in Nice.
+		// "A nice room" is not in Nice.
 		if listed && (!ordinary || name.end > i+1 || tokens[i].Capital && i > 0 && tokens[i-1].IsWord()) {
 			return place{city: known, from: i, to: name.end}, true
 		}

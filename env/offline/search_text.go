@@ -1,6 +1,7 @@
 package offline
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -10,12 +11,13 @@ import (
 
 // text is a search or an opening, with each place and date reduced to one word.
 type text struct {
-	words  []words.Word
-	places []place
-	dates  []date
-	nights []int
-	names  []words.Match[searchedName]
-	cues   []words.Match[marker]
+	grammar *grammar
+	words   []words.Word
+	places  []place
+	dates   []date
+	nights  []int
+	names   []words.Match[searchedName]
+	cues    []words.Match[marker]
 }
 
 // The words that stand in for a place and a date, so that phrases can refer to them.
@@ -26,7 +28,7 @@ const (
 
 func (g *grammar) read(written string, expected []city) *text {
 	tokens := slices.DeleteFunc(words.Split(written), func(t words.Token) bool { return strings.Contains("\"'_*`“”", t.Text) })
-	t := &text{dates: g.findDates(tokens), nights: g.findNights(tokens)}
+	t := &text{grammar: g, dates: g.findDates(tokens), nights: g.findNights(tokens)}
 	for _, d := range t.dates {
 		for i := d.from; i < d.to; i++ {
 			tokens[i] = words.Token{Text: "0"}
@@ -119,7 +121,7 @@ func (t *text) keeping(keep func(at int) bool) *text {
 	return &kept
 }
 
-// withoutRecap drops the aspects named in clauses such as "now that the flight is booked".
+// withoutRecap drops the aspects named in clauses such as "now that the room is booked".
 func (t *text) withoutRecap() *text {
 	recap := make([]bool, len(t.words))
 	from := 0
@@ -138,7 +140,7 @@ func (t *text) withoutRecap() *text {
 	if len(kept.names) == 0 {
 		return t
 	}
-	// "The flight to Paris is booked, so find a hotel there" still names the city.
+	// "The room in Paris is booked, so find a desk there" still names the city.
 	if len(kept.places) == 0 {
 		kept.places = t.places
 	}
@@ -159,12 +161,13 @@ func (t *text) aspect(trip []scenarios.Aspect) (scenarios.Aspect, bool) {
 		func(words.Match[searchedName]) bool { return true },
 	}
 	for tier, inTier := range tiers {
-		possible, named := scenarios.Aspects(), false
+		possible, named := slices.Clone(t.grammar.all), false
+		first := ""
 		for _, m := range t.names {
 			// Of several weak names, as in "a room with breakfast, food nearby", the first is the request.
-			if inTier(m) && (tier == 0 || !named) {
-				named = true
-				possible = slices.DeleteFunc(possible, func(a scenarios.Aspect) bool { return !strings.Contains(m.Meaning.prefixes, a.Prefix()) })
+			if inTier(m) && (tier == 0 || !named) && !strings.Contains(t.grammar.alsoNamed[first], m.Meaning.prefixes) {
+				named, first = true, cmp.Or(first, m.Meaning.prefixes)
+				possible = slices.DeleteFunc(possible, func(a scenarios.Aspect) bool { return !t.grammar.holds(m.Meaning.prefixes, a) })
 			}
 		}
 		if len(possible) > 1 {
@@ -176,8 +179,12 @@ func (t *text) aspect(trip []scenarios.Aspect) (scenarios.Aspect, bool) {
 			return possible[0], true
 		}
 	}
-	// Only a flight goes from one city to another.
-	return scenarios.Flight, len(t.places) >= 2 && t.places[0].city != t.places[1].city
+	// A search from one city to another needs no name, if only one part has a route.
+	routes := slices.DeleteFunc(slices.Clone(t.grammar.all), func(a scenarios.Aspect) bool { return !t.grammar.needs[a].route })
+	if len(routes) != 1 {
+		return "", false
+	}
+	return routes[0], len(t.places) >= 2 && t.places[0].city != t.places[1].city
 }
 
 func (t *text) isDetail(m words.Match[searchedName]) bool {
@@ -185,7 +192,7 @@ func (t *text) isDetail(m words.Match[searchedName]) bool {
 }
 
 // isAfterthought reports whether a name is among the wishes that follow a whole search,
-// as in "... Nov 15-22, with a gym and a restaurant", rather than added as a second search.
+// as in "... Nov 15-22, with a gym and a cafe", rather than added as a second search.
 func (t *text) isAfterthought(m words.Match[searchedName]) bool {
 	if len(t.dates) == 0 || len(t.places) == 0 {
 		return false
@@ -199,12 +206,12 @@ func (t *text) isAfterthought(m words.Match[searchedName]) bool {
 	if t.cued(m.Start, together) || t.has(likewiseCue, m.End, min(len(t.words), m.End+reach)) {
 		return false
 	}
-	return t.has(wishes, from, m.Start) && m.Meaning.prefixes == scenarios.Restaurant.Prefix() || !t.has(addition, from, m.Start) && m.Start > end+2
+	return t.has(wishes, from, m.Start) && t.grammar.isOneDay(m.Meaning.prefixes) || !t.has(addition, from, m.Start) && m.Start > end+2
 }
 
 // isSecondRequest reports whether a weak name has a date of its own after others: "... and dinner on May 5".
 func (t *text) isSecondRequest(m words.Match[searchedName]) bool {
-	if m.Meaning.prefixes != scenarios.Restaurant.Prefix() || len(t.dates) < 2 || t.dates[0].from > m.Start {
+	if !t.grammar.isOneDay(m.Meaning.prefixes) || len(t.dates) < 2 || t.dates[0].from > m.Start {
 		return false
 	}
 	last := t.dates[len(t.dates)-1].from

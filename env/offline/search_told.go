@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"userbench/env/offline/internal/words"
+	"userbench/internal/domain"
 	"userbench/scenarios"
 )
 
@@ -15,21 +16,27 @@ type told struct {
 	whole, own *text
 }
 
-func (g *grammar) toldOf(opening string, aspect scenarios.Aspect, expected []city) told {
+func (g *grammar) toldOf(opening string, aspect scenarios.Aspect, arguments map[string]string, expected []city) told {
 	if strings.TrimSpace(opening) == "" {
 		return told{}
 	}
 	whole := g.openings.Get(fmt.Sprintf("%q %s", expected, opening), func() *text { return g.read(opening, expected) })
+	// A generated opening holds the need word for word, so there is no guessing where it ends.
+	asked := domain.Fill(g.needs[aspect].text, func(key string) string { return arguments[key] })
+	if strings.Contains(opening, asked) {
+		return told{whole, g.openings.Get(fmt.Sprintf("%q %s", expected, asked), func() *text { return g.read(asked, expected) })}
+	}
+	letter := g.letters[aspect]
 	own := make([]bool, len(whole.words))
 	for i, name := range whole.names {
-		if name.Meaning.prefixes != aspect.Prefix() {
+		if name.Meaning.prefixes != letter {
 			continue
 		}
 		from, to := whole.sentenceAround(name.Start)
 		other := func(m words.Match[searchedName]) bool {
-			return m.Start >= from && m.Start < to && !strings.Contains(m.Meaning.prefixes, aspect.Prefix())
+			return m.Start >= from && m.Start < to && !strings.Contains(m.Meaning.prefixes, letter)
 		}
-		if slices.ContainsFunc(whole.names[:i], other) || aspect == scenarios.Restaurant && whole.rangeWithin(from, name.Start) {
+		if slices.ContainsFunc(whole.names[:i], other) || g.isOneDay(letter) && whole.rangeWithin(from, name.Start) {
 			from = name.Start
 		}
 		if next := slices.IndexFunc(whole.names[i:], other); next >= 0 {

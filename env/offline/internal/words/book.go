@@ -1,10 +1,13 @@
 package words
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"math/bits"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // Book finds phrases, each of which stands for a meaning of type T.
@@ -29,6 +32,8 @@ type phrase[T any] struct {
 	meaning    T
 	steps      []step
 	opens, end bool
+	// loose lets a phrase of one word match its relatives too.
+	loose bool
 }
 
 type step struct {
@@ -87,6 +92,9 @@ const (
 	shortGap = 3
 	longGap  = 9
 	maxSpan  = 64 // the width of Match.used
+	// These bound the ways in which one phrase can be tried.
+	maxSteps = 12
+	maxGaps  = 4
 )
 
 // NewBook returns an empty book that shares a vocabulary with others.
@@ -94,21 +102,28 @@ func NewBook[T any](vocabulary *Vocabulary) *Book[T] {
 	return &Book[T]{vocabulary: vocabulary, byFirst: map[ID][]*phrase[T]{}, steps: map[string][]choice{}}
 }
 
-// Add files a list of phrases under one meaning. The lists are embedded data, so a bad one panics.
-func (b *Book[T]) Add(list string, meaning T) {
+// Add files a list of phrases under one meaning. It stops at the first that is badly written.
+func (b *Book[T]) Add(list string, meaning T) error {
 	for text := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == '\n' }) {
+		var err error
 		if left, right, both := strings.Cut(text, "&"); both {
-			b.add(left+" __ "+right, meaning)
-			b.add(right+" __ "+left, meaning)
+			err = cmp.Or(b.add(left+" __ "+right, meaning, false), b.add(right+" __ "+left, meaning, false))
 		} else if strings.TrimSpace(text) != "" {
-			b.add(text, meaning)
+			err = b.add(text, meaning, false)
+		}
+		if err != nil {
+			return fmt.Errorf("the phrase %.60q %w", strings.TrimSpace(text), err)
 		}
 	}
+	return nil
 }
 
-func (b *Book[T]) add(text string, meaning T) {
-	p := &phrase[T]{meaning: meaning, steps: make([]step, 0, strings.Count(strings.TrimSpace(text), " ")+1)}
-	gap := 0
+// AddRelatives files a word so that any other of its stem matches, as "assembled" does "assembly".
+func (b *Book[T]) AddRelatives(word string, meaning T) error { return b.add(word, meaning, true) }
+
+func (b *Book[T]) add(text string, meaning T, loose bool) error {
+	p := &phrase[T]{meaning: meaning, loose: loose, steps: make([]step, 0, strings.Count(strings.TrimSpace(text), " ")+1)}
+	gap, gaps := 0, 0
 	for field := range strings.FieldsSeq(text) {
 		switch field {
 		case "^":
@@ -121,7 +136,12 @@ func (b *Book[T]) add(text string, meaning T) {
 			gap = longGap
 		default:
 			field, optional := strings.CutSuffix(field, "?")
-			next := step{choices: b.choices(field), gap: gap, optional: optional}
+			choices, err := b.choices(field)
+			if err != nil {
+				return err
+			}
+			gaps += min(gap, 1)
+			next := step{choices: choices, gap: gap, optional: optional}
 			for _, choice := range next.choices {
 				next.firsts.add(choice[0].id)
 			}
@@ -130,27 +150,40 @@ func (b *Book[T]) add(text string, meaning T) {
 		}
 	}
 	if len(p.steps) == 0 || p.steps[0].optional {
-		panic(fmt.Sprintf("the phrase %q must start with a required word", text))
+		return errors.New("does not start with a required word; put one first")
+	}
+	if len(p.steps) > maxSteps || gaps > maxGaps {
+		return fmt.Errorf("is too long; keep to %d words and %d gaps", maxSteps, maxGaps)
 	}
 	for _, choice := range p.steps[0].choices {
 		if filed := b.byFirst[choice[0].id]; len(filed) == 0 || filed[len(filed)-1] != p {
 			b.byFirst[choice[0].id] = append(filed, p)
 		}
 	}
+	return nil
 }
 
-func (b *Book[T]) choices(field string) []choice {
+func (b *Book[T]) choices(field string) ([]choice, error) {
 	if known, ok := b.steps[field]; ok {
-		return known
+		return known, nil
 	}
 	var choices []choice
+	seen := map[string]bool{}
 	for text := range strings.SplitSeq(field, "/") {
+		if seen[text] {
+			continue
+		}
+		seen[text] = true
 		if name, isClass := strings.CutPrefix(text, "@"); isClass {
-			members := strings.Fields(b.vocabulary.classes[name])
-			if len(members) == 0 {
-				panic(fmt.Sprintf("there is no word class %q", text))
+			members := strings.Join(strings.Fields(b.vocabulary.classes[name]), "/")
+			if members == "" || strings.Contains(members, "@") {
+				return nil, fmt.Errorf("uses %.40q, which is not a class of plain words; list its words under [classes]", text)
 			}
-			choices = append(choices, b.choices(strings.Join(members, "/"))...)
+			more, err := b.choices(members)
+			if err != nil {
+				return nil, err
+			}
+			choices = append(choices, more...)
 			continue
 		}
 		var ids choice
@@ -158,8 +191,8 @@ func (b *Book[T]) choices(field string) []choice {
 			switch {
 			case word == "#":
 				ids = append(ids, wanted{id: anyNumber})
-			case word == "" || strings.Trim(word, "abcdefghijklmnopqrstuvwxyz") != "" && strings.Trim(word, "0123456789") != "":
-				panic(fmt.Sprintf("%q in %q is not a lower-case word or a number", word, field))
+			case !IsPlain(word):
+				return nil, fmt.Errorf("holds %.40q; write lower-case words and numbers, with a space between them", word)
 			default:
 				id := b.vocabulary.add(word)
 				ids = append(ids, wanted{id, word, b.vocabulary.endings[word]})
@@ -169,7 +202,13 @@ func (b *Book[T]) choices(field string) []choice {
 	}
 	slices.SortStableFunc(choices, func(a, b choice) int { return len(b) - len(a) })
 	b.steps[field] = choices
-	return choices
+	return choices, nil
+}
+
+// IsPlain reports whether a word can stand in a phrase: it is all lower-case letters, or all digits.
+func IsPlain(word string) bool {
+	isOther := func(r rune) bool { return !unicode.IsLetter(r) || unicode.ToLower(r) != r }
+	return word != "" && (!strings.ContainsFunc(word, isOther) || strings.Trim(word, "0123456789") == "")
 }
 
 // Match is a phrase found at words[Start:End].
@@ -225,7 +264,7 @@ func (p *phrase[T]) match(text []Word, steps []step, at int) (used uint64, ok bo
 			if id := choice[0].id; id != word.ID && id != anyNumber && word.guesses == nil {
 				continue
 			}
-			if from+len(choice) >= maxSpan || !choice.starts(text[from:], len(p.steps) == 1 && len(choice) == 1) {
+			if from+len(choice) >= maxSpan || !choice.starts(text[from:], len(p.steps) == 1 && len(choice) == 1 && !p.loose) {
 				continue
 			}
 			if rest, ok := p.match(text, steps[1:], from+len(choice)); ok {
