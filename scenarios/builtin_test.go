@@ -2,7 +2,6 @@ package scenarios
 
 import (
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -129,7 +128,7 @@ func documentedCatalogue(t *testing.T) string {
 func TestBuiltinWithTheDocumentedCatalogue(t *testing.T) {
 	path := writeCatalogue(t, "mine.toml", documentedCatalogue(t))
 	all := builtinScenarios(t, Selection{Envs: []string{"travel444", "travel2222"}, Split: "all"}, path)
-	if !regexp.MustCompile(`^builtin-1\+[0-9a-f]{8}$`).MatchString(all[0].Suite) {
+	if !regexp.MustCompile(`^builtin-2\+[0-9a-f]{8}$`).MatchString(all[0].Suite) {
 		t.Errorf("the suite is named %q", all[0].Suite)
 	}
 	checkBuiltinLabels(t, all)
@@ -150,9 +149,8 @@ func TestBuiltinWithTheDocumentedCatalogue(t *testing.T) {
 
 	resaved := "\xef\xbb\xbf# Mine.\r\n" + strings.ReplaceAll(documentedCatalogue(t), "\n", "\r\n")
 	folder := filepath.Dir(writeCatalogue(t, "OTHER.TOML", resaved))
-	want, _ := json.Marshal(all[0])
-	got, _ := json.Marshal(builtinScenarios(t, Selection{Envs: []string{"travel444"}}, folder, folder)[0])
-	if string(got) != string(want) {
+	got := builtinScenarios(t, Selection{Envs: []string{"travel444"}}, folder, folder)[0]
+	if !got.Same(all[0]) || got.Suite != all[0].Suite {
 		t.Error("the same preferences, saved another way, gave another suite")
 	}
 }

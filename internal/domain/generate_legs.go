@@ -88,7 +88,7 @@ func sine(degrees int) int {
 
 var (
 	stopCounts = []int{0, 0, 0, 1, 1, 1, 1, 1, 1, 2}
-	waits      = []int{50, 100, 150, 150, 200, 200, 250, 300, 300, 400, 500, 800, 900, 1000}
+	waits      = []int{100, 100, 150, 150, 200, 200, 250, 300, 300, 400, 500, 800, 900, 1000}
 )
 
 func (s *setting) carrierName(r *row) string { return r.name(s.part.fieldOf(LegCarriers).Key) }

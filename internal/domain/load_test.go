@@ -98,27 +98,27 @@ func TestBadCataloguesNameTheFileAndPlace(t *testing.T) {
 	const check = `field = "amenities", has = "Sauna"`
 	edit := func(old, replacement string) string { return strings.Replace(sauna, old, replacement, 1) }
 	for want, text := range map[string]string{
-		":1: there are no preferences": "",
-		":4: ":                         edit(`"amenities"`, `amenities`),
-		`:9: "preference.cuez" is not a catalogue`:      edit("cues", "cuez"),
-		`:8: "preference.check.hass" is not`:            edit("has =", "hass ="),
-		": line 5 ":                                     edit(`"prefer having sauna"`, "5"),
-		`:2: preference "boat.sauna": key must be`:      edit("hotel.", "boat."),
-		`:2: preference "hotel.sauna": rule is missing`: edit("rule =", "# rule ="),
-		`for hotel use one of amenities, service`:       edit(check, `field = "tags", has = "Sauna"`),
-		`give check.meets`:                              edit(check, `field = "rating", has = "9"`),
-		`"9..7" is not a range`:                         edit(check, `field = "rating", meets = "9..7"`),
-		`leave a gap`:                                   edit(check, `field = "rating", meets = "8..", breaks = "..8"`),
-		`check.fee must be`:                             edit(check, `field = "service", has = "cost_sauna_total", fee = [9, 3]`),
-		`give both or neither`:                          sauna + `values = ["Dry"]`,
-		`does not carry the value`:                      edit(`"Sauna" }`, `"{value}" }`) + `values = ["Dry"]`,
-		`nothing fills the braces`:                      edit("pine", "{wood}"),
-		`too short`:                                     edit("I end each day at a hotel by sweating on a pine bench.", "Hot."),
-		`"gym" is not the key of another`:               sauna + `overlaps = ["gym"]`,
-		`:11: preference "hotel.sauna": `:               sauna + sauna,
-		`hotel.gym has the same text`:                   edit("having sauna", "having gym"),
-		`also stands for hotel.gym`:                     edit("I end each day at a hotel by sweating on a pine bench.", travel(t).Find("hotel", "prefer having gym").Cues[0]),
-		`is over the limit of 1 MiB`:                    strings.Repeat("#", maxFileBytes+1),
+		":1: there are no preferences":             "",
+		":4: ":                                     edit(`"amenities"`, `amenities`),
+		`:9: "preference.cuez" is not a setting`:   edit("cues", "cuez"),
+		`:8: "preference.check.hass" is not`:       edit("has =", "hass ="),
+		": line 5 ":                                edit(`"prefer having sauna"`, "5"),
+		`:2: preference "boat.sauna": key must be`: edit("hotel.", "boat."),
+		`:1: "name" belongs in domain.toml`:        "name = 'mine'" + sauna,
+		`for hotel use one of amenities, name`:     edit(check, `field = "tags", has = "Sauna"`),
+		`give check.meets`:                         edit(check, `field = "rating", has = "9"`),
+		`"9..7" is not a range`:                    edit(check, `field = "rating", meets = "9..7"`),
+		`leave a gap`:                              edit(check, `field = "rating", meets = "8..", breaks = "..8"`),
+		`check.fee must be`:                        edit(check, `field = "service", has = "cost_sauna_total", fee = [9, 3]`),
+		`give both or neither`:                     sauna + `values = ["Dry"]`,
+		`does not carry the value`:                 edit(`"Sauna" }`, `"{value}" }`) + `values = ["Dry"]`,
+		`nothing fills the braces`:                 edit("pine", "{wood}"),
+		`too short`:                                edit("I end each day at a hotel by sweating on a pine bench.", "Hot."),
+		`"gym" is not the key of another`:          sauna + `overlaps = ["gym"]`,
+		`:11: preference "hotel.sauna": `:          sauna + sauna,
+		`hotel.gym has the same text`:              edit("having sauna", "having gym"),
+		`also stands for hotel.gym`:                edit("I end each day at a hotel by sweating on a pine bench.", travel(t).Find("hotel", "prefer having gym").Cues[0]),
+		`is over the limit of 1 MiB`:               strings.Repeat("#", maxBytes/2+1),
 	} {
 		path := filepath.Join(t.TempDir(), "mine.toml")
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
@@ -135,8 +135,49 @@ func TestBadCataloguesNameTheFileAndPlace(t *testing.T) {
 	}
 }
 
+func extend(text string) (*Domain, error) {
+	return load(Default, []file{{name: "mine.toml", path: "mine.toml", text: text, custom: true}})
+}
+
+func TestTermsAloneGiveTheDomainBack(t *testing.T) {
+	d, err := extend(sauna)
+	if err != nil {
+		t.Fatal(err)
+	}
+	stored, _ := json.Marshal(d.Terms)
+	var terms Terms
+	if err := json.Unmarshal(stored, &terms); err != nil {
+		t.Fatal(err)
+	}
+	recent.loaded = nil
+	if again, err := terms.Load(); err != nil || again.Hash != d.Hash || again.Find("hotel", "prefer having sauna") == nil {
+		t.Errorf("got another domain, or %v", err)
+	}
+}
+
+func FuzzDefinition(f *testing.F) {
+	shipped, _ := readShipped(Default)
+	i := slices.IndexFunc(shipped, func(f file) bool { return f.name == definitionFile })
+	f.Add(shipped[i].text)
+	f.Fuzz(func(t *testing.T, text string) {
+		files := slices.Clone(shipped)
+		files[i] = file{name: definitionFile, path: definitionFile, text: text, custom: true}
+		d, err := assemble(files)
+		if err != nil {
+			return
+		}
+		g, err := NewGenerator(d)
+		if err != nil {
+			return
+		}
+		if draft, err := g.Draft("fuzz", []int{2, 2}, true); err == nil && !json.Valid(draft.Parts[0].Correct[0].Fields) {
+			t.Errorf("%s is not JSON", draft.Parts[0].Correct[0].Fields)
+		}
+	})
+}
+
 func TestAUserCatalogueLeavesTheBuiltInOneAlone(t *testing.T) {
-	c, err := extend([]string{"mine.toml"}, []string{sauna + `overlaps = ["hotel.gym"]`})
+	c, err := extend(sauna + `overlaps = ["hotel.gym"]`)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -152,7 +193,7 @@ func TestAUserCatalogueLeavesTheBuiltInOneAlone(t *testing.T) {
 func TestTheHashIgnoresHowAccentsAreEncoded(t *testing.T) {
 	var hashes []string
 	for _, word := range []string{"caf\u00e9", "cafe\u0301", "cafe"} {
-		c, err := extend([]string{"mine.toml"}, []string{strings.Replace(sauna, "pine", word, 1)})
+		c, err := extend(strings.Replace(sauna, "pine", word, 1))
 		if err != nil {
 			t.Fatal(err)
 		}
