@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"userbench/env"
+	"userbench/internal/domain"
 	"userbench/internal/runner"
 	"userbench/internal/testkit"
 	"userbench/internal/view"
@@ -94,7 +95,8 @@ func TestScenariosAreDrawnDealtAndListed(t *testing.T) {
 }
 
 func TestEarlierTripsComeBeforeTheOpening(t *testing.T) {
-	if got := replyOf(&view.Snapshot{History: "Last time.", Opening: "Today."}).Observation.Feedback; got != "Last time.\n\nToday\nTraveller: Today." {
+	s := &view.Snapshot{Terms: domain.DefaultTerms(), History: "Last time.", Opening: "Today."}
+	if got := replyOf(s).Observation.Feedback; got != "Last time.\n\nToday\nTraveller: Today." {
 		t.Errorf("the first feedback is %q", got)
 	}
 }

@@ -47,20 +47,24 @@ type mcpFront struct {
 
 // MCP speaks to one client until it hangs up or ctx is cancelled.
 func MCP(ctx context.Context, p *Pool, in io.Reader, out io.Writer) error {
+	terms, err := p.source.terms()
+	if err != nil {
+		return err
+	}
 	m := &mcpFront{pool: p}
 	server := mcp.NewServer(&mcp.Implementation{Name: "userbench", Version: runner.ProgramVersion()},
 		&mcp.ServerOptions{Instructions: mcpInstructions, Capabilities: &mcp.ServerCapabilities{}})
 	add := func(name, description, schema string, call func(context.Context, []byte) (result, error)) {
 		server.AddTool(&mcp.Tool{Name: name, Description: description, InputSchema: json.RawMessage(schema)}, m.handler(call))
 	}
-	turn := agent.Tool()
+	turn := agent.ToolFor(terms)
 	add("list_scenarios", "List the ids of the scenarios that can be played.", listSchema, m.list)
-	add("start_episode", "Start an episode, and get the instructions and the user's opening message. "+
+	add("start_episode", "Start an episode, and get the instructions and the "+terms.User+"'s opening message. "+
 		"Only the first try at a scenario counts, finished or not. Every argument is optional.", startSchema(), m.start)
 	add(turn.Name, turn.Description, withEpisode(string(turn.Parameters)), m.interact)
 	add("end_episode", "Stop an episode early. It is scored as it stands.", `{"type":"object","properties":{`+episodeProperty+`}}`, m.end)
 
-	err := server.Run(ctx, &mcp.IOTransport{Reader: io.NopCloser(in), Writer: unclosed{out}, MaxLineLength: maxMessage})
+	err = server.Run(ctx, &mcp.IOTransport{Reader: io.NopCloser(in), Writer: unclosed{out}, MaxLineLength: maxMessage})
 	if err == nil || ctx.Err() != nil || errors.Is(err, io.EOF) {
 		return nil //nolint:nilerr // a signal or the end of input is how a session ends
 	}

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"userbench/internal/domain"
 	"userbench/internal/seeded"
 	"userbench/internal/setup"
 	"userbench/scenarios"
@@ -62,6 +63,22 @@ func (s *scenarioSource) choose(request startRequest) (*scenarios.Scenario, erro
 
 func (s *scenarioSource) load(id string) (*scenarios.Scenario, error) {
 	return s.loaded.get(id, func() (*scenarios.Scenario, error) { return s.suite.Load(id) })
+}
+
+// terms describe the domain, which all of a suite's scenarios share.
+func (s *scenarioSource) terms() (*domain.Terms, error) {
+	if s.published {
+		return domain.DefaultTerms(), nil
+	}
+	own, err := s.rotation(nil, "")
+	if err != nil {
+		return nil, err
+	}
+	first, err := s.load(own.entries[0].ID)
+	if err != nil {
+		return nil, err
+	}
+	return first.Terms(), nil
 }
 
 func (s *scenarioSource) named(id string) (*scenarios.Scenario, error) {

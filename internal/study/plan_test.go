@@ -15,7 +15,8 @@ import (
 )
 
 func TestTheSampleIsStratifiedAndApartFromPractice(t *testing.T) {
-	p := must(newStudy(t, "people.practice = 3").plan())
+	s := newStudy(t, "people.practice = 3")
+	p := must(s.plan())
 	tiers, ids := map[string]int{}, map[string]bool{}
 	for _, scenario := range p.Scenarios {
 		tiers[scenarios.Tier(scenario.Env)]++
@@ -30,7 +31,8 @@ func TestTheSampleIsStratifiedAndApartFromPractice(t *testing.T) {
 			t.Errorf("practice is on %s", scenario.ID)
 		}
 	}
-	if !reflect.DeepEqual(p.Scenarios, must(newStudy(t, "").plan()).Scenarios) || reflect.DeepEqual(p.Scenarios, must(newStudy(t, "seed = 1").plan()).Scenarios) {
+	sample := func(settings string) []*scenarios.Scenario { return must(must(rewrite(s, settings)).plan()).Scenarios }
+	if !reflect.DeepEqual(p.Scenarios, sample("")) || p.Scenarios[0].ID == sample("seed = 1")[0].ID {
 		t.Error("the seed is not what decides the sample")
 	}
 	whole := must(newStudy(t, "[scenarios]\ncount = 0\nenvs = ['travel2222']").plan())

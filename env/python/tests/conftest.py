@@ -30,7 +30,7 @@ def binary(tmp_path_factory):
 def _isolated(binary, tmp_path, monkeypatch):
     """Keeps the developer's config files, keys and proxies out of the tests."""
     for name in list(os.environ):
-        if name.upper().endswith(("_API_KEY", "_PROXY", "_BASE_URL", "USERBENCH_TOKEN")):
+        if name.upper().endswith(("_API_KEY", "_PROXY", "_BASE_URL", "USERBENCH_TOKEN", "_SUITE_SECRET")):
             monkeypatch.delenv(name)
     for name in ("HOME", "XDG_CONFIG_HOME", "AppData"):
         monkeypatch.setenv(name, str(tmp_path))
