@@ -38,7 +38,9 @@ func TestPhrases(t *testing.T) {
 	} {
 		vocabulary := NewVocabulary(map[string]string{"pet": "dog cat"}, "")
 		book := NewBook[bool](vocabulary)
-		book.Add(c.phrase, true)
+		if err := book.Add(c.phrase, true); err != nil {
+			t.Fatal(err)
+		}
 		if len(book.Find(vocabulary.Read(Split(c.finds)))) == 0 {
 			t.Errorf("%q was not found in %q", c.phrase, c.finds)
 		}
@@ -52,7 +54,9 @@ func TestALongerPhraseHidesOnlyTheWordsItNames(t *testing.T) {
 	vocabulary := NewVocabulary(nil, "")
 	book := NewBook[string](vocabulary)
 	for _, phrase := range []string{"child _ seat", "seat", "car"} {
-		book.Add(phrase, phrase)
+		if err := book.Add(phrase, phrase); err != nil {
+			t.Fatal(err)
+		}
 	}
 	got := Longest(book.Find(vocabulary.Read(Split("child car seat"))), nil)
 	if len(got) != 2 || got[0].Meaning != "child _ seat" || got[1].Meaning != "car" {
