@@ -11,8 +11,8 @@ import (
 	"pgregory.net/rapid"
 
 	"userbench/env"
-	"userbench/internal/runner"
 	"userbench/internal/domain"
+	"userbench/internal/runner"
 	"userbench/internal/testkit"
 	"userbench/internal/view"
 	"userbench/scenarios"
