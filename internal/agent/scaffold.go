@@ -95,7 +95,7 @@ func (a Scaffold) Specify(ctx context.Context, p runner.Prompt) ([]transcripts.W
 		return nil, err
 	}
 	maps.Copy(hearing, fresh)
-	return newPlan(p, l.recallWith(p, hearing)).wishes(p), ctx.Err()
+	return l.recallWith(p, hearing).wishes(p), ctx.Err()
 }
 
 // memory is what a move keeps: the readings that were made for it, by turn, with the history's under 0.

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// agreement is the share of a crowd that settles a pick, or a line of the specification.
+	// agreement is the share of a crowd that settles a pick.
 	agreement = 0.999
 	// buddyAnswers is how many answers are kept in hand for a part when a wrong one is not final.
 	buddyAnswers = 2

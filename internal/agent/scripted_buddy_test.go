@@ -59,8 +59,8 @@ func TestBuddyRecordsAGridThatNarrows(t *testing.T) {
 	}
 }
 
-func TestBuddySpecifiesWhatItHeardAndInferred(t *testing.T) {
-	agent, inferred := newAgent(t, "buddy"), 0
+func TestBuddySpecifiesWhatItHeard(t *testing.T) {
+	agent := newAgent(t, "buddy")
 	for _, scenario := range builtin(t, 12) {
 		tb := standard()
 		header := transcripts.Header{Scenario: scenario, Settings: tb.settings, Player: agent.Actor(), Modes: transcripts.Modes{Spec: true}}
@@ -68,21 +68,14 @@ func TestBuddySpecifiesWhatItHeardAndInferred(t *testing.T) {
 		testkit.Check(t, err)
 		testkit.Check(t, episode.Run(context.Background(), agent, nil))
 		log := episode.Transcript()
-		inferred += len(log.Spec.Wishes)
 		for _, turn := range log.Turns {
-			if turn.Revealed == "" {
-				continue
-			}
-			if inferred--; !log.Spec.States(turn.Revealed) {
+			if turn.Revealed != "" && !log.Spec.States(turn.Revealed) {
 				t.Errorf("%s: %s was heard, and is not in %v", scenario.ID, turn.Revealed, log.Spec.Wishes)
 			}
 		}
 		if slices.ContainsFunc(log.Spec.Wishes, func(wish transcripts.Wish) bool { return wish.Matches == "" }) {
 			t.Errorf("%s: a false line in %v", scenario.ID, log.Spec.Wishes)
 		}
-	}
-	if inferred == 0 {
-		t.Error("nothing was inferred")
 	}
 }
 

@@ -115,17 +115,6 @@ func (c *crowd) favourite() int {
 	return favourite
 }
 
-// inferred lists the wants that were never heard, but that the crowd agrees on.
-func (c *crowd) inferred() []*domain.Want {
-	var wants []*domain.Want
-	for i, share := range c.choiceShares() {
-		if share >= agreement {
-			wants = append(wants, c.choices[i].want)
-		}
-	}
-	return wants
-}
-
 // grid is the crowd as a spectator sees it. Shares that round to nothing are left out.
 func (c *crowd) grid(all *subjects) transcripts.Grid {
 	g := transcripts.Grid{Aspect: c.part.Aspect, Travellers: len(c.travellers)}

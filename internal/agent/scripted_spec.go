@@ -27,24 +27,13 @@ func (a script) Specify(ctx context.Context, p runner.Prompt) ([]transcripts.Wis
 	return nil, cmp.Or[error](ctx.Err(), runner.Forfeit{})
 }
 
-func (a asker) wishes(p runner.Prompt) []transcripts.Wish {
-	var wishes []transcripts.Wish
-	k := a.recall(p)
-	for _, part := range p.Parts {
-		wishes = append(wishes, modes.Wishes(k.wants[part.Aspect]...)...)
-	}
-	return wishes
-}
+func (a asker) wishes(p runner.Prompt) []transcripts.Wish { return a.recall(p).wishes(p) }
 
-// wishes lists what was heard, and what the simulated travellers agree on.
-func (pl *plan) wishes(p runner.Prompt) []transcripts.Wish {
+// wishes lists what was heard.
+func (k *knowledge) wishes(p runner.Prompt) []transcripts.Wish {
 	var wishes []transcripts.Wish
-	for i, part := range p.Parts {
-		wants := slices.Concat(pl.wants[part.Aspect], pl.unlisted[part.Aspect])
-		if listed(&part) {
-			wants = append(wants, simulate(pl.knowledge, p, &p.Parts[i]).inferred()...)
-		}
-		wishes = append(wishes, modes.Wishes(wants...)...)
+	for _, part := range p.Parts {
+		wishes = append(wishes, modes.Wishes(slices.Concat(k.wants[part.Aspect], k.unlisted[part.Aspect])...)...)
 	}
 	return wishes
 }

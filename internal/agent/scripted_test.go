@@ -176,8 +176,12 @@ func TestAwkwardTravellers(t *testing.T) {
 
 func TestOnlyFittingOptionsListed(t *testing.T) {
 	tb := standard()
-	tb.settings.WrongChoiceNumber, tb.settings.NoiseChoiceNumber = 0, 0
+	tb.settings.NoiseChoiceNumber = 0
 	eachAgent(t, 20, func(t *testing.T, agent runner.Agent, scenario *scenarios.Scenario) {
+		for i := range scenario.Parts {
+			part := &scenario.Parts[i]
+			part.Options = slices.DeleteFunc(part.Options, func(o scenarios.Option) bool { return o.Label == scenarios.Wrong })
+		}
 		if score := tb.play(t, agent, scenario).Score(); score < 0.79 {
 			t.Errorf("%s: scored %v", scenario.ID, score)
 		}
