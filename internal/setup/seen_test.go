@@ -64,8 +64,15 @@ func TestTheFirstReleasesListStillCounts(t *testing.T) {
 	s := setupAt(t, t.TempDir(), "ada")
 	const list = "{\"scen\xc3\n" + `{"scenario":"travel22-1","digest":"add8ca10852a4ed3"}`
 	kit.Check(t, os.WriteFile(s.seenPath(), []byte(list), 0o600))
-	if got := begin(t, s, "travel22-1", 0).Transcript().Excluded; got != seen {
-		t.Errorf("excluded = %q", got)
+	released, err := transcripts.Read("../cli/testdata/release/runs/asker-e3842ca072/travel22-1-a1.jsonl")
+	kit.Check(t, err)
+	met, err := s.historyOf("ada")
+	kit.Check(t, err)
+	if !met.spoils(released.Scenario, "") {
+		t.Error("the scenario that was met counts as fresh")
+	}
+	if got := begin(t, s, "travel22-1", 0).Transcript().Excluded; got != "" {
+		t.Errorf("another suite's scenario of the same id is excluded as %q", got)
 	}
 }
 
