@@ -12,7 +12,7 @@ from gymnasium.utils.env_checker import check_env
 from userbench import ConfigError, ServerError, TravelEnv, TravelGymConfig
 
 PUBLISHED_ID = "flight:2-95|apartment:2-110"
-SEARCH = "[search] a flight from Los Angeles to Zurich on May 29th"
+SEARCH = "[search] a flight from Paris to Chicago on April 11th"
 
 
 def options_in(feedback):
@@ -22,7 +22,7 @@ def options_in(feedback):
 def test_the_references_usage(report):
     env = TravelEnv(TravelGymConfig(max_steps=15, data_mode="single", data_source="travel22-1"))
     observation, _ = env.reset()
-    assert "Zurich" in observation.pop("feedback")
+    assert "Chicago" in observation.pop("feedback")
     assert observation == {
         "step_count": 0,
         "episode_complete": False,
@@ -43,7 +43,7 @@ def test_the_references_usage(report):
     assert json.loads(json.dumps(observation)) in env.observation_space
 
     env.step("[answer] F1")
-    observation, _, terminated, _, info = env.step("[answer] A1")
+    observation, _, terminated, _, info = env.step("[answer] R1")
     assert terminated
     assert observation["episode_complete"]
     with pytest.raises(ResetNeeded):

@@ -13,7 +13,7 @@ from userbench._spaces import AnyText
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 
 TURNS = [
-    ("[search] a flight from Los Angeles to Zurich on May 29th", "[東京] ☃"),
+    ("[search] a flight from Paris to Chicago on April 11th", "[東京] ☃"),
     ("[finish]", "[action] Hello"),
     ("ignored by the reset", "[action] Hello"),
     ("[action] Hello", "[answer] F2"),
