@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"userbench/internal/domain"
 )
 
 // partToCheck builds a part from "text|cue" preferences and "label {fields}" options, numbered from 1.
@@ -17,7 +19,7 @@ func partToCheck(aspect Aspect, preferences []string, options ...string) *Scenar
 	}
 	for i, option := range options {
 		label, fields, _ := strings.Cut(option, " ")
-		part.Options = append(part.Options, Option{ID: fmt.Sprint(aspect.Prefix(), i+1), Label: Label(label), Fields: json.RawMessage(fields)})
+		part.Options = append(part.Options, Option{ID: fmt.Sprint(domain.DefaultTerms().Part(string(aspect)).Letter, i+1), Label: Label(label), Fields: json.RawMessage(fields)})
 	}
 	return &Scenario{Parts: []Part{part}}
 }

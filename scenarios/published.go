@@ -24,6 +24,15 @@ var (
 	splitFolderName  = regexp.MustCompile(`^travel[0-9]+_multiturn(_onechoice)?$`)
 )
 
+// The aspects of the published data.
+const (
+	Flight     Aspect = "flight"
+	Hotel      Aspect = "hotel"
+	Apartment  Aspect = "apartment"
+	RentalCar  Aspect = "rental_car"
+	Restaurant Aspect = "restaurant"
+)
+
 // published is data in the published format.
 type published struct {
 	path  string

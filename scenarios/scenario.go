@@ -9,44 +9,11 @@ import (
 	"userbench/internal/domain"
 )
 
-// Aspect is one part of a trip.
+// Aspect is the kind of a part, as its domain names it.
 type Aspect string
 
-// The five aspects, spelled as in the published data.
-const (
-	Flight     Aspect = "flight"
-	Hotel      Aspect = "hotel"
-	Apartment  Aspect = "apartment"
-	RentalCar  Aspect = "rental_car"
-	Restaurant Aspect = "restaurant"
-)
-
-// Aspects lists every aspect in travelling order.
-func Aspects() []Aspect {
-	return []Aspect{Flight, Hotel, Apartment, RentalCar, Restaurant}
-}
-
-var idPrefixes = map[Aspect]string{Flight: "F", Hotel: "H", Apartment: "A", RentalCar: "C", Restaurant: "R"}
-
-// Prefix is the letter that starts the aspect's option ids.
-func (a Aspect) Prefix() string { return idPrefixes[a] }
-
 // Noun is the aspect as it reads in a sentence.
-func (a Aspect) Noun() string { return strings.ReplaceAll(string(a), "_", " ") }
-
-// ParseOptionID reads text that is exactly one option id, in either letter case.
-func ParseOptionID(text string) (id string, aspect Aspect, ok bool) {
-	id = strings.ToUpper(strings.TrimSpace(text))
-	if len(id) < 2 || strings.Trim(id[1:], "0123456789") != "" {
-		return "", "", false
-	}
-	for aspect, prefix := range idPrefixes {
-		if id[:1] == prefix {
-			return id, aspect, true
-		}
-	}
-	return "", "", false
-}
+func (a Aspect) Noun() string { return domain.Words(string(a)) }
 
 // Label says how well an option suits the traveller.
 type Label string

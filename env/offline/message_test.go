@@ -120,7 +120,7 @@ func TestANamedAspectSettlesTheRoom(t *testing.T) {
 		"Should your room be cleaned daily at the apartment?",
 	} {
 		request := trip(hotel, text)
-		request.Aspects = scenarios.Aspects()
+		request.Aspects = travelAspects()
 		request.Hidden = []scenarios.Preference{
 			wanting("hotel", hotel, "prefer daily housekeeping"),
 			wanting("apartment", apartment, "prefer to have the room cleaned up everyday"),
@@ -236,13 +236,13 @@ func TestCatalogueQuestionsHitTheirOwnPreferenceOnly(t *testing.T) {
 	for _, asked := range c.Preferences {
 		for _, hidden := range c.Preferences {
 			request := env.MessageRequest{
-				Text: asked.Question, Aspects: scenarios.Aspects(),
+				Text: asked.Question, Aspects: travelAspects(),
 				Hidden: []scenarios.Preference{wanting("P1", scenarios.Aspect(hidden.Aspect), hidden.Text)},
 			}
 			focuses := []scenarios.Aspect{scenarios.Aspect(hidden.Aspect)}
 			want := env.Miss
 			if asked.Question == hidden.Question {
-				want, focuses = env.Hit, append(scenarios.Aspects(), "")
+				want, focuses = env.Hit, append(travelAspects(), "")
 			}
 			for _, request.Focus = range focuses {
 				if got := judge(t, request).Outcome; got != want && (want == env.Hit || !related(asked, hidden)) {
@@ -291,4 +291,8 @@ func BenchmarkMessage(b *testing.B) {
 			}
 		})
 	}
+}
+
+func travelAspects() []scenarios.Aspect {
+	return []scenarios.Aspect{scenarios.Flight, scenarios.Hotel, scenarios.Apartment, scenarios.RentalCar, scenarios.Restaurant}
 }

@@ -14,8 +14,10 @@ import (
 	"userbench/env"
 	"userbench/env/offline"
 	"userbench/internal/domain"
+	"userbench/internal/modes"
 	"userbench/internal/setup"
 	"userbench/internal/txt"
+	"userbench/internal/view"
 	"userbench/scenarios"
 )
 
@@ -69,7 +71,8 @@ func (a *app) checkDomain(ctx context.Context, dir string) error {
 		return err
 	}
 	if err == nil {
-		err = errors.Join(d.Audit(), offline.Check(d))
+		_, wordingFault := view.ParseWording(d.Words[view.WordingFile])
+		err = errors.Join(d.Audit(), offline.Check(d), modes.CheckWords(d), wordingFault)
 	}
 	var floors selectionFloors
 	if err == nil {

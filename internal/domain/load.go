@@ -217,7 +217,7 @@ func tomlFiles(folder string) ([]string, error) {
 func assemble(files []file) (*Domain, error) {
 	d := &Domain{Words: map[string]string{}}
 	d.cueIndex = sync.OnceValue(d.indexCues)
-	own := map[string]string{}
+	own, ownWords := map[string]string{}, map[string]string{}
 	var source string
 	var custom []*Preference
 	var faults []error
@@ -227,6 +227,9 @@ func assemble(files []file) (*Domain, error) {
 		}
 		if name, isWords := strings.CutPrefix(f.name, wordsFolder); isWords {
 			d.Words[name] = f.text
+			if f.custom {
+				ownWords[name] = f.text
+			}
 			continue
 		}
 		preferences, err := f.parse(&d.Definition)
@@ -252,7 +255,7 @@ func assemble(files []file) (*Domain, error) {
 	if len(own) == 0 {
 		return d, nil
 	}
-	content, err := json.Marshal([]any{d.Definition, custom, d.Words})
+	content, err := json.Marshal([]any{d.Definition, custom, ownWords})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", source, err)
 	}

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"userbench/env"
+	"userbench/internal/llm"
 	"userbench/internal/seeded"
 	"userbench/scenarios"
 	"userbench/transcripts"
@@ -258,7 +259,8 @@ func compareReply(ctx context.Context, traveller Traveller, judge *Model, row Ro
 	if err != nil {
 		return Compared{}, fmt.Errorf("the traveller: %w", err)
 	}
-	replies := Replies{Persona: row.persona, Before: Conversation{Opening: r.Opening, Turns: r.Turns}, Text: r.Text, Reply: reply, Reference: r.Reference}
+	before := Conversation{Domain: llm.WordsOf(row.Domain), Opening: r.Opening, Turns: r.Turns}
+	replies := Replies{Persona: row.persona, Before: before, Text: r.Text, Reply: reply, Reference: r.Reference}
 	compared := Compared{Line: row.Line, Reply: reply, Verdicts: map[string]Choice{}}
 	for _, measure := range Measures {
 		verdict, err := judge.Match(ctx, replies, measure)

@@ -58,7 +58,7 @@ func parseTerm(token string) (Term, error) {
 		case strings.ContainsAny(match[2], "<>") || match[3] == "":
 			return Term{}, fmt.Errorf("put a number after %s%s", match[1], match[2])
 		}
-		// "airline=delta" can only mean the word.
+		// "brand=acme" can only mean the word.
 		token, term.Negated = match[3], term.Negated != (match[2] == "!=")
 	}
 	for word := range strings.SplitSeq(strings.ReplaceAll(token, `"`, ""), "|") {

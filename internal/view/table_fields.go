@@ -416,7 +416,7 @@ func (b *tableBuilder) fees(heading string, fees gjson.Result) bool {
 		b.detail(heading, strings.Join(offered, ", "))
 	}
 	if len(lacking) > 0 {
-		b.detail("No "+strings.ToLower(heading), strings.Join(lacking, ", "))
+		b.detail(heading+" not offered", strings.Join(lacking, ", "))
 	}
 	return true
 }

@@ -2,7 +2,6 @@ package view
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"strings"
 	"sync"
@@ -87,8 +86,11 @@ func (s *Snapshot) SampleFilter() string {
 
 // SampleQuestion is an example of a concrete question about a part.
 func (s *Snapshot) SampleQuestion(aspect scenarios.Aspect) string {
-	_, w := describe(s.Terms)
-	return cmp.Or(w.Questions[string(aspect)], fmt.Sprintf("Do you want loyalty points with the %s?", aspect.Noun()))
+	d, w := describe(s.Terms)
+	if own := d.Of(string(aspect)); len(own) > 0 {
+		return cmp.Or(w.Questions[string(aspect)], own[0].Question)
+	}
+	return "Which brand would you like for the " + aspect.Noun() + "?"
 }
 
 // Speaker heads what the user says.
