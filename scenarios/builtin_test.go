@@ -48,7 +48,7 @@ func TestBuiltinTestSplitIsPlayable(t *testing.T) {
 func TestBuiltinHashIsPinned(t *testing.T) {
 	const pinned = "08e6bbadcdceebace4ca53a8a1e7aaf7f82c804c00689d2997410ab82139044f"
 	hash := sha256.New()
-	for _, s := range builtinScenarios(t, Selection{Split: "all"}) {
+	for _, s := range append(splitOfSuite(t, Recipe{}, "all"), splitOfSuite(t, Recipe{Domain: "office"}, "all")...) {
 		fmt.Fprintf(hash, "%q\n", []string{s.Suite, s.ID, s.Env, s.Opening(), s.Story})
 		for _, part := range s.Parts {
 			fmt.Fprintf(hash, "%q %q %q %q\n", part.Aspect, part.Arguments, part.Preferences, part.BestReason)

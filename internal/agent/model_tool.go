@@ -20,9 +20,6 @@ const (
 	thoughtField = "thought"
 )
 
-// Tool is ToolFor the default domain.
-func Tool() llm.Tool { return ToolFor(domain.DefaultTerms()) }
-
 // ToolFor is what a model takes its turns with, in a domain's words.
 func ToolFor(terms *domain.Terms) llm.Tool {
 	details := "every detail that the " + terms.User + " gave for it"
