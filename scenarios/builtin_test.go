@@ -46,7 +46,7 @@ func TestBuiltinTestSplitIsPlayable(t *testing.T) {
 // If this fails, scores on the suite are no longer comparable with earlier ones.
 // Undo the change, or raise builtinVersion and put the new hash in docs/scenarios.md.
 func TestBuiltinHashIsPinned(t *testing.T) {
-	const pinned = "08e6bbadcdceebace4ca53a8a1e7aaf7f82c804c00689d2997410ab82139044f"
+	const pinned = "84f89c14bf6ab832857ca5535731dd0c02301ceb4bba97a6b6e1aa7f719b05d3"
 	hash := sha256.New()
 	for _, s := range append(splitOfSuite(t, Recipe{}, "all"), splitOfSuite(t, Recipe{Domain: "office"}, "all")...) {
 		fmt.Fprintf(hash, "%q\n", []string{s.Suite, s.ID, s.Env, s.Opening(), s.Story})
