@@ -20,6 +20,8 @@ func (e *Env) ask(ctx context.Context, event *Event) error {
 	if err != nil {
 		return fmt.Errorf("the simulated user could not judge the message: %w", err)
 	}
+	converses := verdict.Converses && e.settings.Conversation
+	verdict.Converses = false
 	event.Verdict, event.Outcome = &verdict, verdict.Outcome
 
 	random := e.random("turn", event.Turn)
@@ -37,24 +39,40 @@ func (e *Env) ask(ctx context.Context, event *Event) error {
 	case len(request.Hidden) > 0 && e.volunteeringIsDue():
 		reply.Preference, reply.Volunteered = new(e.volunteer(random, request.Hidden)), true
 		event.Passive++
-	case verdict.Outcome == Miss:
-		event.Feedback = missReply
-		return nil
-	case verdict.Outcome == Vague:
-		event.Feedback = vagueReply
-		return nil
 	}
 	if reply.Preference != nil {
 		event.Revealed, event.Aspect = reply.Preference.ID, reply.Preference.Aspect
 	}
-	reply.Secrets = e.scenario.Preferences()
-	if event.Feedback, err = e.user.Reply(ctx, reply); err != nil {
-		return fmt.Errorf("the simulated user could not reply: %w", err)
+	if converses {
+		// With nothing hidden in the request, the reply cannot leak it.
+		request.Hidden = nil
+		reply.Message = &request
+		reply.Verdict = verdict
+		reply.Arguments = e.scenario.Arguments()
+	} else {
+		reply.Secrets = e.scenario.Preferences()
 	}
-	if strings.TrimSpace(event.Feedback) == "" {
-		return errors.New("the simulated user gave an empty reply")
+	if event.Feedback, err = e.reply(ctx, reply, verdict.Outcome); err == nil && verdict.Deferred && !converses {
+		event.Feedback += " " + deferredReply
 	}
-	return nil
+	return err
+}
+
+func (e *Env) reply(ctx context.Context, request ReplyRequest, outcome Outcome) (string, error) {
+	switch fixed := request.Preference == nil && request.Message == nil; {
+	case fixed && outcome == Miss:
+		return missReply, nil
+	case fixed && outcome == Vague:
+		return vagueReply, nil
+	}
+	text, err := e.user.Reply(ctx, request)
+	if err != nil {
+		return "", fmt.Errorf("the simulated user could not reply: %w", err)
+	}
+	if strings.TrimSpace(text) == "" {
+		return "", errors.New("the simulated user gave an empty reply")
+	}
+	return text, nil
 }
 
 func (e *Env) outOfQuestions() bool {
@@ -82,6 +100,7 @@ func (e *Env) volunteeringIsDue() bool {
 
 func (e *Env) messageRequest(text string) MessageRequest {
 	request := MessageRequest{Text: text, Domain: e.scenario.Domain, Aspects: e.scenario.Aspects(), History: make([]Exchange, len(e.events))}
+	request.MaxSubjects = e.settings.MaxSubjects
 	revealed := make([]string, 0, 16)
 	for i := range e.events {
 		past := &e.events[i]

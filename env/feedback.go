@@ -16,6 +16,7 @@ const (
 	repeatSearchReply  = "You already have the %s results, and they have not changed."
 	missReply          = "I have no preference about that, beyond anything I've already told you. Ask me about something else."
 	vagueReply         = "That's too broad for me to answer. Could you ask about something specific?"
+	deferredReply      = "I'll take the rest one at a time."
 	overBudgetReply    = "I have answered all the questions I have time for. Please choose with what you know."
 	bestReply          = "%s is the best %s for me: it has everything I want, at the lowest price."
 	correctReply       = "%s suits me, but it is not the cheapest %s that does."

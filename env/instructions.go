@@ -19,6 +19,11 @@ You have %d turns. Each turn is one of these, and is used up whatever comes of i
 
 Each part scores 1 for the cheapest option that fits, 0.8 for any other that fits, and 0 for one that does not or for no answer.`
 
+const (
+	oneSubject   = "\n\nA message counts for one subject. If it raises several, only the first is answered, so ask about one at a time."
+	someSubjects = "\n\nA message counts for up to %d subjects. If it raises more, only the first %[1]d are heard."
+)
+
 const questionBudget = "\n\nYour question budget is %d. Every action counts as a question, whatever it says. Past the budget, an action uses its turn and gets no answer."
 
 // Instructions is the task as a model is told it: in the paper's own words where the scenario has them.
@@ -33,6 +38,11 @@ func Instructions(scenario *scenarios.Scenario, settings Settings) string {
 	}
 	if own == "" {
 		own = inTerms(fmt.Sprintf(instructions, settings.MaxSteps, answers), scenario.Terms())
+	}
+	if settings.MaxSubjects == 1 {
+		own += oneSubject
+	} else if settings.MaxSubjects > 1 {
+		own += fmt.Sprintf(someSubjects, settings.MaxSubjects)
 	}
 	if settings.MaxQuestions > 0 {
 		own += fmt.Sprintf(questionBudget, settings.MaxQuestions)

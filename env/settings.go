@@ -26,9 +26,13 @@ type Settings struct {
 	NormalizeRewards        bool    `json:"normalize_rewards" toml:"normalize_rewards"`
 	// MaxQuestions is how many messages the traveller will hear, or 0 for no limit. The reference has no such rule.
 	MaxQuestions int `json:"max_questions,omitempty" toml:"max_questions"`
+	// MaxSubjects is how many of a message's subjects are judged, from its start, or 0 for all, as in the paper.
+	MaxSubjects int `json:"max_subjects,omitempty" toml:"max_subjects"`
+	// Conversation lets a user who can do so answer a miss or a vague question in its own words.
+	Conversation bool `json:"conversation,omitempty" toml:"conversation"`
 }
 
-// DefaultSettings is the paper's main setting.
+// DefaultSettings is the paper's main setting, but for MaxSubjects and Conversation.
 func DefaultSettings() Settings {
 	return Settings{
 		MaxSteps:                20,
@@ -42,6 +46,8 @@ func DefaultSettings() Settings {
 		ChoiceBestReward:        1,
 		ChoiceCorrectReward:     0.8,
 		RewardScale:             1,
+		MaxSubjects:             1,
+		Conversation:            true,
 	}
 }
 
@@ -54,6 +60,7 @@ func (s Settings) Validate() error {
 	}{
 		{"max_steps", float64(s.MaxSteps), 1, maxStepsLimit},
 		{"max_questions", float64(s.MaxQuestions), 0, maxStepsLimit},
+		{"max_subjects", float64(s.MaxSubjects), 0, countLimit},
 		{"search_failure_interval", float64(s.SearchFailureInterval), 0, countLimit},
 		{"elicitation_interval", float64(s.ElicitationInterval), 0, countLimit},
 		{"wrong_choice_number", float64(s.WrongChoiceNumber), 0, countLimit},

@@ -25,6 +25,10 @@ type Verdict struct {
 	Aspect scenarios.Aspect `json:"aspect,omitempty"`
 	// Preference is the id of the preference that a Hit asked about.
 	Preference string `json:"preference,omitempty"`
+	// Deferred is set if the message had more subjects than MaxSubjects, and the later ones were not judged.
+	Deferred bool `json:"deferred,omitempty"`
+	// Converses offers to word the whole reply, whatever the outcome. It is not recorded.
+	Converses bool `json:"-"`
 }
 
 // Exchange is an earlier step as the player saw it.
@@ -57,6 +61,8 @@ type MessageRequest struct {
 	// Hidden holds the preferences that a Hit may name, and Told those already revealed.
 	Hidden, Told []scenarios.Preference
 	History      []Exchange
+	// MaxSubjects is how many of the message's subjects count, from its start, or 0 for all.
+	MaxSubjects int
 }
 
 // ReplyRequest asks for the traveller's words. Only Preference may shape them.
@@ -74,4 +80,10 @@ type ReplyRequest struct {
 	Secrets []scenarios.Preference
 	// Draw is a random number from the episode's seed, for varying the wording.
 	Draw uint64
+	// Message and Verdict are set when the user is to word the whole reply, as it offered to: the answer to a miss or
+	// a vague question, and any remark on deferred subjects. Message is the request that was judged, less Hidden.
+	Message *MessageRequest
+	Verdict Verdict
+	// Arguments are each part's places and dates. They are set with Message.
+	Arguments map[scenarios.Aspect]map[string]string
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // Version changes whenever a verdict or a reply may change. Scores from different versions are not comparable.
-const Version = "1"
+const Version = "2"
 
 type traveller struct{}
 
