@@ -30,8 +30,9 @@ func Check(d *domain.Domain) error {
 	}
 	for _, p := range d.Preferences {
 		aspect := scenarios.Aspect(p.Aspect)
-		request := env.MessageRequest{Text: p.Question, Focus: aspect, Hidden: []scenarios.Preference{{Aspect: aspect, Text: p.Text}}}
-		if l.judgeMessage(request).Outcome == env.Hit {
+		request := env.MessageRequest{Text: p.Question, Focus: aspect, MaxSubjects: 1}
+		request.Hidden = []scenarios.Preference{{Aspect: aspect, Text: p.Text}}
+		if l.judge(l.hearMessage(request), request).Outcome == env.Hit {
 			continue
 		}
 		fix := "add the question's word for the subject to its words"

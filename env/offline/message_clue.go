@@ -20,6 +20,8 @@ type evidence struct {
 	cores   int
 	// ended is where the last clue stopped, so that overlapping ones count once.
 	ended int
+	// first is where the first clue stands.
+	first mention
 }
 
 func (e evidence) weight() int {
@@ -51,7 +53,8 @@ func (r *reading) implied(l *lexicon) []mention {
 			}
 			i := slices.IndexFunc(all, func(e evidence) bool { return e.subject == subject })
 			if i < 0 {
-				i, all = len(all), append(all, evidence{subject: subject})
+				first := mention{sense: sense{subject, hint}, role: asking, sentence: index, in: s, start: m.Start, end: m.End, described: true}
+				i, all = len(all), append(all, evidence{subject: subject, first: first})
 			}
 			if e, id := &all[i], s.words[m.Start].ID; offset+m.Start >= e.ended && !slices.Contains(e.seen, id) {
 				e.seen, e.ended = append(e.seen, id), offset+m.End
@@ -69,7 +72,8 @@ func (r *reading) implied(l *lexicon) []mention {
 			best, most = nil, e.weight()
 		}
 		if e.weight() == most {
-			best = append(best, mention{sense: sense{e.subject, hint}, aspects: r.among(pool, e.subject.Of), role: asking})
+			e.first.aspects = r.among(pool, e.subject.Of)
+			best = append(best, e.first)
 		}
 	}
 	return best

@@ -206,29 +206,27 @@ func questionKey(question string) string {
 	return key.String()
 }
 
-// judgeOwnQuestion settles a message that is, word for word, the question of a derived subject.
+// hearOwnQuestion settles a message that is, word for word, the question of a derived subject.
 // Its author has said what it asks, whatever other subjects' words it holds.
-func (l *lexicon) judgeOwnQuestion(request env.MessageRequest) (env.Verdict, bool) {
+func (l *lexicon) hearOwnQuestion(request env.MessageRequest) (heard, bool) {
 	if l.questions == nil {
-		return env.Verdict{}, false
+		return heard{}, false
 	}
 	asked := l.questions[questionKey(request.Text)]
 	if len(asked) == 0 {
-		return env.Verdict{}, false
+		return heard{}, false
 	}
 	elsewhere := func(p *domain.Preference) bool { return p.Aspect != string(request.Focus) }
 	if focused := slices.DeleteFunc(slices.Clone(asked), elsewhere); len(focused) > 0 {
 		asked = focused
 	}
-	for _, hidden := range request.Hidden {
-		if slices.Contains(asked, l.domain.Find(string(hidden.Aspect), hidden.Text)) {
-			return env.Verdict{Outcome: env.Hit, Aspect: hidden.Aspect, Preference: hidden.ID}, true
-		}
+	t := topic{name: asked[0].Key, exact: asked}
+	if named := l.hearMessage(request).topics; len(named) > 0 {
+		t.words = named[0].words
 	}
-	verdict := env.Verdict{Outcome: env.Miss}
 	aspect := scenarios.Aspect(asked[0].Aspect)
 	if asked[len(asked)-1].Aspect == asked[0].Aspect && slices.Contains(request.Aspects, aspect) {
-		verdict.Aspect = aspect
+		t.aspect = aspect
 	}
-	return verdict, true
+	return heard{outcome: env.Miss, aspect: t.aspect, topics: []topic{t}}, true
 }

@@ -2,7 +2,6 @@ package offline
 
 import (
 	"slices"
-	"sync"
 
 	"userbench/env"
 	"userbench/env/offline/internal/words"
@@ -16,36 +15,6 @@ const (
 	dumpSubjects        = 12
 	dumpWordsPerSubject = 3
 )
-
-// judgeMessage returns a Hit, Miss, Vague or Chat. The caller settles the request's Focus.
-func (l *lexicon) judgeMessage(request env.MessageRequest) env.Verdict {
-	trip := request.Aspects
-	if len(trip) == 0 {
-		trip = l.all
-	}
-	open := slices.DeleteFunc(slices.Clone(trip), func(a scenarios.Aspect) bool { return slices.Contains(request.Answered, a) })
-	r := l.read(request.Text, trip, open, request.Focus)
-	if !slices.ContainsFunc(r.sentences, (*sentence).isQuestion) {
-		return env.Verdict{Outcome: env.Chat, Aspect: r.namedAspect()}
-	}
-	if r.isDump() {
-		return env.Verdict{Outcome: env.Vague, Aspect: r.namedAspect()}
-	}
-	asked := r.subjects(l)
-	if len(asked) == 0 && r.isFollowUp() {
-		asked = r.repeated(l, request.History)
-	}
-	if hit, ok := r.hit(l, asked, request); ok {
-		return env.Verdict{Outcome: env.Hit, Aspect: hit.Aspect, Preference: hit.ID}
-	}
-	if len(asked) == 0 {
-		return env.Verdict{Outcome: r.withoutSubject(), Aspect: r.namedAspect()}
-	}
-	if aspects := asked[0].aspects; len(aspects) == 1 && slices.Contains(trip, aspects[0]) {
-		return env.Verdict{Outcome: env.Miss, Aspect: aspects[0]}
-	}
-	return env.Verdict{Outcome: env.Miss, Aspect: r.namedAspect()}
-}
 
 // smallTalkIn lists the kinds of small talk in a message, by their names in grammar.toml.
 func (l *lexicon) smallTalkIn(text string) []string {
@@ -173,62 +142,11 @@ func (r *reading) isDump() bool {
 	return len(r.touched) >= least && count <= dumpWordsPerSubject*len(r.touched)
 }
 
-// hit finds the hidden preference that the message asks about first.
-func (r *reading) hit(l *lexicon, asked []mention, request env.MessageRequest) (scenarios.Preference, bool) {
-	var wishes []wish
-	for _, preference := range request.Hidden {
-		concerned := func(m mention) bool { return slices.Contains(m.aspects, preference.Aspect) }
-		if len(r.topic) == 0 || slices.Contains(r.topic, preference.Aspect) || slices.ContainsFunc(asked, concerned) {
-			wishes = append(wishes, l.wishOf(preference))
-		}
-	}
-	find := func(m mention, s *subject) int {
-		return slices.IndexFunc(wishes, func(w wish) bool { return w.isAbout(m, s) })
-	}
-	subjects := map[*subject]bool{}
-	for _, m := range asked {
-		if i := find(m, m.subject); i >= 0 {
-			return wishes[i].Preference, true
-		}
-		subjects[m.subject] = true
-	}
-
-	toldWishes := sync.OnceValue(func() (all []wish) {
-		for _, preference := range request.Told {
-			all = append(all, l.wishOf(preference))
-		}
-		return all
-	})
-	told := func(m mention) bool {
-		return m.subject.isWished() && slices.ContainsFunc(toldWishes(), func(w wish) bool { return w.isAbout(m, m.subject) })
-	}
-	// "Any insurance?" reaches every kind, but "Insurance against theft?" only the kind it names.
-	openEnded := r.asks(example)
-	for _, m := range asked {
-		if m.qualified || told(m) || !openEnded && slices.ContainsFunc(m.subject.covered, func(s *subject) bool { return subjects[s] }) {
-			continue
-		}
-		for _, s := range m.subject.covered {
-			if i := find(m, s); i >= 0 {
-				return wishes[i].Preference, true
-			}
-		}
-	}
-
-	askedStems := sync.OnceValue(func() []string { return r.askedStems(l) })
-	for _, w := range wishes {
-		if len(w.stems) > 0 && (len(r.topic) == 0 || slices.Contains(r.topic, w.Aspect)) && w.echoedBy(askedStems()) {
-			return w.Preference, true
-		}
-	}
-	return scenarios.Preference{}, false
-}
-
 func (r *reading) askedStems(l *lexicon) []string {
 	var stems []string
 	for _, s := range r.sentences {
 		for i, word := range s.words {
-			if s.roles[i] >= leading && s.isContent(i) {
+			if s.roles[i] >= leading && s.isContent(i) && s.aspectAt(i) == "" {
 				stems = append(stems, l.vocabulary.Stem(word.Text))
 			}
 		}

@@ -14,13 +14,13 @@ import (
 
 // subject is one thing that a question can be about. grammar.toml explains the fields.
 type subject struct {
-	Of, Named, Covers      string
-	Wish, Ask, Local, Hint string
-	Mild, Roams, Granted   bool
+	Of, Named, Covers, Bears string
+	Wish, Ask, Local, Hint   string
+	Mild, Roams, Granted     bool
 
-	name    string
-	covered []*subject
-	file    string
+	name           string
+	covered, borne []*subject
+	file           string
 	// derived is set on a subject that was worked out from preferences, and not written by hand.
 	derived bool
 }
@@ -88,6 +88,13 @@ const (
 	article      signal = "article"
 	demand       signal = "demand"
 	option       signal = "option"
+	guessing     signal = "guessing"
+	puzzled      signal = "puzzled"
+	versus       signal = "versus"
+	fact         signal = "fact"
+	catchAll     signal = "catch_all"
+	instance     signal = "instance"
+	etcetera     signal = "etcetera"
 )
 
 // aspectName is a phrase that names aspects, as id prefixes. None means that it only seems to.
@@ -213,13 +220,17 @@ func loadSubjects(p *parts) (map[string]*subject, error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(subjects)) {
 		s := subjects[name]
-		for covered := range strings.FieldsSeq(s.Covers) {
-			if subjects[covered] == nil {
-				err := fmt.Errorf("it covers %.40q, which is not a subject; use the name of one", covered)
-				faults = append(faults, inWords(s.file, inTable(name, err)))
+		lookUp := func(verb, names string) (found []*subject) {
+			for other := range strings.FieldsSeq(names) {
+				if subjects[other] == nil {
+					err := fmt.Errorf("it %s %.40q, which is not a subject; use the name of one", verb, other)
+					faults = append(faults, inWords(s.file, inTable(name, err)))
+				}
+				found = append(found, subjects[other])
 			}
-			s.covered = append(s.covered, subjects[covered])
+			return found
 		}
+		s.covered, s.borne = lookUp("covers", s.Covers), lookUp("bears on", s.Bears)
 	}
 	return subjects, errors.Join(faults...)
 }

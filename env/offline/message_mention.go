@@ -13,6 +13,10 @@ type mention struct {
 	aspects  []scenarios.Aspect
 	role     role
 	sentence int
+	// in.words[start:end] are its words. described is set if they are only the first of its clues.
+	in         *sentence
+	start, end int
+	described  bool
 	// qualified is set if it shares words with a narrower phrase, as "which desk" does in "which desk lamp".
 	qualified bool
 	// guessed is set if nothing in the conversation pointed to its aspect.
@@ -154,7 +158,10 @@ func (r *reading) findMentions(l *lexicon, index int, names []naming) {
 		if s.inPassing(l, m) {
 			r.passed = true
 		} else if !s.isDetail(found, i) {
-			r.mentions = append(r.mentions, mention{m.Meaning.sense, m.Meaning.aspects, s.roles[m.End-1], index, qualified(found, i), m.Meaning.fit >= byElimination})
+			r.mentions = append(r.mentions, mention{
+				sense: m.Meaning.sense, aspects: m.Meaning.aspects, role: s.roles[m.End-1], sentence: index,
+				in: s, start: m.Start, end: m.End, qualified: qualified(found, i), guessed: m.Meaning.fit >= byElimination,
+			})
 		}
 	}
 }

@@ -77,17 +77,18 @@ func (l *lexicon) wishedIn(s *sentence, aspect scenarios.Aspect) []words.Match[*
 	})
 }
 
-func (w wish) isAbout(m mention, s *subject) bool {
-	return slices.Contains(m.aspects, w.Aspect) && slices.Contains(w.subjects, s)
-}
-
 // echoedBy reports whether a question repeats at least half of the wish's telling words.
 func (w wish) echoedBy(asked []string) bool {
+	shared := w.sharedWith(asked)
+	return shared > 0 && 2*shared >= len(w.stems)
+}
+
+func (w wish) sharedWith(asked []string) int {
 	shared := 0
 	for _, stem := range w.stems {
 		if slices.ContainsFunc(asked, func(word string) bool { return word == stem || !words.IsEnglish(word) && words.Near(word, stem) }) {
 			shared++
 		}
 	}
-	return shared > 0 && 2*shared >= len(w.stems)
+	return shared
 }

@@ -41,18 +41,11 @@ func (traveller) JudgeMessage(_ context.Context, request env.MessageRequest) (en
 	if err != nil {
 		return env.Verdict{}, err
 	}
-	known := request.Focus
-	if request.Focus, err = language.focus(request); err != nil {
+	h, err := language.hear(request)
+	if err != nil {
 		return env.Verdict{}, err
 	}
-	verdict, settled := l.judgeOwnQuestion(request)
-	if !settled {
-		verdict = l.judgeMessage(request)
-	}
-	if verdict.Aspect == "" && request.Focus != known {
-		verdict.Aspect = request.Focus
-	}
-	return verdict, nil
+	return l.judge(h, request), nil
 }
 
 // focus is the aspect that a message is about unless it says otherwise.
