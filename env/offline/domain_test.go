@@ -206,7 +206,7 @@ func FuzzWords(f *testing.F) {
 		if err := l.addDerived(literal(said), &subject{Of: "S", derived: true}, anywhere); err != nil {
 			t.Errorf("%q was refused: %v", said, err)
 		}
-		l.judgeMessage(env.MessageRequest{Text: phrases + " " + said + "?"})
+		l.hearMessage(env.MessageRequest{Text: phrases + " " + said + "?"})
 	})
 }
 
