@@ -105,16 +105,26 @@ func (t *Traveller) JudgeMessage(ctx context.Context, request env.MessageRequest
 	verdict.Choices = append(verdict.Choices, string(env.Miss), string(env.Vague), string(env.Chat))
 
 	form := llm.Form{llm.ReasonField, aspect, verdict}
-	answer, err := t.ask(ctx, messagePrompt, llm.WordsOf(request.Domain), messageDataOf(request), form, nil)
+	if request.MaxSubjects > 0 {
+		form = llm.Form{llm.ReasonField, countedField, aspect, verdict, restField}
+	}
+	question, err := t.prompts[messagePrompt].In(llm.WordsOf(request.Domain)).Render(messageDataOf(request))
 	if err != nil {
 		return env.Verdict{}, err
 	}
+	answer, err := t.asker.Ask(ctx, withSubjectsRule(question, request.MaxSubjects), form, nil)
+	if err != nil {
+		return env.Verdict{}, err
+	}
+	hasRest := answer[restField.Name] == deferred
 	for _, preference := range request.Hidden {
 		if preference.ID == answer["verdict"] {
-			return env.Verdict{Outcome: env.Hit, Aspect: preference.Aspect, Preference: preference.ID}, nil
+			return env.Verdict{Outcome: env.Hit, Aspect: preference.Aspect, Preference: preference.ID, Deferred: hasRest}, nil
 		}
 	}
 	result := env.Verdict{Outcome: env.Outcome(answer["verdict"])}
+	// A vague question or small talk has no first subject, and so no rest.
+	result.Deferred = hasRest && result.Outcome == env.Miss
 	if about := scenarios.Aspect(answer["aspect"]); slices.Contains(request.Aspects, about) {
 		result.Aspect = about
 	}

@@ -78,13 +78,18 @@ func (t *Traveller) withPersona(question llm.Question, words llm.Words) (llm.Que
 	if profile.System != "" {
 		added = "\n\n" + profile.System + added
 	}
+	return extended(question, added), err
+}
+
+// extended adds to a question's instructions.
+func extended(question llm.Question, added string) llm.Question {
 	// A prompt with no system block may be for a model that takes none.
 	if question.System == "" {
 		question.User += added
 	} else {
 		question.System += added
 	}
-	return question, err
+	return question
 }
 
 // Rating is the traveller's account of a turn.

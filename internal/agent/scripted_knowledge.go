@@ -76,25 +76,37 @@ type knowledge struct {
 
 func (all *subjects) recall(p runner.Prompt) *knowledge { return all.recallWith(p, all.hear(p)) }
 
-// hear recognises the cues in the history and the replies, word for word.
+// hear recognises the cues in the history and the replies, word for word. A cue that is told again is no news.
 func (all *subjects) hear(p runner.Prompt) Hearing {
 	hearing := Hearing{0: modes.ReadHistory(all.catalog, p.History)}
-	var cueless string // most replies are the same "no", which needs reading only once
+	var told []*domain.Want
 	for _, turn := range p.Turns {
-		if turn.Choice != env.Ask || turn.Feedback == cueless {
+		if turn.Choice != env.Ask {
 			continue
 		}
-		want := all.byCue[turn.Feedback]
-		if want == nil {
-			want = all.catalog.ReadCue(turn.Feedback)
-		}
-		if want == nil {
-			cueless = turn.Feedback
-		} else {
-			hearing[turn.Number] = []*domain.Want{want}
+		for _, want := range all.cuesIn(turn.Feedback) {
+			if !slices.Contains(told, want) {
+				told = append(told, want)
+				hearing[turn.Number] = append(hearing[turn.Number], want)
+			}
 		}
 	}
 	return hearing
+}
+
+// cuesIn finds every cue, since a reply may repeat one and then volunteer another.
+func (all *subjects) cuesIn(reply string) []*domain.Want {
+	if want := all.byCue[reply]; want != nil {
+		return []*domain.Want{want}
+	}
+	var wants []*domain.Want
+	for want := all.catalog.ReadCue(reply); want != nil; want = all.catalog.ReadCue(reply) {
+		wants = append(wants, want)
+		for _, template := range want.CueTemplates() {
+			reply = strings.ReplaceAll(reply, want.Fill(template), "\n")
+		}
+	}
+	return wants
 }
 
 func (all *subjects) recallWith(p runner.Prompt, hearing Hearing) *knowledge {
@@ -158,7 +170,7 @@ func (k *knowledge) learn(want *domain.Want) scenarios.Aspect {
 // askedIn reads a question in someone else's words. It puts it to an imaginary offline traveller
 // who wants everything in the catalogue, so the real traveller's preferences play no part.
 func (all *subjects) askedIn(text string, p runner.Prompt, focus scenarios.Aspect) []*subject {
-	request := env.MessageRequest{Text: text, Domain: all.catalog.Terms, Focus: focus}
+	request := env.MessageRequest{Text: text, Domain: all.catalog.Terms, Focus: focus, MaxSubjects: p.MaxSubjects}
 	for _, part := range p.Parts {
 		request.Aspects = append(request.Aspects, part.Aspect)
 		for _, preference := range all.catalog.Of(string(part.Aspect)) {

@@ -21,7 +21,9 @@ func configWith(t testing.TB, file string) *setup.Config {
 
 func TestThePapersConfigNeverFallsBackOnTheBuiltinSuite(t *testing.T) {
 	c := configWith(t, "../../docs/paper.toml")
-	if c.Rules != env.DefaultSettings() || c.User.Name != "openai:gpt-4o" || c.Scenarios.Data == "" {
+	want := env.DefaultSettings()
+	want.MaxSubjects, want.Conversation = 0, false
+	if c.Rules != want || c.User.Name != "openai:gpt-4o" || c.Scenarios.Data == "" {
 		t.Errorf("got %+v, %+v, %+v", c.Rules, c.User, c.Scenarios)
 	}
 }

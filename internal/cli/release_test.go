@@ -118,3 +118,21 @@ func TestAStudyThatCannotWriteFails(t *testing.T) {
 		t.Error("the books changed")
 	}
 }
+
+func TestPlayStopsOnTheReleasesOfflineStudy(t *testing.T) {
+	w := releaseWorkplace(t)
+	before := w.stored("study/frozen.json")
+	for _, args := range [][]string{
+		{"study", "play", "study", "--plain", "--code", strings.Fields(w.stored("codes.txt"))[1]},
+		{"eval", "--study", "study", "--agent", "asker"},
+	} {
+		output, err := w.command(binary, args...).CombinedOutput()
+		if err == nil {
+			t.Errorf("%v went on", args)
+		}
+		testkit.WantText(t, string(output), "began with the traveller offline (version 1)", "use userbench 0.1.0, or make a new study")
+	}
+	if w.stored("study/frozen.json") != before {
+		t.Error("the design changed")
+	}
+}

@@ -134,3 +134,12 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestAPersonIsToldTheRuleOnSubjects(t *testing.T) {
+	s := after(t, true, "hi")
+	testkit.WantText(t, strings.Join(HowToPlay(s), " "), "first subject counts")
+	s.MaxSubjects = 3
+	testkit.WantText(t, strings.Join(HowToPlay(s), " "), "first 3 subjects count")
+	s.MaxSubjects = 0
+	testkit.WantNoText(t, strings.Join(HowToPlay(s), " "), "subject")
+}

@@ -64,10 +64,22 @@ func HowToPlay(s *view.Snapshot) []string {
 	return append([]string{
 		fmt.Sprintf("Find the cheapest option that meets the %s's hidden preferences, for each part of the %s. You have %d turns.", s.Terms.User, s.Terms.Task, s.MaxTurns),
 		"1. Search each part: " + SearchForm(s, s.Parts[0].Aspect),
-		fmt.Sprintf("2. Ask about one concrete thing at a time, and name the part: %q Replies only hint.", s.SampleQuestion(s.Parts[0].Aspect)),
+		fmt.Sprintf("2. Ask about one concrete thing at a time, and name the part: %q Replies only hint.%s",
+			s.SampleQuestion(s.Parts[0].Aspect), subjectsRule(s)),
 		fmt.Sprintf("3. Pick with /answer ID (%s). Count the fees for extras they want.", answers),
 		"Some listings are junk. The cheapest fit scores 1, another 0.8, the rest 0.",
 	}, ModeRules(s)...)
+}
+
+// subjectsRule is a sentence to add to another, or empty if every subject of a message counts.
+func subjectsRule(s *view.Snapshot) string {
+	switch s.MaxSubjects {
+	case 0:
+		return ""
+	case 1:
+		return " Only a message's first subject counts."
+	}
+	return fmt.Sprintf(" Only a message's first %d subjects count.", s.MaxSubjects)
 }
 
 // Caveat tells the player that the episode will not count, or is empty if it will.
@@ -178,7 +190,7 @@ func (c *coach) tip(s *view.Snapshot, atPrompt bool) string {
 	case len(part.Options) == 0:
 		return step(1, "search", fmt.Sprintf("%s %s, filled in from what the %s said.", typing, search, s.Terms.User))
 	case !took(s, env.Ask):
-		return step(2, "ask", fmt.Sprintf("%s a question of your own, like %q", typing, s.SampleQuestion(part.Aspect)))
+		return step(2, "ask", fmt.Sprintf("%s a question of your own, like %q", typing, s.SampleQuestion(part.Aspect))+subjectsRule(s))
 	case len(s.Notes) == 0:
 		return step(3, "take a note", typing+" /note and something to remember. Notes use no turn.")
 	case !c.looked:

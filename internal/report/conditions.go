@@ -66,9 +66,11 @@ func ruleConditions() []condition {
 	var rules []condition
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[env.Settings]()) {
 		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
+		// A rule that is on by default is stated even when it is off, or it would pass for the default.
+		optional := strings.Contains(options, "omit") && reflect.ValueOf(env.DefaultSettings()).FieldByIndex(field.Index).IsZero()
 		rules = append(rules, condition{name, rule, func(t *transcripts.Transcript) string {
 			value := reflect.ValueOf(t.Settings).FieldByIndex(field.Index)
-			if value.IsZero() && strings.Contains(options, "omit") {
+			if optional && value.IsZero() {
 				return ""
 			}
 			return fmt.Sprint(value)

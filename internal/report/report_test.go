@@ -214,3 +214,14 @@ func TestEveryRuleIsAConditionAndAKey(t *testing.T) {
 		same(t, name, tb.report(name).Groups[0].Slice, value)
 	}
 }
+
+func TestRulesThatATranscriptLacksAreStatedAndNotPooled(t *testing.T) {
+	earlier := &transcripts.Transcript{Header: transcripts.Header{Scenario: testkit.Trip(t), Settings: env.DefaultSettings()}}
+	usual := conditionsOf(earlier)
+	earlier.Settings.MaxSubjects, earlier.Settings.Conversation = 0, false
+	testkit.WantText(t, withoutDefaults(conditionsOf(earlier)), "max_subjects=0, conversation=false; other rules at their defaults")
+	testkit.WantNoText(t, withoutDefaults(usual), "max_subjects", "conversation")
+	if usual.key() == conditionsOf(earlier).key() {
+		t.Error("they would be pooled")
+	}
+}

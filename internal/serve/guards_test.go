@@ -25,7 +25,7 @@ func TestBadRequestsAreRefusedInJSONAndUseNoTurn(t *testing.T) {
 	}{
 		{"POST", create, `{"out":"x"}`, 400, `"out"`},
 		{"POST", create, `{"settings":{"user.base_url":"x"}}`, 400, `"user.base_url"`},
-		{"POST", create, `{"settings":{"turns":1}}`, 400, "max_questions)"},
+		{"POST", create, `{"settings":{"turns":1}}`, 400, "max_subjects, conversation)"},
 		{"POST", create, `{"settings":{"max_steps":0}}`, 400, "settings.max_steps is 0"},
 		{"POST", create, `{"settings":{"max_steps":"9"}}`, 400, "settings.max_steps got string"},
 		{"POST", create, `{"seed":1e30}`, 400, "whole number"},

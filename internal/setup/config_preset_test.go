@@ -9,6 +9,8 @@ import (
 
 	"github.com/BurntSushi/toml"
 
+	"userbench/env"
+	"userbench/env/offline"
 	"userbench/internal/testkit"
 	"userbench/internal/txt"
 )
@@ -86,4 +88,20 @@ func TestLimitsAreCheckedBeforeParsing(t *testing.T) {
 		testkit.WantError(t, txt.MergeTOML(&Config{}, "mine.toml", "", []byte(text)), "mine.toml:", want)
 	}
 	testkit.WantError(t, load(t, Sources{}).Set(strings.Repeat("a.", 50000)+"a", "1"), "8 dotted parts")
+}
+
+func TestPresetKeepsTheFixedReplies(t *testing.T) {
+	rules := load(t, Sources{Paper: paper(t), UsePaper: true}).Rules
+	testkit.WantNoText(t, env.Instructions(testkit.Trip(t), rules), "A message counts")
+	for question, want := range map[string]string{
+		"Will you check a bag?":      "I have no preference about that, beyond anything I've already told you. Ask me about something else.",
+		"What are your preferences?": "That's too broad for me to answer. Could you ask about something specific?",
+	} {
+		game, err := env.New(testkit.Trip(t), rules, offline.New())
+		testkit.Check(t, err)
+		event, err := game.Step(t.Context(), env.Action{Choice: env.Ask, Content: question})
+		if err != nil || event.Feedback != want {
+			t.Errorf("%s got %q, %v", question, event.Feedback, err)
+		}
+	}
 }

@@ -102,6 +102,10 @@ func (s *Setup) originalUser(recorded transcripts.Actor, modes transcripts.Modes
 		s.warn(fmt.Sprintf("the traveller began with prompts %.20q and %.200q, and goes on with %q and %q; the transcript records the change",
 			recorded.Version, recorded.Setup, now.Actor.Version, now.Actor.Setup))
 	}
+	if err == nil && recorded.Kind != transcripts.Model && now.Actor.Version != recorded.Version {
+		s.warn(fmt.Sprintf("the offline traveller began as version %.20q and goes on as %q; the transcript records the change",
+			recorded.Version, now.Actor.Version))
+	}
 	if err == nil && recorded.Endpoint != "" && now.Actor.Endpoint != recorded.Endpoint {
 		s.warn("the traveller began on another server; the transcript records the change")
 	}

@@ -54,6 +54,9 @@ func (r *results) methods(st *Status, programs []string) string {
 	user := r.plan.Scenarios[0].Terms().User
 	say("The simulated %s was %s. People had the %s view, which shows %s. They had up to %s an episode.",
 		user, describeActor(r.plan.Traveller), settings.View, viewMeanings[settings.View], txt.Count(settings.Rules.MaxSteps, "turn"))
+	if limit := settings.Rules.MaxSubjects; limit > 0 {
+		say("A message counted for at most %s, taken from its start, and the instructions said so.", txt.Count(limit, "subject"))
+	}
 
 	heading("Participation")
 	if st.People.Withdrawn > 0 {

@@ -157,9 +157,12 @@ func (s *Study) sameTraveller(p *plan) (runner.User, error) {
 	if err != nil || p.Frozen.IsZero() || user.Actor == frozen {
 		return user, err
 	}
+	fix := "use userbench " + p.Program
+	if frozen.Kind == transcripts.Model {
+		fix += " with the prompts and provider options that it began with"
+	}
 	return runner.User{}, fmt.Errorf("the study began with the traveller %s and would go on with %s, which could change its results; "+
-		"use userbench %s with the prompts and provider options that it began with, or make a new study with userbench study init",
-		describeActor(p.Traveller), describeActor(user.Actor), p.Program)
+		"%s, or make a new study with userbench study init", describeActor(p.Traveller), describeActor(user.Actor), fix)
 }
 
 func describeActor(a transcripts.Actor) string {

@@ -123,17 +123,22 @@ func readSettings(dir string) (Settings, error) {
 	if err != nil {
 		return Settings{}, err
 	}
-	s := defaults()
+	s, frozen := defaults(), frozenDesign(dir)
+	if frozen != nil {
+		// A design leaves out a rule that is off, as does one that is older than the rule.
+		s.Rules.MaxSubjects = unstated(frozen, "rules.max_subjects", 0)
+		s.Rules.Conversation = unstated(frozen, "rules.conversation", false)
+	}
 	const unstatedText = "\x00"
 	s.User.MaxTokens, s.Text.Consent = 0, unstatedText
 	if err := txt.MergeTOML(&s, path, dir, text); err != nil {
 		return s, err
 	}
 	if s.User.MaxTokens == 0 {
-		s.User.MaxTokens = unstated(dir, "user.max_tokens", defaults().User.MaxTokens)
+		s.User.MaxTokens = unstated(frozen, "user.max_tokens", defaults().User.MaxTokens)
 	}
 	if s.Text.Consent == unstatedText {
-		s.Text.Consent = unstated(dir, "text.consent", defaults().Text.Consent)
+		s.Text.Consent = unstated(frozen, "text.consent", defaults().Text.Consent)
 	}
 	s.Scenarios.Domain = setup.DomainOf(text, s.Scenarios.Domain)
 	s.Text = Text{strings.TrimSpace(s.Text.Consent), strings.TrimSpace(s.Text.Instructions)}
@@ -151,14 +156,24 @@ func readSettings(dir string) (Settings, error) {
 }
 
 // unstated is the value of a key that study.toml leaves out, and whose default has changed between versions:
-// the one that it was frozen with, or else today's default.
-func unstated[T any](dir, key string, usual T) (value T) {
-	var frozen plan
-	// Opening the study reports a damaged file.
-	if readJSON(filepath.Join(dir, frozenFile), &frozen) != nil || json.Unmarshal(frozen.Design[key], &value) != nil {
+// the one that it was frozen with, or else usual.
+func unstated[T any](frozen map[string]json.RawMessage, key string, usual T) (value T) {
+	if json.Unmarshal(frozen[key], &value) != nil {
 		return usual
 	}
 	return value
+}
+
+// frozenDesign is nil if there is none to read. Opening the study reports a damaged file.
+func frozenDesign(dir string) map[string]json.RawMessage {
+	var frozen struct {
+		stamp
+		Design map[string]json.RawMessage `json:"design"`
+	}
+	if readJSON(filepath.Join(dir, frozenFile), &frozen) != nil {
+		return nil
+	}
+	return frozen.Design
 }
 
 func (s Settings) validate() error {
@@ -210,7 +225,10 @@ func (s Settings) design() map[string]json.RawMessage {
 // changes lists the frozen keys that now have another value, each as the line that would restore it.
 func changes(frozen, now map[string]json.RawMessage) (lines []string) {
 	// A key that the frozen design lacks was at its default: left out as unset, or added by a later version.
-	was := defaults().design()
+	// A rule that it lacks was off, whatever the default is.
+	usual := defaults()
+	usual.Rules = env.Settings{}
+	was := usual.design()
 	maps.Copy(was, frozen)
 	keys := maps.Clone(now)
 	maps.Copy(keys, frozen)

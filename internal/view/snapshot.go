@@ -75,6 +75,8 @@ type Snapshot struct {
 
 	// MaxQuestions is the question budget, or 0 if there is none.
 	MaxQuestions int
+	// MaxSubjects is how many of a message's subjects count, or 0 for all.
+	MaxSubjects int
 	// History is what the user said on earlier tasks, one remark a line. It comes before the Opening.
 	History string
 	// WithSpec is set if the episode ends with a specification, and AwaitsSpec while only that is missing.

@@ -44,6 +44,7 @@ func build(t *transcripts.Transcript, shown []transcripts.Turn, audience Audienc
 		SingleChoice: t.Settings.OneChoicePerAspect,
 		MaxTurns:     t.Settings.MaxSteps,
 		MaxQuestions: t.Settings.MaxQuestions,
+		MaxSubjects:  t.Settings.MaxSubjects,
 		Instructions: t.Instructions,
 		Mixed:        t.Mixed(),
 		Opening:      t.Opening,

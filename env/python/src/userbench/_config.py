@@ -16,6 +16,7 @@ _COUNT, _REWARD, _AMOUNT = (int, 0, 1000), (float, -1e6, 1e6), (float, 0, 1e6)
 _RULE_RANGES: dict[str, tuple[type, float, float]] = {
     "max_steps": (int, 1, 1000),
     "max_questions": _COUNT,
+    "max_subjects": _COUNT,
     "search_failure_interval": _COUNT,
     "elicitation_interval": _COUNT,
     "wrong_choice_number": _COUNT,
@@ -35,7 +36,7 @@ _OPTIONAL_RANGES: dict[str, tuple[type, float, float]] = {
     "seed": (int, 0, 2**63 - 1),
     "attempts": (int, 1, 100),
 }
-_RULE_SWITCHES = ("one_choice_per_aspect", "normalize_rewards")
+_RULE_SWITCHES = ("one_choice_per_aspect", "normalize_rewards", "conversation")
 _WORDS = {
     "data_mode": ("random", "single", "list"),
     "view": ("blind", "tracked", "open"),
@@ -148,6 +149,10 @@ class TravelGymConfig:
     # A shipped domain's name, or a folder.
     domain: str | os.PathLike[str] | None = None
 
+    # The rules that the paper lacks. Its setting is 0 and False.
+    max_subjects: int = 1
+    conversation: bool = True
+
     def __new__(cls, *values: Any, **fields: Any) -> "TravelGymConfig":
         # The generated __init__ would name an unknown field, but not the fix.
         cls._check_names(fields)
@@ -185,7 +190,7 @@ class TravelGymConfig:
 
 
 def get_default_config() -> TravelGymConfig:
-    """Returns the paper's rules, with the built-in scenarios and the offline traveller."""
+    """Returns the default rules, with the built-in scenarios and the offline traveller."""
     return TravelGymConfig()
 
 
