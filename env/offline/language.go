@@ -32,7 +32,7 @@ type language struct {
 	domain  *domain.Domain
 	lexicon func() (*lexicon, error)
 	grammar func() (*grammar, error)
-	replies func() (replyBook, error)
+	replies func() (*replyBook, error)
 }
 
 var languages struct {
@@ -60,7 +60,7 @@ func languageFor(d *domain.Domain) *language {
 		domain:  d,
 		lexicon: sync.OnceValues(func() (*lexicon, error) { return newLexicon(p) }),
 		grammar: sync.OnceValues(func() (*grammar, error) { return newGrammar(p) }),
-		replies: sync.OnceValues(func() (replyBook, error) { return newReplyBook(d) }),
+		replies: sync.OnceValues(func() (*replyBook, error) { return newReplyBook(d) }),
 	}
 	languages.built = append(languages.built[max(0, len(languages.built)-kept):], l)
 	return l

@@ -16,23 +16,6 @@ const (
 	dumpWordsPerSubject = 3
 )
 
-// smallTalkIn lists the kinds of small talk in a message, by their names in grammar.toml.
-func (l *lexicon) smallTalkIn(text string) []string {
-	var kinds []string
-	for _, s := range l.sentences(text) {
-		for _, m := range l.smallTalk.Find(s.words) {
-			kinds = append(kinds, m.Meaning)
-		}
-		if s.end == "?" {
-			kinds = append(kinds, "question")
-		}
-		if s.has(month) || s.asks(check) {
-			kinds = append(kinds, "check")
-		}
-	}
-	return kinds
-}
-
 func (r *reading) namedAspect() scenarios.Aspect {
 	aspects := r.asked
 	if aspects == nil && r.named {

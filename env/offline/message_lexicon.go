@@ -112,7 +112,6 @@ type lexicon struct {
 	wishes        *words.Book[*subject]
 	aspects       *words.Book[aspectName]
 	signals       *words.Book[signal]
-	smallTalk     *words.Book[string]
 	// derived holds the subjects that were worked out for preferences, and questions the preferences that ask in those words.
 	derived   map[*domain.Preference][]*subject
 	questions map[string][]*domain.Preference
@@ -123,9 +122,9 @@ type lexicon struct {
 
 // messageGrammar mirrors grammar.toml.
 type messageGrammar struct {
-	Unstemmed, Abbreviations    string
-	Classes, Signals, SmallTalk map[string]string
-	Aspects                     []partNames
+	Unstemmed, Abbreviations string
+	Classes, Signals         map[string]string
+	Aspects                  []partNames
 }
 
 func newLexicon(p *parts) (*lexicon, error) {
@@ -135,7 +134,7 @@ func newLexicon(p *parts) (*lexicon, error) {
 	if err := errors.Join(decodeWords(p.domain, grammarFile, &own), err); err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(p.checkNames(own.Aspects), checkKeys(own.Signals, english.Signals), checkKeys(own.SmallTalk, english.SmallTalk)); err != nil {
+	if err := cmp.Or(p.checkNames(own.Aspects), checkKeys(own.Signals, english.Signals)); err != nil {
 		return nil, inWords(grammarFile, err)
 	}
 	if p.lacksNames(own.Aspects) {
@@ -154,7 +153,6 @@ func newLexicon(p *parts) (*lexicon, error) {
 		wishes:        words.NewBook[*subject](vocabulary),
 		aspects:       words.NewBook[aspectName](vocabulary),
 		signals:       words.NewBook[signal](vocabulary),
-		smallTalk:     words.NewBook[string](vocabulary),
 	}
 	var faults []error
 	// Sorted throughout, since the order of filing breaks ties between phrases and between repairs.
@@ -167,7 +165,6 @@ func newLexicon(p *parts) (*lexicon, error) {
 	}
 	faults = append(faults,
 		inWords(grammarFile, addLists(l.signals, joined(english.Signals, own.Signals, ","))),
-		inWords(grammarFile, addLists(l.smallTalk, joined(english.SmallTalk, own.SmallTalk, ","))),
 		l.addClues(subjects))
 	if err := errors.Join(faults...); err != nil {
 		return nil, err
