@@ -19,6 +19,12 @@ type question struct {
 	parts, named []scenarios.Aspect
 }
 
+// isSlight reports whether the subject, if any, may have come in passing, as the price does in a question about the budget.
+func (q question) isSlight() bool {
+	inferred := len(q.mentions) > 0 && (q.mentions[0].described || q.mentions[0].strength == hint)
+	return q.subject == nil || q.subject.Mild || q.subject.name == ignored || inferred
+}
+
 // questions has one for each subject that counts, or a blank one if there are none.
 func (t *turn) questions() []question {
 	var named []scenarios.Aspect
@@ -68,8 +74,7 @@ func (t *turn) answerOne(q question) string {
 	if q.told != nil {
 		return t.restate(*q.told)
 	}
-	// A mild subject often comes in passing, as the price does in a question about the budget.
-	if q.subject == nil || q.subject.Mild || q.subject.name == ignored {
+	if q.isSlight() {
 		if reply := t.converse(q); reply != "" {
 			return reply
 		}

@@ -1,6 +1,7 @@
 package offline
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"regexp"
 	"slices"
@@ -16,8 +17,15 @@ import (
 // chatWith starts an episode, and returns the way to send it a message.
 func chatWith(t *testing.T, s *scenarios.Scenario, interval int) func(string) env.Event {
 	t.Helper()
+	s.Description = cmp.Or(s.Description, "I need a few things.")
+	for i, part := range s.Parts {
+		if len(part.Options) == 0 {
+			id := s.Terms().Part(string(part.Aspect)).Letter + "1"
+			s.Parts[i].Options = []scenarios.Option{{ID: id, Fields: []byte("{}"), Label: scenarios.Best}}
+		}
+	}
 	settings := env.DefaultSettings()
-	settings.MaxTurns, settings.ElicitationInterval = 200, interval
+	settings.MaxSteps, settings.ElicitationInterval = 200, interval
 	game, err := env.New(s, settings, New())
 	testkit.Check(t, err)
 	return func(text string) env.Event {
@@ -27,8 +35,8 @@ func chatWith(t *testing.T, s *scenarios.Scenario, interval int) func(string) en
 	}
 }
 
-// wanting gives a scenario of two parts whose traveller has the first value of each preference.
-func wanting(t *testing.T, keys ...string) *scenarios.Scenario {
+// tripWith gives a scenario of two parts whose traveller has the first value of each preference.
+func tripWith(t *testing.T, keys ...string) *scenarios.Scenario {
 	t.Helper()
 	d, err := domain.Open("travel")
 	testkit.Check(t, err)
@@ -51,8 +59,9 @@ func preferenceFor(w *domain.Want) scenarios.Preference {
 
 func TestItAnswersWhatWasAsked(t *testing.T) {
 	const yes, no = `^(Yes|That's right)`, `^(No\b|Not quite)`
-	ask := chatWith(t, wanting(t, "flight.one_stop", "flight.airline", "flight.wifi"), 0)
+	ask := chatWith(t, tripWith(t, "flight.one_stop", "flight.airline", "flight.wifi"), 0)
 	for _, step := range [][2]string{
+		{"hi! oslo sounds nice, whats the occasion?", `story`},
 		{"bringing any checked bags?", `(?i)bag|luggage|suitcase`},
 		{"which airline?", `Delta`},
 		{"what do you mean", `Delta`},
@@ -69,7 +78,6 @@ func TestItAnswersWhatWasAsked(t *testing.T) {
 		{"F1 or F2, which do you prefer", `choice|choose|pick`},
 		{"pool, gym, or breakfast at the hotel?", `one at a time`},
 		{"what about the others?", `one at a time|next one`},
-		{"hi! whats the occasion?", `story`},
 	} {
 		if reply := ask(step[0]).Feedback; !regexp.MustCompile(step[1]).MatchString(reply) {
 			t.Errorf("%q got %q", step[0], reply)
@@ -78,7 +86,7 @@ func TestItAnswersWhatWasAsked(t *testing.T) {
 }
 
 func TestAVolunteeredCueFollowsTheAnswer(t *testing.T) {
-	s := wanting(t, "flight.wifi")
+	s := tripWith(t, "flight.wifi")
 	reply := chatWith(t, s, 1)("what are the hotel dates?").Feedback
 	if !strings.Contains(reply, "May 9th") || !strings.HasSuffix(reply, s.Preferences()[0].Cue) {
 		t.Errorf("got %q", reply)

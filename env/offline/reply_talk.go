@@ -23,6 +23,9 @@ func (t *turn) converse(q question) string {
 		if told, found := t.lastHint(q.named); found {
 			return t.reword(told)
 		}
+		if last := len(t.History) - 1; t.is("echo") && last >= 0 && t.History[last].Action.Choice == env.Ask {
+			return t.History[last].Feedback
+		}
 		if !isVague && !t.is("when", "where", "recap", "budget") {
 			return t.say("unclear")
 		}
@@ -35,7 +38,7 @@ func (t *turn) converse(q question) string {
 			return t.say(kind)
 		}
 	}
-	if (t.heard.guess || t.is("guess")) && q.subject == nil && !isVague {
+	if (t.heard.guess || t.is("guess")) && q.subject == nil && !isVague && !t.is("waiting", "permission", "farewell") {
 		if told, found := t.lastHint(q.named); found {
 			return t.restate(told)
 		}
@@ -82,10 +85,10 @@ func (t *turn) facts(q question) string {
 	return strings.Join(said, " ")
 }
 
-// budget gives the opening's own sentence first, since a domain may have any budget.
+// budget keeps to the opening's own sentence, unless that only asks for the cheapest.
 func (t *turn) budget() string {
 	sentence := t.lexicon.domain.Terms.Budget
-	if !strings.Contains(sentence, "cheapest") {
+	if !strings.Contains(sentence, "cheapest") || strings.ContainsAny(sentence, "0123456789") {
 		return sentence
 	}
 	return t.fresh(append([]string{sentence}, t.book.Lines["budget"]...))
@@ -117,7 +120,10 @@ func (t *turn) needs(named []scenarios.Aspect) string {
 }
 
 func (t *turn) smallTalk() string {
-	for _, kind := range []string{"wellbeing", "permission", "farewell", "greeting", "waiting", "thanks", "warmth", "noted", "apology", "facts", "question"} {
+	kinds := []string{
+		"wellbeing", "permission", "farewell", "greeting", "waiting", "noted", "thanks", "warmth", "apology", "facts", "question",
+	}
+	for _, kind := range kinds {
 		if t.is(kind) {
 			return t.say(kind)
 		}
