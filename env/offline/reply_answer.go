@@ -71,8 +71,8 @@ func (t *turn) answer() string {
 }
 
 func (t *turn) answerOne(q question) string {
-	if q.told != nil {
-		return t.restate(*q.told)
+	if told := cmp.Or(q.told, t.ruledOutBy(q)); told != nil {
+		return t.restate(*told)
 	}
 	if q.isSlight() {
 		if reply := t.converse(q); reply != "" {

@@ -61,7 +61,7 @@ func TestItAnswersWhatWasAsked(t *testing.T) {
 	const yes, no = `^(Yes|That's right)`, `^(No\b|Not quite)`
 	ask := chatWith(t, tripWith(t, "flight.one_stop", "flight.airline", "flight.wifi"), 0)
 	for _, step := range [][2]string{
-		{"hi! oslo sounds nice, whats the occasion?", `story`},
+		{"hi! sounds nice, whats the occasion?", `story`},
 		{"bringing any checked bags?", `(?i)bag|luggage|suitcase`},
 		{"which airline?", `Delta`},
 		{"what do you mean", `Delta`},
@@ -82,6 +82,14 @@ func TestItAnswersWhatWasAsked(t *testing.T) {
 		if reply := ask(step[0]).Feedback; !regexp.MustCompile(step[1]).MatchString(reply) {
 			t.Errorf("%q got %q", step[0], reply)
 		}
+	}
+}
+
+func TestItDoesNotShrugAtWhatAToldPreferenceRulesOut(t *testing.T) {
+	ask := chatWith(t, tripWith(t, "flight.moderate_layover"), 0)
+	ask("how long a layover?")
+	if reply := ask("so you want direct?").Feedback; !regexp.MustCompile(`^No.*layover`).MatchString(reply) {
+		t.Errorf("got %q", reply)
 	}
 }
 

@@ -38,7 +38,7 @@ func (t *turn) converse(q question) string {
 			return t.say(kind)
 		}
 	}
-	if (t.heard.guess || t.is("guess")) && q.subject == nil && !isVague && !t.is("waiting", "permission", "farewell") {
+	if t.is("guess") && q.subject == nil && !isVague && !t.is("waiting", "permission", "farewell") {
 		if told, found := t.lastHint(q.named); found {
 			return t.restate(told)
 		}

@@ -23,6 +23,24 @@ func (t *turn) wantOf(told scenarios.Preference) (want *domain.Want, own bool) {
 	return d.Interpret(p, told.Cue), false
 }
 
+// ruledOutBy finds a told preference that conflicts with one on the subject, so that indifference would be untrue.
+func (t *turn) ruledOutBy(q question) *scenarios.Preference {
+	d := t.lexicon.domain
+	for i, told := range t.Message.Told {
+		p := d.Find(string(told.Aspect), told.Text)
+		if p == nil || !slices.Contains(q.parts, told.Aspect) {
+			continue
+		}
+		for _, other := range d.Of(p.Aspect) {
+			rival := scenarios.Preference{Aspect: told.Aspect, Text: other.Text}
+			if slices.Contains(p.Conflicts, other.Key) && slices.Contains(t.lexicon.wishOf(rival).subjects, q.subject) {
+				return &t.Message.Told[i]
+			}
+		}
+	}
+	return nil
+}
+
 // restate repeats what was told, and confirms or corrects a guess at it.
 func (t *turn) restate(told scenarios.Preference) string {
 	statement, isPlain := t.plainly(told)
