@@ -299,9 +299,9 @@ func TestMCPStopsReadingAnEndlessOrDeepMessage(t *testing.T) {
 func TestAClientCanTurnOffTheRulesThatThePaperLacks(t *testing.T) {
 	r := tripRig(t)
 	for settings, stated := range map[string]bool{`{}`: true, `{"max_subjects":0,"conversation":false}`: false} {
-		started := r.call("POST", "/v1/episodes", `{"settings":`+settings+`}`).is(201)
-		if strings.Contains(started.Get("instructions").String(), "counts for one subject") != stated {
-			t.Errorf("with %s, the instructions are %s", settings, started.Get("instructions"))
+		started := r.call("POST", "/v1/episodes", `{"settings":`+settings+`}`).is(200)
+		if strings.Contains(started.Raw, "counts for one subject") != stated {
+			t.Errorf("with %s, the episode starts with %s", settings, started.Raw)
 		}
 	}
 }
