@@ -169,3 +169,21 @@ func TestFaultyAnswersAreNamed(t *testing.T) {
 	}
 	testkit.WantError(t, faulty.check(d), "zebra", "is empty", "in braces", `"gym": it is not a preference's key`)
 }
+
+func FuzzChat(f *testing.F) {
+	for _, text := range append([]string{"H3 or h4?", "{topic}?", "so, , Delta?"}, patter...) {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		s := tripWith(t, "flight.airline")
+		message := env.MessageRequest{Text: text, Aspects: s.Aspects(), Told: s.Preferences(), MaxSubjects: 1}
+		message.History = []env.Exchange{{Action: env.Action{Choice: env.Ask}, Feedback: message.Told[0].Cue}}
+		verdict, err := New().JudgeMessage(t.Context(), message)
+		testkit.Check(t, err)
+		request := env.ReplyRequest{Text: text, History: message.History, Message: &message, Verdict: verdict}
+		reply, err := New().Reply(t.Context(), request)
+		if err != nil || strings.TrimSpace(reply) == "" || strings.ContainsAny(reply, "{\x1b") {
+			t.Errorf("%q got %q, %v", text, reply, err)
+		}
+	})
+}
