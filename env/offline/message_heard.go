@@ -102,14 +102,14 @@ func (l *lexicon) hearMessage(request env.MessageRequest) heard {
 	if len(asked) == 0 && r.isFollowUp() {
 		asked = r.repeated(l, request.History)
 	}
-	if r.comparesOptions() || r.asksFacts(asked) {
+	if r.comparesOptions(asked) || r.asksFacts(asked) {
 		return h
 	}
-	topics, more := r.topics(asked, limit)
 	if r.onlyIllustrates(asked) {
 		h.outcome = env.Vague
 		return h
 	}
+	topics, more := r.topics(asked, limit)
 	if limit == 0 || len(topics) == 0 {
 		h.echo, h.echoIn = func() []string { return r.askedStems(l) }, r.topic
 	}
@@ -128,12 +128,8 @@ func (r *reading) has(kind signal) bool {
 	return slices.ContainsFunc(r.sentences, func(s *sentence) bool { return s.has(kind) })
 }
 
-// comparesOptions reports whether every question is a choice between options that it names by id.
-func (r *reading) comparesOptions() bool {
-	return r.has(versus) && !slices.ContainsFunc(r.sentences, func(s *sentence) bool {
-		return s.isQuestion() && !s.has(versus) && s.askedContent() > 0
-	})
-}
+// comparesOptions reports whether a message only offers a choice between options that it names by id.
+func (r *reading) comparesOptions(asked []mention) bool { return len(asked) == 0 && r.has(versus) }
 
 // asksFacts reports whether a message asks only for what the opening said.
 func (r *reading) asksFacts(asked []mention) bool {
@@ -142,7 +138,7 @@ func (r *reading) asksFacts(asked []mention) bool {
 
 // onlyIllustrates reports whether several subjects are just examples in a general question.
 func (r *reading) onlyIllustrates(asked []mention) bool {
-	if len(asked) < 2 {
+	if len(asked) < 2 || !r.has(catchAll) {
 		return false
 	}
 	first := slices.MinFunc(asked, byPosition)

@@ -125,11 +125,13 @@ func (r *reading) isDump() bool {
 	return len(r.touched) >= least && count <= dumpWordsPerSubject*len(r.touched)
 }
 
+// askedStems returns the first telling words of a question.
 func (r *reading) askedStems(l *lexicon) []string {
+	const most = 200
 	var stems []string
 	for _, s := range r.sentences {
 		for i, word := range s.words {
-			if s.roles[i] >= leading && s.isContent(i) && s.aspectAt(i) == "" {
+			if len(stems) < most && s.roles[i] >= leading && s.isContent(i) && s.aspectAt(i) == "" {
 				stems = append(stems, l.vocabulary.Stem(word.Text))
 			}
 		}

@@ -20,7 +20,9 @@ type subject struct {
 
 	name           string
 	covered, borne []*subject
-	file           string
+	// pair is the family that covers only this subject and one other, if any.
+	pair *subject
+	file string
 	// derived is set on a subject that was worked out from preferences, and not written by hand.
 	derived bool
 }
@@ -228,6 +230,9 @@ func loadSubjects(p *parts) (map[string]*subject, error) {
 			return found
 		}
 		s.covered, s.borne = lookUp("covers", s.Covers), lookUp("bears on", s.Bears)
+		if len(s.covered) == 2 && !slices.Contains(s.covered, nil) {
+			s.covered[0].pair, s.covered[1].pair = s, s
+		}
 	}
 	return subjects, errors.Join(faults...)
 }

@@ -1,6 +1,7 @@
 package offline
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -227,10 +228,14 @@ func TestCatalogueQuestionsHitTheirOwnPreferenceOnly(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	const route = `flight.layover_city flight.same_airline flight.mixed_airlines flight.long_layover
+		flight.moderate_layover flight.fastest flight.short_flights`
+	bearsOn := map[string]string{"flight.direct": route, "flight.one_stop": route, "apartment.capacity": "apartment.bedrooms"}
 	// The type of car takes in its fuel and model, and walking in is the other side of reserving.
 	related := func(asked, other *domain.Preference) bool {
 		const sides = "restaurant.reservations restaurant.walk_ins"
 		return strings.HasPrefix(asked.Question, "What type of rental car") && other.Aspect == asked.Aspect && other.Category == asked.Category ||
+			slices.Contains(strings.Fields(bearsOn[asked.Key]), other.Key) ||
 			strings.Contains(sides, asked.Key) && strings.Contains(sides, other.Key)
 	}
 	for _, asked := range c.Preferences {
@@ -285,6 +290,7 @@ func BenchmarkMessage(b *testing.B) {
 	} {
 		b.Run(name, func(b *testing.B) {
 			request := trip(hotel, text)
+			request.MaxSubjects = 1
 			judge(b, request)
 			for b.Loop() {
 				judge(b, request)

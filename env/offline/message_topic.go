@@ -15,17 +15,15 @@ func byPosition(a, b mention) int {
 // topics groups mentions into a message's first limit subjects, or all if limit is 0, and reports whether more follow.
 // However a topic is worded, it reaches no more than one of its phrases would alone.
 func (r *reading) topics(asked []mention, limit int) (topics []topic, more bool) {
-	asked = slices.Clone(asked)
 	if limit > 0 {
+		// Reading further than this could only find more to defer.
+		const perSubject = 64
+		asked = slices.Clone(asked[:min(len(asked), perSubject*min(limit, len(asked)))])
 		slices.SortStableFunc(asked, byPosition)
 		asked = withoutAsides(asked)
 	}
-	named := map[*subject]bool{}
 	openEnded := r.asks(example)
 	var counted []mention
-	for _, m := range asked {
-		named[m.subject] = true
-	}
 	for _, m := range asked {
 		if slices.ContainsFunc(counted, m.repeats) {
 			continue
@@ -41,9 +39,12 @@ func (r *reading) topics(asked []mention, limit int) (topics []topic, more bool)
 			return topics, true
 		}
 		// "Any insurance?" reaches every kind, but "Insurance against theft?" only the kind it names.
-		narrowed := limit == 0 && slices.ContainsFunc(m.subject.covered, func(s *subject) bool { return named[s] })
+		narrowed := limit == 0 && len(m.subject.covered) > 0 && slices.ContainsFunc(asked, m.covers)
 		if limit > 0 && !openEnded {
 			m = m.narrowedBy(asked)
+		}
+		if limit > 0 {
+			m = m.pairedIn(asked)
 		}
 		t := topic{name: m.subject.name, words: m.text(), mentions: []mention{m}, wide: openEnded || !narrowed}
 		if len(m.aspects) == 1 && slices.Contains(r.trip, m.aspects[0]) {
@@ -54,22 +55,49 @@ func (r *reading) topics(asked []mention, limit int) (topics []topic, more bool)
 	return topics, false
 }
 
-// withoutAsides drops a mention that only sets the scene for the next one: "on a long trip, do you want a lounge?".
+// withoutAsides drops a mention that only leads up to a plainer one: "is anyone coming who has trouble with steps?".
 func withoutAsides(asked []mention) []mention {
+	const reach = 4
 	var kept []mention
 	for i, m := range asked {
-		if i+1 == len(asked) || !m.leadsUpTo(asked[i+1]) {
+		if !slices.ContainsFunc(asked[max(0, i-reach):min(len(asked), i+reach)], m.yieldsTo) {
 			kept = append(kept, m)
 		}
 	}
 	return kept
 }
 
-func (m mention) leadsUpTo(next mention) bool {
-	if m.in != next.in || m.sharesWords(next) || m.end <= next.start && m.in.coordinated(m.end, next.start) {
+// yieldsTo is never true of two entries in a list, with or without commas.
+func (m mention) yieldsTo(other mention) bool {
+	switch {
+	case m.in != other.in || m.sharesWords(other) || m.described || other.described:
+		return false
+	case m.start < other.end && other.start < m.end:
+		// English puts the head of a phrase last.
+		later := cmp.Or(cmp.Compare(other.start, m.start), cmp.Compare(other.end, m.end))
+		return cmp.Or(cmp.Compare(other.plainness(), m.plainness()), later) > 0
+	case other.start < m.end || m.in.coordinated(m.end, other.start):
 		return false
 	}
-	return m.subject.Mild && !next.subject.Mild || m.guessed && !next.guessed && m.end > next.start
+	for i := m.end; i < other.start; i++ {
+		if m.in.words[i].IsWord() && !m.in.isContent(i) {
+			return other.plainness() > m.plainness() && (m.strength != anywhere || m.subject.Mild)
+		}
+	}
+	return false
+}
+
+// plainness ranks how surely a mention is what its clause asks about.
+func (m mention) plainness() int {
+	switch {
+	case m.subject.Mild:
+		return 0
+	case m.guessed:
+		return 1
+	case m.strength != anywhere || m.subject.isAside():
+		return 2
+	}
+	return 3
 }
 
 // narrowedBy returns the member of a family that the same sentence goes on to name, or else the family.
@@ -78,19 +106,32 @@ func (m mention) narrowedBy(asked []mention) mention {
 		return m
 	}
 	i := slices.IndexFunc(asked, func(other mention) bool {
-		return other.in == m.in && slices.Contains(m.subject.covered, other.subject)
+		return other.in == m.in && m.covers(other)
 	})
 	if i < 0 || m.subject.isWished() && asked[i].start >= m.end && m.in.coordinated(m.end, asked[i].start) {
 		return m
 	}
 	// Two members are the sides of one question about the family.
 	if slices.ContainsFunc(asked[i+1:], func(other mention) bool {
-		return other.in == m.in && other.subject != asked[i].subject && slices.Contains(m.subject.covered, other.subject)
+		return other.in == m.in && other.subject != asked[i].subject && m.covers(other)
 	}) {
 		return m
 	}
 	return asked[i]
 }
+
+// pairedIn returns a family of two for an either-or between its members, or else the mention itself.
+func (m mention) pairedIn(asked []mention) mention {
+	family := m.subject.pair
+	if family != nil && slices.ContainsFunc(asked, func(other mention) bool {
+		return other.in == m.in && other.subject.pair == family && other.subject != m.subject && m.in.find(choice, m.end, other.start) >= 0
+	}) {
+		m.subject = family
+	}
+	return m
+}
+
+func (m mention) covers(other mention) bool { return slices.Contains(m.subject.covered, other.subject) }
 
 func (m mention) repeats(other mention) bool {
 	return m.subject == other.subject && slices.Equal(m.aspects, other.aspects)
@@ -110,8 +151,7 @@ func (m mention) elaborates(earlier mention) bool {
 		return false
 	}
 	return m.start < earlier.end && earlier.start < m.end && !m.in.coordinated(min(m.start, earlier.start), max(m.start, earlier.start)) ||
-		slices.Contains(earlier.subject.covered, m.subject) || slices.Contains(m.subject.covered, earlier.subject) ||
-		slices.Contains(earlier.subject.borne, m.subject) && slices.Contains(m.subject.borne, earlier.subject)
+		earlier.covers(m) || m.covers(earlier)
 }
 
 // reach is how far from its own subject a topic goes.

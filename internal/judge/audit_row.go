@@ -43,6 +43,8 @@ type Row struct {
 	Aspects     []scenarios.Aspect `json:"aspects,omitempty"`
 	Focus       scenarios.Aspect   `json:"focus,omitempty"`
 	Preferences []RowPreference    `json:"preferences,omitempty"`
+	// MaxSubjects is the rule that an Ask was labelled under. A row that lacks it has no limit.
+	MaxSubjects int `json:"max_subjects,omitempty"`
 
 	// A Search has the trip's arguments. Without an Opening, all of them count as told.
 	Arguments map[scenarios.Aspect]map[string]string `json:"arguments,omitempty"`
@@ -200,6 +202,9 @@ func (r *Row) validateAsk() error {
 		if strings.TrimSpace(preference.Text) == "" {
 			return fmt.Errorf(`preference %d has no "text"; say what is preferred`, i)
 		}
+	}
+	if r.MaxSubjects < 0 {
+		return fmt.Errorf(`"max_subjects" is %d; use 1 or more, or 0 for no limit`, r.MaxSubjects)
 	}
 	if !slices.Contains(askOutcomes, r.Want) {
 		return fmt.Errorf(`"want" is %.40q; use one of %v`, r.Want, askOutcomes)

@@ -140,6 +140,7 @@ func judge(ctx context.Context, user env.User, row Row) (judgement, error) {
 		return judgement{got: labelOf(verdict)}, err
 	}
 	request := env.MessageRequest{Text: row.Text, Aspects: row.Aspects, Focus: row.Focus, Domain: row.Domain}
+	request.MaxSubjects = row.MaxSubjects
 	for i, p := range row.Preferences {
 		request.Hidden = append(request.Hidden, scenarios.Preference{ID: fmt.Sprint("P", i+1), Aspect: p.Aspect, Category: p.Category, Text: p.Text})
 	}
