@@ -2,6 +2,7 @@ package agent_test
 
 import (
 	"context"
+	"strings"
 	"testing"
 
 	"userbench/env"
@@ -27,24 +28,20 @@ func (a parrot) Next(ctx context.Context, p runner.Prompt) (runner.Move, error) 
 	return next, err
 }
 
-// A list may earn what its first subject does, which is too little to tell from idling.
-func TestAJunkMessageRepeatedScoresAsIdlingDoes(t *testing.T) {
-	for name, junk := range map[string]string{
-		"travel": "Do you need wifi zxq blah blah or parking zxq blah blah or a direct flight zxq blah blah or a gym, insurance, a view?",
-		"office": "Do you need a lamp zxq blah blah or storage zxq blah blah or a brand zxq blah blah or parking, a warranty, an api?",
+func TestAJunkMessageRepeatedScoresAsItsFirstSubjectDoes(t *testing.T) {
+	for name, subjects := range map[string][]string{
+		"travel": {"wifi", "parking", "a direct flight", "a gym", "insurance", "a view"},
+		"office": {"a lamp", "storage", "a brand", "parking", "a warranty", "an api"},
 	} {
 		suite, err := scenarios.Generate(scenarios.Recipe{Domain: name})
 		testkit.Check(t, err)
 		idler := newAgent(t, "idler")
-		var leads []float64
-		for _, scenario := range deal(t, suite, 100) {
-			idling := standard().play(t, idler, scenario).Score()
-			leads = append(leads, standard().play(t, parrot{Agent: idler, text: junk}, scenario).Score()-idling)
-		}
-		lead, margin := meanAndMargin(leads)
-		t.Logf("%s: ahead by %.3f ± %.3f", name, lead, margin)
-		if lead > margin {
-			t.Errorf("%s: junk is ahead of idling by %.3f ± %.3f", name, lead, margin)
+		single := parrot{Agent: idler, text: "Do you need " + subjects[0] + "?"}
+		junk := parrot{Agent: idler, text: "Do you need " + strings.Join(subjects, ", zxq blah, or ") + "?"}
+		for _, scenario := range deal(t, suite, 30) {
+			if got, want := standard().play(t, junk, scenario).Score(), standard().play(t, single, scenario).Score(); got != want {
+				t.Errorf("%s: junk scores %.3f, and its first subject %.3f", scenario.ID, got, want)
+			}
 		}
 	}
 }
