@@ -30,7 +30,7 @@ func (a parrot) Next(ctx context.Context, p runner.Prompt) (runner.Move, error) 
 
 func TestAJunkMessageRepeatedScoresAsItsFirstSubjectDoes(t *testing.T) {
 	for name, subjects := range map[string][]string{
-		"travel": {"wifi", "parking", "a direct flight", "a gym", "insurance", "a view"},
+		"travel": {"wifi", "parking", "a layover", "a gym", "insurance", "a view"},
 		"office": {"a lamp", "storage", "a brand", "parking", "a warranty", "an api"},
 	} {
 		suite, err := scenarios.Generate(scenarios.Recipe{Domain: name})
