@@ -351,3 +351,21 @@ func TestPublishedSample(t *testing.T) {
 		}
 	}
 }
+
+func TestAgentsHearJustWhatTheTravellerReveals(t *testing.T) {
+	for _, name := range []string{"asker", "idler"} {
+		agent := newAgent(t, name)
+		for _, scenario := range builtin(t, 40) {
+			turns := standard().play(t, agent, scenario).Turns
+			for i, turn := range turns[:len(turns)-1] {
+				if name == "idler" && turn.Choice == env.Ask && turn.Outcome != env.Chat {
+					t.Errorf("idler's %q is a %s", turn.Content, turn.Outcome)
+				}
+				next := turns[i+1]
+				if next.Choice == env.Ask && strings.Contains(next.Thought, "That's a hint") != (turn.Revealed != "") {
+					t.Errorf("%s read %q as %q", name, turn.Feedback, next.Thought)
+				}
+			}
+		}
+	}
+}
