@@ -20,9 +20,10 @@ func (e *Env) ask(ctx context.Context, event *Event) error {
 	if err != nil {
 		return fmt.Errorf("the simulated user could not judge the message: %w", err)
 	}
-	converses := verdict.Converses && e.settings.Conversation
-	verdict.Converses = false
-	event.Verdict, event.Outcome = &verdict, verdict.Outcome
+	converses := verdict.Reading != nil && e.settings.Conversation
+	recorded := verdict
+	recorded.Reading = nil
+	event.Verdict, event.Outcome = &recorded, verdict.Outcome
 
 	random := e.random("turn", event.Turn)
 	reply := ReplyRequest{Text: event.Content, Domain: e.scenario.Domain, Opening: e.scenario.Opening(), History: request.History, Draw: random.Uint64()}
@@ -101,6 +102,7 @@ func (e *Env) volunteeringIsDue() bool {
 func (e *Env) messageRequest(text string) MessageRequest {
 	request := MessageRequest{Text: text, Domain: e.scenario.Domain, Aspects: e.scenario.Aspects(), History: make([]Exchange, len(e.events))}
 	request.MaxSubjects = e.settings.MaxSubjects
+	request.Conversation = e.settings.Conversation
 	revealed := make([]string, 0, 16)
 	for i := range e.events {
 		past := &e.events[i]

@@ -27,8 +27,9 @@ type Verdict struct {
 	Preference string `json:"preference,omitempty"`
 	// Deferred is set if the message had more subjects than MaxSubjects, and the later ones were not judged.
 	Deferred bool `json:"deferred,omitempty"`
-	// Converses offers to word the whole reply, whatever the outcome. It is not recorded.
-	Converses bool `json:"-"`
+	// Reading, if not nil, offers to word the whole reply, whatever the outcome. It comes back in the ReplyRequest,
+	// so that the message need not be read twice. It must not depend on what is hidden, and is not recorded.
+	Reading any `json:"-"`
 }
 
 // Exchange is an earlier step as the player saw it.
@@ -63,6 +64,8 @@ type MessageRequest struct {
 	History      []Exchange
 	// MaxSubjects is how many of the message's subjects count, from its start, or 0 for all.
 	MaxSubjects int
+	// Conversation is set if the rules would take up a Verdict's offer to word the reply.
+	Conversation bool
 }
 
 // ReplyRequest asks for the traveller's words. Only Preference may shape them.

@@ -19,7 +19,7 @@ type talker struct {
 func (u *talker) JudgeMessage(ctx context.Context, request env.MessageRequest) (env.Verdict, error) {
 	u.history = request.History
 	verdict, err := u.LiteralUser.JudgeMessage(ctx, request)
-	verdict.Converses, verdict.Deferred = true, true
+	verdict.Reading, verdict.Deferred = u, true
 	return verdict, err
 }
 

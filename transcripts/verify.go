@@ -126,7 +126,7 @@ func (u recordedUser) JudgeSearch(_ context.Context, request env.SearchRequest) 
 func (u recordedUser) JudgeMessage(_ context.Context, request env.MessageRequest) (env.Verdict, error) {
 	verdict, err := u.verdict(Judgement{Message: &request})
 	// The restored game must remember the recorded words, since later replies depend on them.
-	verdict.Converses = true
+	verdict.Reading = u
 	// A recorded cue already ends with any remark on deferred subjects.
 	verdict.Deferred = verdict.Deferred && u.event.Revealed == "" && verdict.Outcome != env.Chat
 	return verdict, err

@@ -171,7 +171,11 @@ func newLexicon(p *parts) (*lexicon, error) {
 	if err := errors.Join(faults...); err != nil {
 		return nil, err
 	}
-	return l, l.deriveSubjects()
+	err = l.deriveSubjects()
+	for _, place := range p.domain.Places {
+		vocabulary.Spare(place.Name)
+	}
+	return l, err
 }
 
 func (l *lexicon) addSubject(s *subject) error {

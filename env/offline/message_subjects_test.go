@@ -46,7 +46,7 @@ func TestAMessageCountsForItsFirstSubjects(t *testing.T) {
 	} {
 		request := trip(c.focus, c.text)
 		request.MaxSubjects = c.limit
-		if got := judge(t, request); brief(got) != c.want || got.Deferred != c.deferred || !got.Converses {
+		if got := judge(t, request); brief(got) != c.want || got.Deferred != c.deferred {
 			t.Errorf("%q with a limit of %d gave %+v, want %s, deferred %t", c.text, c.limit, got, c.want, c.deferred)
 		}
 	}

@@ -237,7 +237,10 @@ func (l *lexicon) hit(h heard, request env.MessageRequest) *scenarios.Preference
 
 // judge turns what was heard into a Hit, Miss, Vague or Chat.
 func (l *lexicon) judge(h heard, request env.MessageRequest) env.Verdict {
-	verdict := env.Verdict{Outcome: h.outcome, Aspect: h.aspect, Deferred: h.deferred, Converses: true}
+	verdict := env.Verdict{Outcome: h.outcome, Aspect: h.aspect, Deferred: h.deferred}
+	if request.Conversation {
+		verdict.Reading = new(h)
+	}
 	if p := l.hit(h, request); p != nil {
 		verdict.Outcome, verdict.Aspect, verdict.Preference = env.Hit, p.Aspect, p.ID
 	}

@@ -33,7 +33,9 @@ func (traveller) Reply(_ context.Context, request env.ReplyRequest) (string, err
 	}
 	var said []string
 	if t.Preference == nil || t.Volunteered {
-		if t.heard, err = known.hear(*request.Message); err != nil {
+		if h, judged := request.Verdict.Reading.(*heard); judged {
+			t.heard = *h
+		} else if t.heard, err = known.hear(*request.Message); err != nil {
 			return "", err
 		}
 		said = append(said, t.answer())

@@ -163,3 +163,12 @@ func (v *Vocabulary) runTogether(typed string) (left, right string, ok bool) {
 	}
 	return "", "", false
 }
+
+// Spare keeps the words of a name from being repaired into others. Call it once every phrase is filed.
+func (v *Vocabulary) Spare(name string) {
+	for _, token := range Split(name) {
+		if _, known := v.spellings[token.Text]; !known && !token.IsMark() && !token.IsNumber() {
+			v.spellings[token.Text] = v.stems[v.Stem(token.Text)]
+		}
+	}
+}

@@ -63,3 +63,15 @@ func TestALongerPhraseHidesOnlyTheWordsItNames(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestASparedNameIsNoTypo(t *testing.T) {
+	v := NewVocabulary(nil, "")
+	NewBook[int](v).Add("solo", 1)
+	if v.Read(Split("oslo"))[0].ID == Unknown {
+		t.Fatal("the word was not repaired to begin with")
+	}
+	v.Spare("Oslo")
+	if v.Read(Split("oslo"))[0].ID != Unknown {
+		t.Error("the name was repaired")
+	}
+}
