@@ -71,6 +71,9 @@ func (t *turn) answer() string {
 }
 
 func (t *turn) answerOne(q question) string {
+	if reply := t.aboutTheChat(q); reply != "" {
+		return reply
+	}
 	if told := cmp.Or(q.told, t.ruledOutBy(q)); told != nil {
 		return t.restate(*told)
 	}
@@ -129,7 +132,7 @@ func nouns(parts []scenarios.Aspect, separator string) string {
 // miss denies only what the judge compared with the hidden preferences: one subject, in the parts that it names.
 func (t *turn) miss(q question) string {
 	if q.subject == nil || q.subject.name == ignored || len(q.parts) == 0 {
-		return cmp.Or(t.closed(q.named), t.unknown(q))
+		return cmp.Or(t.closed(q.named), t.say("unknown"))
 	}
 	if reply := t.closed(q.parts); reply != "" {
 		return reply
@@ -170,18 +173,4 @@ func (t *turn) wordsFor(s *subject) (denials []string, topic string) {
 	}
 	_, name, _ := strings.Cut(s.name, ".")
 	return denials, cmp.Or(topic, domain.Words(name))
-}
-
-// unknown denies nothing, since the question was not understood.
-func (t *turn) unknown(q question) string {
-	const longest = 40
-	// A run of words in a longer question is too often its verb.
-	count := 0
-	for _, s := range t.lexicon.sentences(t.Text) {
-		count += s.askedContent()
-	}
-	if q.words == "" || len(q.words) > longest || count > len(strings.Fields(q.words))+len(q.named) {
-		return t.say("unknown", "{topic}", "that")
-	}
-	return t.say("unknown", "{topic}", `"`+q.words+`"`)
 }

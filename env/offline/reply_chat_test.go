@@ -85,6 +85,32 @@ func TestItAnswersWhatWasAsked(t *testing.T) {
 	}
 }
 
+func TestItTalksAboutTheChatItself(t *testing.T) {
+	ask := chatWith(t, tripWith(t, "flight.airline", "flight.wifi"), 0)
+	for _, step := range [][2]string{
+		{"what have you told me so far?", `first message`},
+		{"oslo in june, lovely. what matters to you for the flight?", `(?i)feature|detail|one thing|specifics`},
+		{"which airline?", `Delta`},
+		{"wifi on the flight?", `.`},
+		{"delta it is then", `Delta`},
+		{"what have you told me so far?", `Delta`},
+		{"could you show me the options again?", `search`},
+		{"i'm thinking the red one, sound good?", `can't`},
+		{"the second is cheap but looks dodgy", `can't`},
+		{"holiday or work?", `story`},
+		{"do you care about zebras?", `\?$`},
+		{"pool, spa, or breakfast at the hotel?", `one at a time`},
+		{"what do you mean?", `first`},
+		{"never mind", `move on|next`},
+		{"thanks for bearing with me", `at all`},
+		{"ok cool, booking now", `answer`},
+	} {
+		if reply := ask(step[0]).Feedback; !regexp.MustCompile(step[1]).MatchString(reply) {
+			t.Errorf("%q got %q", step[0], reply)
+		}
+	}
+}
+
 func TestItDoesNotShrugAtWhatAToldPreferenceRulesOut(t *testing.T) {
 	ask := chatWith(t, tripWith(t, "flight.moderate_layover"), 0)
 	ask("how long a layover?")
@@ -104,6 +130,7 @@ func TestAVolunteeredCueFollowsTheAnswer(t *testing.T) {
 var patter = []string{
 	"what do you mean?", "so that's a must?", "anything else?", "thanks", "when is it again?", "what's the budget?",
 	"why are you going?", "do you care about zebras?", "what about the others?", "which one do you prefer?",
+	"what have you told me so far?", "did I get that right?",
 }
 
 // Two travellers who have told the same things must sound the same, until one of them tells something else.
