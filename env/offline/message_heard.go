@@ -17,8 +17,10 @@ type heard struct {
 	outcome env.Outcome
 	// aspect is the part that the message made clear, if any.
 	aspect scenarios.Aspect
-	// topics are the subjects that count, in order. Only a Miss has any.
+	// topics are the subjects that count, in order. Only a Miss has any, or a guess at what was told.
 	topics []topic
+	// asked holds every subject asked about, counted or not.
+	asked []mention
 	// told is the first told preference that answers one of the topics, or nil.
 	told *scenarios.Preference
 	// deferred is set if more subjects followed those that count.
@@ -71,6 +73,11 @@ func (known *language) hear(request env.MessageRequest) (heard, error) {
 	for i := range h.topics {
 		t := &h.topics[i]
 		t.told, t.neighbour = l.answerAmong(request.Told, *t)
+	}
+	if h.guess && !h.puzzled && request.Conversation {
+		l.hearGuess(&h, request)
+	}
+	for _, t := range h.topics {
 		h.told = cmp.Or(h.told, t.told)
 	}
 	return h, nil
@@ -95,13 +102,17 @@ func (l *lexicon) hearMessage(request env.MessageRequest) heard {
 		return h
 	}
 	asked := r.subjects(l)
-	if len(asked) == 0 && r.has(puzzled) {
+	if r.has(puzzled) && !slices.ContainsFunc(asked, mention.outlastsPuzzle) {
 		h.puzzled = true
 		return h
 	}
 	if len(asked) == 0 && r.isFollowUp() {
 		asked = r.repeated(l, request.History)
 	}
+	if len(asked) == 0 && r.mayHaveMovedOn() {
+		asked = l.read(request.Text, trip, open, "").namedElsewhere(l, open)
+	}
+	h.asked = asked
 	if r.comparesOptions(asked) || r.asksFacts(asked) {
 		return h
 	}
@@ -128,12 +139,31 @@ func (r *reading) has(kind signal) bool {
 	return slices.ContainsFunc(r.sentences, func(s *sentence) bool { return s.has(kind) })
 }
 
+// outlastsPuzzle reports whether a subject is asked about in its own right, beside a "what do you mean?".
+func (m mention) outlastsPuzzle() bool {
+	return !m.described && (m.strength == anywhere || !m.in.has(puzzled))
+}
+
+// mayHaveMovedOn reports whether a short question, which names no part, turns to something new: "what about meals?".
+func (r *reading) mayHaveMovedOn() bool {
+	return r.focus != "" && !r.named && !r.passed && r.asks(turning) && r.askedContent() <= 2 && !r.asks(broad) && !r.asks(social)
+}
+
+// namedElsewhere returns the loose words for subjects that only one open part can have.
+func (r *reading) namedElsewhere(l *lexicon, open []scenarios.Aspect) []mention {
+	return slices.DeleteFunc(r.askedMentions(l), func(m mention) bool {
+		return m.strength == hint || m.subject.Mild || len(m.aspects) != 1 || !slices.Contains(open, m.aspects[0])
+	})
+}
+
 // comparesOptions reports whether a message only offers a choice between options that it names by id.
 func (r *reading) comparesOptions(asked []mention) bool { return len(asked) == 0 && r.has(versus) }
 
 // asksFacts reports whether a message asks only for what the opening said.
 func (r *reading) asksFacts(asked []mention) bool {
-	return r.asks(fact) && !slices.ContainsFunc(asked, func(m mention) bool { return !m.subject.Mild && m.strength != hint })
+	return r.asks(fact) && !slices.ContainsFunc(asked, func(m mention) bool {
+		return !m.subject.Mild && m.strength != hint && len(r.partNamedBy(m)) == 0
+	})
 }
 
 // onlyIllustrates reports whether several subjects are just examples in a general question.

@@ -17,12 +17,15 @@ type subject struct {
 	Of, Named, Covers, Bears string
 	Wish, Ask, Local, Hint   string
 	Mild, Roams, Granted     bool
+	Alternatives             bool
 
 	name           string
 	covered, borne []*subject
 	// pair is the family that covers only this subject and one other, if any.
 	pair *subject
-	file string
+	// families are the subjects that cover it.
+	families []*subject
+	file     string
 	// derived is set on a subject that was worked out from preferences, and not written by hand.
 	derived bool
 }
@@ -96,6 +99,7 @@ const (
 	fact         signal = "fact"
 	catchAll     signal = "catch_all"
 	instance     signal = "instance"
+	turning      signal = "turning"
 	etcetera     signal = "etcetera"
 )
 
@@ -234,6 +238,11 @@ func loadSubjects(p *parts) (map[string]*subject, error) {
 			return found
 		}
 		s.covered, s.borne = lookUp("covers", s.Covers), lookUp("bears on", s.Bears)
+		for _, member := range s.covered {
+			if member != nil {
+				member.families = append(member.families, s)
+			}
+		}
 		if len(s.covered) == 2 && !slices.Contains(s.covered, nil) {
 			s.covered[0].pair, s.covered[1].pair = s, s
 		}

@@ -217,7 +217,9 @@ func (s *sentence) isDetail(found []words.Match[placed], i int) bool {
 		if other.Start == m.End+1 && s.words[m.End].Text == "of" && m.Meaning.strength != anywhere && head.subject.isAside() {
 			return true
 		}
-		stray := m.Meaning.fit == byElimination
+		// A mild word just before a plain one only counts it: "how many bedrooms".
+		counted := head.subject.Mild && other.End == m.Start && m.Meaning.strength == anywhere
+		stray := m.Meaning.fit == byElimination && !counted
 		if !stray && !head.subject.isAside() {
 			continue
 		}

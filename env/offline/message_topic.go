@@ -20,7 +20,7 @@ func (r *reading) topics(asked []mention, limit int) (topics []topic, more bool)
 		const perSubject = 64
 		asked = slices.Clone(asked[:min(len(asked), perSubject*min(limit, len(asked)))])
 		slices.SortStableFunc(asked, byPosition)
-		asked = withoutAsides(asked)
+		asked = withoutAsides(r.withoutSettings(asked))
 	}
 	openEnded := r.asks(example)
 	var counted []mention
@@ -34,6 +34,13 @@ func (r *reading) topics(asked []mention, limit int) (topics []topic, more bool)
 		}
 		if limit > 0 && slices.ContainsFunc(counted, m.elaborates) {
 			continue
+		}
+		if last := len(topics) - 1; limit > 0 && last >= 0 {
+			if family := topics[last].choiceWith(m); family != nil {
+				topics[last].name, topics[last].mentions = family.name, append(topics[last].mentions, m)
+				counted = append(counted, m)
+				continue
+			}
 		}
 		if limit > 0 && len(topics) == limit {
 			return topics, true
@@ -53,6 +60,49 @@ func (r *reading) topics(asked []mention, limit int) (topics []topic, more bool)
 		topics, counted = append(topics, t), append(counted, m)
 	}
 	return topics, false
+}
+
+// choiceWith returns the family within which a mention is one more alternative: "steak, seafood or veggie?".
+// The topic then reaches only the members that were named, which is less than the family's own question does.
+func (t topic) choiceWith(m mention) *subject {
+	first := t.mentions[0]
+	if m.in != first.in || !slices.Equal(m.aspects, first.aspects) || m.in.find(choice, first.end, m.start) < 0 {
+		return nil
+	}
+	for _, family := range m.subject.families {
+		outside := func(other mention) bool { return !slices.Contains(family.covered, other.subject) }
+		if family.Alternatives && !slices.ContainsFunc(t.mentions, outside) {
+			return family
+		}
+	}
+	return nil
+}
+
+// partNamedBy returns the other parts that a loose word for a subject also suggests, as "dinner" does on a flight.
+func (r *reading) partNamedBy(m mention) []scenarios.Aspect {
+	if m.strength == anywhere || m.described {
+		return nil
+	}
+	for _, name := range nearby(r.aspectNames(m.in), m.start) {
+		if name.from == m.start && name.to == m.end && !slices.Equal(name.aspects, m.aspects) {
+			return name.aspects
+		}
+	}
+	return nil
+}
+
+// withoutSettings drops a word that only says which part another subject belongs to: "sit outside for dinner".
+func (r *reading) withoutSettings(asked []mention) []mention {
+	if len(asked) < 2 {
+		return asked
+	}
+	return slices.DeleteFunc(slices.Clone(asked), func(m mention) bool {
+		parts := r.partNamedBy(m)
+		return len(parts) > 0 && slices.ContainsFunc(asked, func(other mention) bool {
+			return other.in == m.in && !other.overlaps(m) && slices.Equal(other.aspects, parts) &&
+				!m.in.coordinated(min(m.start, other.start), max(m.start, other.start))
+		})
+	})
 }
 
 // withoutAsides drops a mention that only leads up to a plainer one: "is anyone coming who has trouble with steps?".
@@ -78,6 +128,9 @@ func (m mention) yieldsTo(other mention) bool {
 		return cmp.Or(cmp.Compare(other.plainness(), m.plainness()), later) > 0
 	case other.start < m.end || m.in.coordinated(m.end, other.start):
 		return false
+	case other.start == m.end && m.subject.Mild && m.strength != anywhere:
+		// "How many bedrooms" counts bedrooms, whatever "how many" means alone.
+		return other.plainness() > m.plainness()
 	}
 	for i := m.end; i < other.start; i++ {
 		if m.in.words[i].IsWord() && !m.in.isContent(i) {
