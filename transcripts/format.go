@@ -63,8 +63,10 @@ type Header struct {
 	Started time.Time `json:"started"`
 	Player  Actor     `json:"player"`
 	// Via is the way in that the player used, such as "screen", "plain" or "json".
-	Via      string       `json:"via,omitempty"`
-	View     View         `json:"view"`
+	Via  string `json:"via,omitempty"`
+	View View   `json:"view"`
+	// Aids is as recorded; read it with AidsGiven.
+	Aids     Aids         `json:"aids,omitempty"`
 	User     Actor        `json:"user"`
 	Seed     int64        `json:"seed"`
 	Settings env.Settings `json:"settings"`

@@ -30,6 +30,9 @@ type screen interface {
 // opener is a screen with work to start whenever it comes to the top.
 type opener interface{ opened() tea.Cmd }
 
+// pointer is a screen that takes the mouse. The event's place is in cells from the window's top left.
+type pointer interface{ point(tea.MouseMsg) tea.Cmd }
+
 // closer is a screen that holds something to release.
 type closer interface{ close() }
 
@@ -111,9 +114,27 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		return a, tea.Quit
 	case tea.KeyMsg:
 		return a, a.press(msg)
+	case tea.MouseMsg:
+		return a, a.point(msg)
 	}
 	return a, nil
 }
+
+// point gives the mouse to the top screen. For one that does not take it, the wheel is the arrow keys.
+func (a *app) point(msg tea.MouseMsg) tea.Cmd {
+	if len(a.stack) == 0 || msg.Action != tea.MouseActionPress {
+		return nil
+	}
+	if p, ok := a.top().(pointer); ok {
+		return p.point(msg)
+	}
+	if arrow, turned := wheelKeys[msg.Button]; turned {
+		return a.top().update(tea.KeyMsg{Type: arrow})
+	}
+	return nil
+}
+
+var wheelKeys = map[tea.MouseButton]tea.KeyType{tea.MouseButtonWheelUp: tea.KeyUp, tea.MouseButtonWheelDown: tea.KeyDown}
 
 func (a *app) press(msg tea.KeyMsg) tea.Cmd {
 	switch {

@@ -73,6 +73,8 @@ type Snapshot struct {
 	// Persona words the user's facets, for the Researcher and in the debrief.
 	Persona string
 
+	// Aids is what the front end may help with. A spectator has them all.
+	Aids transcripts.Aids
 	// MaxQuestions is the question budget, or 0 if there is none.
 	MaxQuestions int
 	// MaxSubjects is how many of a message's subjects count, or 0 for all.
@@ -125,6 +127,8 @@ type Turn struct {
 // Part is one aspect.
 type Part struct {
 	Aspect scenarios.Aspect
+	// Told has those of the part's search arguments that the opening states, by name.
+	Told map[string]string
 	// Options is empty until the aspect has been searched.
 	Options []Option
 	Picks   []Pick

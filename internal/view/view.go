@@ -61,6 +61,9 @@ func build(t *transcripts.Transcript, shown []transcripts.Turn, audience Audienc
 	if s.Counted && !audience.Anonymous {
 		s.ScenarioID = t.Scenario.ID
 	}
+	if s.Aids = t.AidsGiven(); audience.Spectator {
+		s.Aids = transcripts.FullAids
+	}
 	if s.Done {
 		s.Score = t.Score()
 	}

@@ -66,7 +66,7 @@ func walk(v reflect.Value, path string, visit func(path string, value any)) {
 
 // A field that is added to the snapshot fails the test until it is listed under a view.
 const (
-	blindFields = `Audience.View Audience.Debrief EpisodeID SingleChoice MaxTurns MaxSubjects Instructions Opening Elapsed Done Score Notes Notes.After Notes.Text
+	blindFields = `Audience.View Audience.Debrief EpisodeID SingleChoice MaxTurns MaxSubjects Aids Instructions Opening Elapsed Done Score Notes Notes.After Notes.Text
 		Turns Turns.Action.Choice Turns.Action.Content Turns.Number Turns.Feedback Turns.Terminated Turns.Truncated Turns.Listed Turns.Aspect Turns.Took Turns.Left
 		Parts Parts.Aspect Parts.Settled Parts.Options Parts.Options.ID Parts.Options.Fields Parts.Options.Part Parts.Picks.Option.Part
 		Parts.Picks Parts.Picks.Option.ID Parts.Picks.Option.Fields Parts.Picks.Outcome Parts.Picks.Turn`
