@@ -21,8 +21,8 @@ func (a parrot) Next(ctx context.Context, p runner.Prompt) (runner.Move, error) 
 	silent := p
 	silent.Draft = func(runner.Move) {}
 	next, err := a.Agent.Next(ctx, silent)
-	if next.Action.Choice == env.Ask {
-		next.Action.Content = a.text
+	if next.Choice == env.Ask {
+		next.Content = a.text
 	}
 	p.Draft(next)
 	return next, err

@@ -66,7 +66,7 @@ func TestALongerPhraseHidesOnlyTheWordsItNames(t *testing.T) {
 
 func TestASparedNameIsNoTypo(t *testing.T) {
 	v := NewVocabulary(nil, "")
-	NewBook[int](v).Add("solo", 1)
+	_ = NewBook[int](v).Add("solo", 1)
 	if v.Read(Split("oslo"))[0].ID == Unknown {
 		t.Fatal("the word was not repaired to begin with")
 	}
