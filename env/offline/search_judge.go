@@ -10,20 +10,7 @@ import (
 
 // judgeSearch returns Results or Invalid, with the aspect if the search named one of the trip's.
 func (g *grammar) judgeSearch(request env.SearchRequest) env.Verdict {
-	var trip []scenarios.Aspect
-	var expected []city
-	for _, aspect := range g.all {
-		arguments, ok := request.Arguments[aspect]
-		if !ok {
-			continue
-		}
-		trip = append(trip, aspect)
-		for _, key := range []string{"origin", "destination", "city"} {
-			if c := g.cityOf(arguments[key]); c != "" && !slices.Contains(expected, c) {
-				expected = append(expected, c)
-			}
-		}
-	}
+	trip, expected := g.tripOf(request.Arguments)
 	search := g.read(request.Text, expected).withoutRecap()
 	aspect, ok := search.aspect(trip)
 	if !ok || !slices.Contains(trip, aspect) {
@@ -36,6 +23,23 @@ func (g *grammar) judgeSearch(request env.SearchRequest) env.Verdict {
 		return env.Verdict{Outcome: env.Invalid, Aspect: aspect}
 	}
 	return env.Verdict{Outcome: env.Results, Aspect: aspect}
+}
+
+// tripOf lists the aspects and the cities that some arguments have.
+func (g *grammar) tripOf(all map[scenarios.Aspect]map[string]string) (trip []scenarios.Aspect, expected []city) {
+	for _, aspect := range g.all {
+		arguments, ok := all[aspect]
+		if !ok {
+			continue
+		}
+		trip = append(trip, aspect)
+		for _, key := range []string{"origin", "destination", "city"} {
+			if c := g.cityOf(arguments[key]); c != "" && !slices.Contains(expected, c) {
+				expected = append(expected, c)
+			}
+		}
+	}
+	return trip, expected
 }
 
 // searchedAspect returns the aspect of the trip that a search is for, right or wrong, or nothing.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"userbench/env"
+	"userbench/env/offline"
 	"userbench/scenarios"
 	"userbench/transcripts"
 )
@@ -24,12 +25,14 @@ func At(t *transcripts.Transcript, turns int, audience Audience) *Snapshot {
 	}
 	b := build(t, t.Turns, audience)
 	for i := range b.s.Parts {
-		b.addOptions(&b.s.Parts[i])
+		part := &b.s.Parts[i]
+		part.Told = offline.Told(t.Scenario, t.Scenario.Part(part.Aspect))
+		b.addOptions(part)
 	}
 	return b.s
 }
 
-// Latest is Of for a caller that has seen the earlier turns: it holds only the last one, and no options.
+// Latest is Of for a caller that has seen the earlier turns: it holds only the last one, no options and no Told.
 func Latest(t *transcripts.Transcript, audience Audience) *Snapshot {
 	return build(t, t.Turns[max(len(t.Turns)-1, 0):], audience).s
 }
