@@ -40,6 +40,7 @@ type closer interface{ close() }
 type app struct {
 	ctx      context.Context
 	setup    *setup.Setup
+	terminal terminal
 	theme    *theme
 	size     size
 	stack    []screen
@@ -51,6 +52,8 @@ type app struct {
 	progress string
 	// shortcuts are keys that work on every screen.
 	shortcuts []action
+	// mouseReleased leaves the mouse to the terminal, for selecting text.
+	mouseReleased bool
 	// timer schedules a message. Tests replace it, so that they never wait.
 	timer func(time.Duration, func(time.Time) tea.Msg) tea.Cmd
 }
@@ -61,7 +64,10 @@ func newApp(ctx context.Context, s *setup.Setup, renderer *lipgloss.Renderer) *a
 
 // run shows the screen that first makes, on the process's own terminal.
 func run(ctx context.Context, s *setup.Setup, first func(*app) screen) error {
-	a := newApp(ctx, s, lipgloss.NewRenderer(os.Stdout))
+	own, stop := openTerminal(ctx, os.Stdin, os.Stdout)
+	defer stop()
+	a := newApp(own.ctx, s, lipgloss.NewRenderer(os.Stdout))
+	a.terminal = own
 	restore := s.Divert(a.warnings.add)
 	a.stack = []screen{first(a)}
 	err := a.run(a.program(a))
@@ -72,15 +78,17 @@ func run(ctx context.Context, s *setup.Setup, first func(*app) screen) error {
 	return err
 }
 
-// program leaves the mouse off: fast wheel events can arrive as typed text, and it keeps text selectable.
-// Signals are the caller's, who cancels the context on SIGHUP too.
+// program leaves signals to whoever cancels the context.
 func (a *app) program(model tea.Model, options ...tea.ProgramOption) *tea.Program {
+	options = append(options, tea.WithInput(a.terminal.in), tea.WithOutput(a.terminal.out), tea.WithMouseCellMotion())
 	options = append(options, tea.WithAltScreen(), tea.WithContext(a.ctx), tea.WithoutSignalHandler())
 	return tea.NewProgram(model, options...)
 }
 
 func (a *app) run(program *tea.Program) error {
+	a.terminal.setAutowrap(false)
 	_, err := program.Run()
+	a.terminal.setAutowrap(true)
 	for len(a.stack) > 0 {
 		a.drop()
 	}
@@ -109,6 +117,8 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		}
 	case tickMsg:
 		return a, a.tick()
+	case resumedMsg:
+		return a, a.applyMouse()
 	case panicMsg:
 		a.failed = msg.err
 		return a, tea.Quit
@@ -140,6 +150,11 @@ func (a *app) press(msg tea.KeyMsg) tea.Cmd {
 	switch {
 	case key.Matches(msg, quitKey):
 		return tea.Quit
+	case key.Matches(msg, suspendKey):
+		return a.suspend()
+	case key.Matches(msg, mouseKey):
+		a.mouseReleased = !a.mouseReleased
+		return a.applyMouse()
 	case len(a.stack) == 0:
 		return nil
 	case msg.Type == tea.KeyRunes && !msg.Paste && len(msg.Runes) > 1:
@@ -171,11 +186,14 @@ func (a *app) View() string {
 		lines = a.top().view(a.size)
 	}
 	lines = padded(lines, a.size.height)
+	if a.mouseReleased {
+		lines[len(lines)-1] = spread(lines[len(lines)-1], hint(a.theme, retakeMouseKey.Help())+" ", a.size.width)
+	}
 	if warning := a.warnings.current(); warning != "" {
 		lines[len(lines)-1] = fit(a.theme.cue.Render(" ! "+txt.Line(warning)), a.size.width)
 	}
 	for i, line := range lines {
-		lines[i] = ansi.Truncate(line, a.size.width, "")
+		lines[i] = ansi.Truncate(steady(line), a.size.width, "")
 	}
 	return strings.Join(lines, "\n")
 }

@@ -19,6 +19,11 @@ var (
 	quitKey = bind("ctrl+c", "quit", "ctrl+c")
 	helpKey = bind("?", "help", "?", "f1")
 	backKey = bind("esc", "back", "esc")
+
+	suspendKey     = bind("ctrl+z", "suspend, with the clock stopped; fg comes back", "ctrl+z")
+	mouseKey       = bind("f3", "release the mouse to copy text, or take it back; shift-drag also selects in most terminals", "f3")
+	retakeMouseKey = reworded(mouseKey, "mouse on")
+
 	// exitKey is for screens where nothing is typed.
 	exitKey  = bind("q", "quit", "q")
 	leaveKey = bind("q", "leave", "q", "esc")
@@ -44,6 +49,15 @@ type keyGroup struct {
 var movingGroup = keyGroup{"Lists and pages", []key.Binding{
 	moveKeys.up, moveKeys.down, moveKeys.pageUp, moveKeys.pageDown, moveKeys.top, moveKeys.bottom,
 }}
+
+// anywhereGroup is the keys that the app itself answers.
+func (a *app) anywhereGroup() keyGroup {
+	bindings := []key.Binding{mouseKey, quitKey}
+	if a.canSuspend() {
+		bindings = append(bindings, suspendKey)
+	}
+	return keyGroup{title: "Anywhere", bindings: bindings}
+}
 
 func hint(t *theme, help key.Help) string {
 	switch {

@@ -93,7 +93,7 @@ func newHelp(a *app, paragraphs []string, groups ...keyGroup) *page {
 			for _, paragraph := range paragraphs {
 				lines = append(lines, wrap(paragraph, width)...)
 			}
-			for _, group := range append(groups, movingGroup, keyGroup{"Anywhere", []key.Binding{quitKey}}) {
+			for _, group := range append(groups, movingGroup, a.anywhereGroup()) {
 				if len(lines) > 0 {
 					lines = append(lines, "")
 				}

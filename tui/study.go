@@ -21,9 +21,10 @@ const remoteFrameRate = 30
 // closed. For a remote terminal, term is its TERM and sizes gives its width and height; for the
 // process's own, sizes is nil. log gets the causes of failures, which the participant is not shown.
 func Study(ctx context.Context, title string, session *study.Session, in io.Reader, out io.Writer, term string, sizes <-chan [2]int, log func(error)) (farewell string, err error) {
-	ctx, cancel := context.WithCancel(ctx)
+	theirs, cancel := openTerminal(ctx, in, out)
 	defer cancel()
-	options := []tea.ProgramOption{tea.WithInput(in), tea.WithOutput(out)}
+	ctx = theirs.ctx
+	var options []tea.ProgramOption
 	renderer, via := lipgloss.NewRenderer(out), viaScreen
 	if sizes != nil {
 		renderer.SetColorProfile(profileOf(term))
@@ -31,6 +32,7 @@ func Study(ctx context.Context, title string, session *study.Session, in io.Read
 	}
 	// With no setup, nothing here can open the home screen or another episode.
 	a := newApp(ctx, nil, renderer)
+	a.terminal = theirs
 	who := &play.Participant{Session: session, Via: via, Aids: play.AllAids, Log: log}
 	a.stack = []screen{arrive(a, title, who)}
 

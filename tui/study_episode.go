@@ -3,7 +3,6 @@ package tui
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
@@ -55,10 +54,7 @@ type paused struct {
 	board *playScreen
 }
 
-func (s *paused) close() {
-	s.board.seat.Unpause()
-	s.board.prompted = time.Now().Add(-s.board.seat.Thinking())
-}
+func (s *paused) close() { s.board.unpause() }
 
 // pause also ends a pause.
 func (p *studyScreens) pause(board *playScreen) tea.Cmd {
