@@ -99,7 +99,7 @@ func TestDisputedClustersAreDrawnSimply(t *testing.T) {
 	}
 	p, _ := playing(t, transcripts.Tracked)
 	p.says("Nice 👍🏽").sees("Nice 👍").doesNotSee("🏽")
-	kit.WantText(t, p.app.top().(*playScreen).snapshot.Turns[0].Action.Content, "👍🏽")
+	kit.WantText(t, p.app.top().(*playScreen).snapshot.Turns[0].Content, "👍🏽")
 }
 
 func TestMouseKeyReleasesAndRetakes(t *testing.T) {
