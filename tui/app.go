@@ -48,7 +48,7 @@ type app struct {
 	warnings warnings
 	// farewell is printed after the screen closes.
 	farewell string
-	// progress is a study participant's place, which boards and pages keep in view.
+	// progress is the place in a study, a practice or a score run, which boards and pages keep in view.
 	progress string
 	// shortcuts are keys that work on every screen.
 	shortcuts []action

@@ -183,6 +183,8 @@ func (b *board) header(width int, running time.Duration) string {
 	left := " " + t.accent.Render("UserBench")
 	if s.Anonymous {
 		left, facts = " "+t.accent.Render(b.app.progress), facts[:1]
+	} else if b.app.progress != "" {
+		left = " " + t.accent.Render(b.app.progress)
 	}
 	for _, fact := range facts {
 		if fact = " · " + txt.Line(fact); fact != " · " && cells(left+fact+right) < width {

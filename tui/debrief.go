@@ -37,8 +37,12 @@ func newSoloDebrief(p *playScreen) *soloDebrief {
 	a, d := p.app, &soloDebrief{played: p}
 	leave := reworded(backKey, "leave")
 	leave.SetEnabled(a.stack[0] != screen(p))
+	next := action{bind("n", "next episode", "n"), d.startNext}
+	if p.next != nil {
+		next = *p.next
+	}
 	d.page = newDebrief(a, p.snapshot,
-		action{bind("n", "next episode", "n"), d.startNext},
+		next,
 		action{bind("b", "see the board", "b", "tab"), a.pop},
 		action{leave, func() tea.Cmd { return a.leave(p) }},
 		action{exitKey, func() tea.Cmd { return tea.Quit }},

@@ -31,10 +31,14 @@ type home struct {
 	*menu
 	saved []setup.Saved
 	score string
+	// run says what Set my score will do.
+	run string
 }
 
+var newRun = fmt.Sprintf("%d new scenarios, then your score beside the agents'", setup.RunLength)
+
 func newHome(a *app) *home {
-	h := &home{menu: &menu{app: a, title: "userbench " + runner.ProgramVersion(), leave: exitKey}}
+	h := &home{menu: &menu{app: a, title: "userbench " + runner.ProgramVersion(), leave: exitKey}, run: newRun}
 	h.intro = func(width int) []string {
 		lines := append([]string{a.theme.accent.Render("UserBench"), ""}, wrap(pitch, width)...)
 		if h.score != "" {
@@ -49,8 +53,8 @@ func newHome(a *app) *home {
 
 // savedListMsg lists the saved episodes, with the person's own score over them.
 type savedListMsg struct {
-	saved []setup.Saved
-	score string
+	saved      []setup.Saved
+	score, run string
 }
 
 // browseMsg says that there are transcripts to browse.
@@ -60,7 +64,11 @@ type browseMsg struct{}
 func (h *home) opened() tea.Cmd {
 	return background(h, func() tea.Msg {
 		saved := h.app.setup.Saved()
-		return savedListMsg{saved: saved, score: h.app.setup.OwnScore(saved)}
+		found := savedListMsg{saved: saved, score: h.app.setup.OwnScore(saved), run: newRun}
+		if finished, underWay := h.app.setup.RunProgress(); underWay {
+			found.run = fmt.Sprintf("go on with your run: %d of %d episodes done", finished, setup.RunLength)
+		}
+		return found
 	})
 }
 
@@ -69,12 +77,17 @@ func (h *home) receive(msg tea.Msg) tea.Cmd {
 	if !listed {
 		return h.menu.receive(msg)
 	}
-	h.saved, h.score = found.saved, found.score
+	chosen := h.items[h.cursor].shortcut
+	h.saved, h.score, h.run = found.saved, found.score, found.run
 	h.list()
 	// Enter should carry on with a game that was left, not start another beside it.
-	if h.cursor <= 1 {
-		h.cursor = min(len(h.unfinished()), 1)
+	switch leadsToPlay := strings.Contains("ctmp", chosen); {
+	case leadsToPlay && len(h.unfinished()) > 0:
+		chosen = "c"
+	case leadsToPlay && chosen != "p" && (h.run != newRun || !isNewcomer(h.saved)):
+		chosen = "m"
 	}
+	h.cursor = max(slices.IndexFunc(h.items, func(item menuItem) bool { return item.shortcut == chosen }), 0)
 	return nil
 }
 
@@ -84,10 +97,9 @@ func (h *home) screenFor(msg tea.Msg) screen {
 	case *transcripts.Transcript:
 		return newReplay(a, "", msg, false)
 	case openedMsg:
-		if msg.agent != nil {
-			return newWatch(a, msg.agent, msg.episode)
-		}
-		return newSolo(a, msg.episode, isNewcomer(h.saved))
+		return newWatch(a, msg.agent, msg.episode)
+	case setup.Sitting:
+		return newSitting(a, msg, isNewcomer(h.saved))
 	}
 	return newBrowser(a, []string{a.setup.Config.Out}, false)
 }
@@ -95,7 +107,6 @@ func (h *home) screenFor(msg tea.Msg) screen {
 func (h *home) list() {
 	a := h.app
 	h.items = nil
-	h.add("p", "Play", "start a new episode", h.play)
 	switch unfinished := h.unfinished(); {
 	case len(unfinished) == 1:
 		only := unfinished[0]
@@ -103,7 +114,11 @@ func (h *home) list() {
 	case len(unfinished) > 1:
 		h.add("c", "Continue", fmt.Sprintf("%d unfinished episodes", len(unfinished)), h.chooseUnfinished)
 	}
+	h.add("t", "Practice", "learn on an easy scenario that does not count", h.sit(a.dealPractice))
+	h.add("m", "Set my score", h.run, h.sit(a.dealScoreRun))
 	h.add("w", "Watch", "see the agent "+txt.Line(a.setup.Config.Agent.Name)+" play", h.watch)
+	h.leading = len(h.items)
+	h.add("p", "Play", "a single episode that counts", h.play)
 	h.add("r", "Replay", "browse the saved episodes, or see a demonstration", h.replay)
 	h.add("s", "Results", "scores and comparisons for the saved episodes", func() tea.Cmd { return a.push(newResults(a)) })
 	h.add("q", "Quit", "", a.pop)
@@ -118,10 +133,14 @@ func isNewcomer(saved []setup.Saved) bool {
 	return !slices.ContainsFunc(saved, func(s setup.Saved) bool { return s.Finished })
 }
 
+func (h *home) sit(deal func() (setup.Sitting, error)) func() tea.Cmd {
+	return func() tea.Cmd { return h.await(h, func() tea.Msg { return orError(deal()) }) }
+}
+
 func (h *home) play() tea.Cmd {
 	return h.await(h, func() tea.Msg {
 		episode, err := h.app.setup.Play("", viaScreen)
-		return orError(openedMsg{episode: episode}, err)
+		return orError(setup.Sitting{Episode: episode}, err)
 	})
 }
 
@@ -148,7 +167,10 @@ func (h *home) replay() tea.Cmd {
 func (h *home) resume(saved setup.Saved) func() tea.Msg {
 	return func() tea.Msg {
 		episode, err := h.app.setup.Resume(saved.Path)
-		return orError(openedMsg{episode: episode}, err)
+		if err != nil {
+			return err
+		}
+		return h.app.setup.SittingOf(episode)
 	}
 }
 
@@ -167,5 +189,9 @@ func describeSaved(saved setup.Saved) string {
 	for _, aspect := range saved.Aspects {
 		nouns = append(nouns, aspect.Noun())
 	}
-	return fmt.Sprintf("turn %d/%d · %s · %s", saved.Turns, saved.MaxTurns, strings.Join(nouns, ", "), txt.Line(saved.Player))
+	text := fmt.Sprintf("turn %d/%d · %s · %s", saved.Turns, saved.MaxTurns, strings.Join(nouns, ", "), txt.Line(saved.Player))
+	if saved.IsPractice() {
+		text += " · practice"
+	}
+	return text
 }

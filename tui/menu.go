@@ -17,6 +17,8 @@ type menu struct {
 	title string
 	intro func(width int) []string
 	items []menuItem
+	// leading, if set, counts the first items, which stand apart from the rest.
+	leading int
 	// leave is the key that closes the menu.
 	leave  key.Binding
 	notice string
@@ -80,15 +82,22 @@ func (m *menu) view(s size) []string {
 	width := min(inner.width-2, 76)
 	var lines []string
 	if m.intro != nil {
-		if lines = append(m.intro(width), ""); len(lines)+len(m.items) > inner.height {
+		if lines = append(m.intro(width), ""); len(lines)+len(m.items) >= inner.height {
 			lines = nil
 		}
 	}
 	nameWidth := widest(m.items, func(item menuItem) string { return item.name })
 	m.cursor = moved(m.cursor, 0, len(m.items))
 	first, last := m.rows.follow(m.cursor, len(m.items), inner.height-len(lines))
+	roomForGap := len(lines)+len(m.items) < inner.height
 	for i, item := range m.items[first:last] {
 		pointer, style := "  ", t.strong
+		if m.leading > 0 && first+i >= m.leading {
+			style = t.normal
+			if first+i == m.leading && roomForGap {
+				lines = append(lines, "")
+			}
+		}
 		if first+i == m.cursor {
 			pointer, style = "▸ ", t.accent
 		}

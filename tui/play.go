@@ -11,15 +11,8 @@ import (
 
 	"userbench/internal/play"
 	"userbench/internal/runner"
-	"userbench/internal/setup"
 	"userbench/internal/view"
 )
-
-// Play shows an episode to the person in its seat, and closes it when they leave.
-func Play(ctx context.Context, s *setup.Setup, episode *runner.Episode) error {
-	newcomer := isNewcomer(s.Saved())
-	return run(ctx, s, func(a *app) screen { return newSolo(a, episode, newcomer) })
-}
 
 var playKeys = struct{ answer, confirm, star, cross, note, command key.Binding }{
 	answer:  bind("enter", "answer", "enter"),
@@ -52,6 +45,8 @@ type playOptions struct {
 	guided bool
 	// ended is called when the episode is over, and again if the player asks to move on.
 	ended func(*playScreen) tea.Cmd
+	// next, if set, leads on from the debrief in place of an ordinary episode.
+	next *action
 	// closed, if set, is called when the screen closes.
 	closed func()
 	// actions are further keys, which work in every pane.

@@ -14,7 +14,7 @@ import (
 
 func TestANewcomerPlaysFromHomeToTheNextEpisode(t *testing.T) {
 	p := atHome(t, tripSetup(t)).sees("Play", "0.33").doesNotSee("Continue")
-	p.press("enter").sees("How to play", "Boston to Lisbon", "turn 0/20")
+	p.press("p").sees("How to play", "Boston to Lisbon", "turn 0/20")
 	p.says("/search flights from Boston to Lisbon on May 3").sees("[Flight]", "via Madrid", "Found 5 flight options")
 	p.says("Are layovers OK?").sees("Oslo", "Preferences 1 of 4")
 	p.press("tab", "f").says("direct wifi").press("s").sees("2 of 5", "▸ F1")
@@ -23,7 +23,7 @@ func TestANewcomerPlaysFromHomeToTheNextEpisode(t *testing.T) {
 	p.resize(120, 50)
 	p.sees("Score 0.50", "direct flight: asked on turn 2", "gym: missed", "I lift weights", "Picked: H3, wrong Best: H1", "Baixa Rooms Pensão Alfama")
 	p.press("b").sees("H4 noise").press("esc", "n").sees("turn 0/20").doesNotSee("How to play")
-	p.says("/quit").doesNotSee("Continue").press("enter").says("hello", "/quit").sees("▸ c Continue turn 1/20", "Your score: 0.50 over 1 episode in the tracked view.")
+	p.says("/quit").doesNotSee("Continue").press("p").says("hello", "/quit").sees("▸ c Continue turn 1/20", "Your score: 0.50 over 1 episode in the tracked view.")
 }
 
 func TestContinueRestoresNotesMarksAndHistory(t *testing.T) {

@@ -21,6 +21,7 @@ type playFlags struct {
 	*app
 	scenario, resume *string
 	plain, json      bool
+	practice, score  bool
 	who              occupant
 }
 
@@ -34,7 +35,9 @@ func playCommand(a *app) *cobra.Command {
 Plain text is a question; /search, /answer, /note and /finish do the rest. Every turn is saved
 as it is played. Without a terminal, play behaves as --plain. Piped steps are recorded as a
 script's, unless --human is given.`,
-		Example: `  userbench play --envs travel22 --view blind
+		Example: `  userbench play --practice
+  userbench play --score
+  userbench play --envs travel22 --view blind
   userbench play --resume transcripts/runs/EPISODE.jsonl
   userbench play --json --scenario travel33-17 < steps.txt`,
 		Args:              noArgs,
@@ -42,6 +45,10 @@ script's, unless --human is given.`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if p.plain && p.json {
 				return misuse(cmd, "--plain and --json do not go together; choose one")
+			}
+			if p.practice && p.score || (p.practice || p.score) && (p.json || *p.scenario != "" || *p.resume != "") {
+				return misuse(cmd, "--practice and --score deal their own scenarios, on the screen or in prose; "+
+					"give one of them, without --scenario, --resume or --json")
 			}
 			s, err := p.setupFor(p.who, *p.resume != "")
 			if err != nil {
@@ -55,14 +62,14 @@ script's, unless --human is given.`,
 			} else if !isTerminal(p.stdin) {
 				via = "pipe"
 			}
-			episode, err := p.open(s, via)
+			sitting, err := p.sit(cmd.Context(), s, via)
 			if err != nil {
 				return err
 			}
 			if via == "screen" {
-				return failed(tui.Play(cmd.Context(), s, episode))
+				return failed(tui.Sit(cmd.Context(), s, sitting))
 			}
-			return p.playLines(cmd.Context(), s, episode, p.json)
+			return p.playLines(cmd.Context(), s, sitting, via)
 		},
 	}
 	a.selectionFlags(cmd)
@@ -73,8 +80,24 @@ script's, unless --human is given.`,
 	p.resume = textFlag(cmd, "resume", "continue the episode in this transcript `FILE`", files("jsonl"))
 	cmd.Flags().BoolVar(&p.plain, "plain", false, "play line by line in prose, as for a screen reader")
 	cmd.Flags().BoolVar(&p.json, "json", false, "read one step a line, and print one JSON object a line")
+	cmd.Flags().BoolVar(&p.practice, "practice", false, "play an easy scenario that does not count, with a coach the first time")
+	cmd.Flags().BoolVar(&p.score, "score", false, "start or continue a run of five new scenarios that sets your score")
 	p.who.flags(cmd)
 	return cmd
+}
+
+func (p *playFlags) sit(ctx context.Context, s *setup.Setup, via string) (setup.Sitting, error) {
+	switch {
+	case p.practice:
+		return s.Practice(via)
+	case p.score:
+		return s.ScoreRun(ctx, via)
+	}
+	episode, err := p.open(s, via)
+	if err != nil {
+		return setup.Sitting{}, err
+	}
+	return s.SittingOf(episode), nil
 }
 
 func (p *playFlags) open(s *setup.Setup, via string) (*runner.Episode, error) {
@@ -168,18 +191,19 @@ func (a *app) setupFor(o occupant, resuming bool) (*setup.Setup, error) {
 func (a *app) bareSetup() *setup.Setup { return &setup.Setup{StateDir: setup.UserDir(), Warn: a.warn} }
 
 // playLines plays an episode in prose or in JSON, and closes it.
-func (a *app) playLines(ctx context.Context, s *setup.Setup, episode *runner.Episode, json bool) error {
+func (a *app) playLines(ctx context.Context, s *setup.Setup, sitting setup.Sitting, via string) error {
 	player := play.Player{Script: s.Script, Typed: isTerminal(a.stdin), Recheck: s.ExcludeIfSeen}
-	if json {
-		return failed(errors.Join(play.JSON(ctx, episode, a.stdin, a.stdout, player), episode.Close()))
+	if via == "json" {
+		return failed(errors.Join(play.JSON(ctx, sitting.Episode, a.stdin, a.stdout, player), sitting.Episode.Close()))
 	}
-	err := play.Plain(ctx, episode, a.stdin, a.stdout, player)
-	if !episode.Done() {
-		line := s.ResumeCommand(episode, true)
+	next := func() (setup.Sitting, error) { return s.ScoreRun(ctx, via) }
+	left, err := play.PlainSittings(ctx, sitting, next, a.stdin, a.stdout, player)
+	if left != nil {
+		line := s.ResumeCommand(left, true)
 		if !player.Script && !player.Typed {
 			line += " --human"
 		}
 		a.say("\nThe episode is saved. To continue it, run: %s", line)
 	}
-	return failed(errors.Join(err, episode.Close()))
+	return failed(err)
 }

@@ -182,7 +182,7 @@ func (r *replay) branchOff(ctx context.Context, s *setup.Setup, path string, for
 		return r.spectate(ctx, s, agent, episode, r.plain)
 	}
 	if r.hasScreen() && !r.plain && !s.Script {
-		return failed(tui.Play(ctx, s, episode))
+		return failed(tui.Sit(ctx, s, setup.Sitting{Episode: episode}))
 	}
-	return r.playLines(ctx, s, episode, false)
+	return r.playLines(ctx, s, setup.Sitting{Episode: episode}, "plain")
 }

@@ -87,6 +87,8 @@ func Caveat(s *view.Snapshot) string {
 	switch s.Excluded {
 	case "":
 		return ""
+	case "practice":
+		return "This is practice, so it does not count towards your score."
 	case "seen":
 		return "This scenario has been played, watched or shown on this computer, so no baseline will count this episode."
 	}
@@ -111,10 +113,12 @@ func ModeRules(s *view.Snapshot) []string {
 	return []string{strings.Join(rules, " ")}
 }
 
-// coach teaches the controls in a practice episode, one at a time. It teaches no strategy that a model is not told.
+// coach teaches the controls in a practice episode, one at a time. In a study it teaches no strategy that a model is not told.
 type coach struct {
 	// screen is set for the full screen, whose options are reached by keys and not by commands.
 	screen bool
+	// solo is set outside a study, where the coach gives a lesson instead.
+	solo bool
 	// looked and filtered are what the person has done that a snapshot does not show.
 	looked, filtered bool
 }
@@ -161,6 +165,9 @@ func (c *coach) tip(s *view.Snapshot, atPrompt bool) string {
 		if len(part.Options) == 0 && len(s.Parts[i].Options) > 0 && len(s.Parts[i].Picks) == 0 {
 			part = &s.Parts[i]
 		}
+	}
+	if c.solo {
+		return c.lesson(s, part, atPrompt)
 	}
 	noun, search := part.Aspect.Noun(), SearchForm(s, part.Aspect)
 	typing, atTable := "Type", ""

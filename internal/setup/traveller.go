@@ -59,14 +59,18 @@ func (s *Setup) sharedUser(choice userChoice) (runner.User, error) {
 	return user, err
 }
 
+func offlineUser() runner.User {
+	actor := transcripts.Actor{Kind: transcripts.Script, Name: offlineName, Version: offline.Version}
+	return runner.User{User: offline.New(), Actor: actor}
+}
+
 func (s *Setup) newUser(choice userChoice) (runner.User, error) {
 	c := s.Config.User
 	if isOffline(choice.name) {
 		if c.BaseURL != "" {
 			s.warn("the traveller's base URL is not used, since the traveller is offline; name the model with --user")
 		}
-		actor := transcripts.Actor{Kind: transcripts.Script, Name: offlineName, Version: offline.Version}
-		return runner.User{User: offline.New(), Actor: actor}, nil
+		return offlineUser(), nil
 	}
 	m := &model{
 		role: "user", name: choice.name, baseURL: c.BaseURL,
