@@ -1,8 +1,6 @@
 package tui
 
 import (
-	"github.com/charmbracelet/bubbles/key"
-
 	"userbench/internal/view"
 )
 
@@ -21,8 +19,21 @@ func (o *options) click(s *view.Snapshot, x, y int) {
 		return
 	}
 	tab := o.tab()
-	if row := tab.rows.offset + y - 2; y > 1 && row < len(tab.shown.Rows) {
-		tab.cursor = row
+	if y < 0 || y > len(tab.drawn) {
+		return
+	}
+	switch line := tab.drawn[y-1]; line {
+	case otherLine:
+	case headingRow:
+		left := cells("│ ") + tab.leadWidth
+		for _, c := range tab.page() {
+			if x >= left && x <= left+c.width {
+				tab.column = c.Key
+			}
+			left += 1 + c.width
+		}
+	default:
+		tab.cursor = moved(line, 0, len(tab.shown.Rows))
 	}
 }
 
@@ -35,10 +46,4 @@ func (o *options) tabName(part view.Part) string {
 		return "[" + name + "]"
 	}
 	return name
-}
-
-// hints are the pane's keys, the most useful first.
-func (o *options) hints(s *view.Snapshot) []key.Binding {
-	k := optionKeys
-	return []key.Binding{k.filter, k.sort, k.across, k.detail}
 }

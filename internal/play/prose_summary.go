@@ -39,12 +39,12 @@ func (p *prose) chosenOptions(s *view.Snapshot, text string) {
 			p.say("%s is not among the %s options.", id, aspect.Noun())
 		}
 	default:
-		p.options(part, filter)
+		p.options(s, part, filter)
 	}
 }
 
-func (p *prose) options(part *view.Part, filterText string) {
-	table := view.NewTable(part.Options)
+func (p *prose) options(s *view.Snapshot, part *view.Part, filterText string) {
+	table := s.Table(part)
 	filter, err := table.ParseFilter(filterText)
 	if err != nil {
 		p.say("%s", txt.Sentence(err.Error()))
@@ -57,8 +57,11 @@ func (p *prose) options(part *view.Part, filterText string) {
 	} else {
 		p.say("Matching %s: %d of %s.", filterText, len(rows), all)
 	}
+	if table.Shared != "" {
+		p.say("%s", txt.Sentence(spoken.Replace("Shared by all that carry no warning: "+table.Shared)))
+	}
 	for _, row := range rows {
-		p.say("%s", describe(row))
+		p.say("%s", describe(table.Differences(row)))
 	}
 }
 
@@ -66,12 +69,17 @@ var markWords = map[string]string{"star": ", starred", "cross": ", crossed out"}
 
 func describe(row *view.Row) string {
 	sentences := []string{row.ID + markWords[row.Mark] + "."}
+	if row.Odd != "" {
+		sentences = append(sentences, txt.Sentence("Warning: it "+row.Odd))
+	}
 	for _, detail := range row.Details {
 		sentences = append(sentences, txt.Sentence(detail.Name+": "+detail.Value))
 	}
-	// A screen reader would name each arrow.
-	return strings.ReplaceAll(strings.Join(sentences, " "), " → ", " to ")
+	return spoken.Replace(strings.Join(sentences, " "))
 }
+
+// spoken drops the arrows and dots that a screen reader would name.
+var spoken = strings.NewReplacer(" → ", " to ", " · ", "; ")
 
 func showsPreferences(s *view.Snapshot) bool {
 	return slices.ContainsFunc(s.Parts, func(part view.Part) bool {

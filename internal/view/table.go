@@ -29,6 +29,10 @@ type Column struct {
 	// Name is the column in words. Titles are ways to head it, from the longest to the shortest.
 	Name   string
 	Titles []string
+	// Meaning says what its cells tell.
+	Meaning string
+	// Folded is set when Table.Shared tells its value, so that it needs no room.
+	Folded bool
 	// Naming is set on a column that is part of its rows' titles.
 	Naming bool
 	rank   int
@@ -36,7 +40,9 @@ type Column struct {
 
 // Cell is a row's value in a column. The zero Cell means that the option lacks it.
 type Cell struct {
-	Text    string
+	Text string
+	// Short, if set, says the same in less room.
+	Short   string
 	value   float64
 	numeric bool
 }
@@ -51,6 +57,8 @@ type Row struct {
 	Details []Detail
 	// Title is the option in a few words, such as its name or route.
 	Title string
+	// Odd says what in its listing is off the route, elsewhere or absurd, and OddKey is that column.
+	Odd, OddKey string
 	// words are what a bare filter term can match, and numbers what a comparison can.
 	words    []string
 	numbers  map[string]float64
@@ -63,9 +71,16 @@ type Table struct {
 	Rows    []*Row
 	// Route is the origin and destination that most journeys share. Their cells give only the stops.
 	Route string
+	// Shared is what all the rows that are not Odd have in common, in words.
+	Shared string
+	// Raw is set when the rows are only the listing's text, and NoTotal when nothing may be added up.
+	Raw, NoTotal bool
 	// aliases are other names for the figures that a filter compares.
 	aliases map[string]string
 }
+
+// Absent stands for a cell that an option lacks.
+const Absent = "–"
 
 // Keys of the columns that every table can have.
 const (
@@ -75,11 +90,15 @@ const (
 )
 
 // NewTable builds the table for a search's results.
-func NewTable(options []Option) *Table {
+func NewTable(options []Option) *Table { return buildTable(options, nil).Table }
+
+// buildTable takes the places, dates and such that the player was told to search for.
+func buildTable(options []Option, told []string) *tableBuilder {
 	if len(options) == 0 {
-		return &Table{}
+		return &tableBuilder{Table: &Table{}}
 	}
 	b := newTableBuilder(options[0])
+	b.told = told
 	objects := make([]gjson.Result, len(options))
 	for i, option := range options {
 		objects[i] = gjson.ParseBytes(option.Fields)
@@ -96,7 +115,7 @@ func NewTable(options []Option) *Table {
 		}
 		return x.rank - y.rank
 	})
-	return b.Table
+	return b
 }
 
 // DescribeOption gives one option's title and fields.
@@ -105,27 +124,32 @@ func DescribeOption(option Option) *Row { return NewTable([]Option{option}).Rows
 // Select returns the rows that pass a filter, and the columns to show them in. The columns that
 // the filter names come right after the price, and Total adds the variant and the fees that it names.
 func (t *Table) Select(f Filter) *Table {
-	selected := &Table{Route: t.Route}
+	selected := &Table{Route: t.Route, Shared: t.Shared}
 	var fees []string
 	for _, column := range t.Columns {
 		if column.rank > rankTotal && f.mentions(column) {
-			column.rank = rankMentioned
+			column.rank, column.Folded = rankMentioned, false
 		}
-		if column.Kind == FeeColumn && f.requires(column) {
+		if column.Kind == FeeColumn && (f.requires(column) || f.prices(column.Key)) {
 			fees = append(fees, column.Key)
 		}
 		selected.Columns = append(selected.Columns, column)
 	}
-	totalDiffers := false
+	totalled := slices.ContainsFunc(f.rules, Rule.prices)
 	for _, row := range t.Rows {
-		row = row.withTotal(f, fees)
+		if !t.NoTotal {
+			row = row.withTotal(f, fees)
+		}
 		if f.passes(row) {
 			selected.Rows = append(selected.Rows, row)
-			totalDiffers = totalDiffers || row.numbers[totalKey] != row.numbers[costKey]
+			totalled = totalled || row.numbers[totalKey] != row.numbers[costKey]
 		}
 	}
-	if totalDiffers {
-		selected.Columns = append(selected.Columns, Column{Key: totalKey, Kind: NumberColumn, Name: "Total", Titles: []string{"Total"}, rank: rankTotal})
+	if totalled && !t.NoTotal {
+		selected.Columns = append(selected.Columns, Column{
+			Key: totalKey, Kind: NumberColumn, Name: "Total", Titles: []string{"Total"}, rank: rankTotal,
+			Meaning: "the price with what you chose; " + Absent + " if some of that is not offered",
+		})
 	}
 	slices.SortStableFunc(selected.Columns, func(x, y Column) int { return x.rank - y.rank })
 	return selected

@@ -26,11 +26,15 @@ type tableBuilder struct {
 	wording *Wording
 	// defined has the settings of the fields, which their terms leave out.
 	defined map[string]*domain.Field
+	// told has the values of the search that the opening asks for, and places all that the domain knows.
+	told   []string
+	places []domain.Place
 }
 
 func newTableBuilder(sample Option) *tableBuilder {
 	d, wording := describe(sample.Terms)
 	b := &tableBuilder{Table: &Table{}, seen: map[string]int{}, wording: wording, defined: map[string]*domain.Field{}}
+	b.places = d.Places
 	if sample.Terms != nil {
 		b.fields = sample.Terms.Part(sample.Part).Fields
 	}
@@ -60,13 +64,20 @@ func (b *tableBuilder) firstField(wanted func(domain.FieldTerms) bool) domain.Fi
 	return domain.FieldTerms{}
 }
 
+// toldWeight lets the route that the player was told outvote any other.
+const toldWeight = 1000
+
 func (b *tableBuilder) survey(object gjson.Result) {
 	for key, value := range object.ForEach {
 		var names []string
 		switch b.field(key.Str).Kind {
 		case domain.Legs:
 			if route := ends(texts(value)); route != "" {
-				if b.seen[route]++; b.seen[route] > max(1, b.seen[b.Route]) {
+				b.seen[route]++
+				if cities := texts(value); b.wasTold(cities[0]) && b.wasTold(cities[len(cities)-1]) {
+					b.seen[route] += toldWeight
+				}
+				if b.seen[route] > max(1, b.seen[b.Route]) {
 					b.Route = route
 				}
 			}
@@ -129,7 +140,7 @@ func (b *tableBuilder) special(key string, value, object gjson.Result) bool {
 // and make its title, unless the first is its whole name.
 func (b *tableBuilder) plainColumn(key string) Column {
 	name := b.nameOf(key)
-	column := Column{Key: key, Name: name, Titles: b.titlesOf(key, name), rank: rankRest}
+	column := Column{Key: key, Name: name, Titles: b.titlesOf(key, name), Meaning: txt.Line(b.field(key).Meaning), rank: rankRest}
 	at := slices.IndexFunc(b.fields, func(f domain.FieldTerms) bool { return f.Key == key })
 	switch kind := b.field(key).Kind; {
 	case kind == domain.Price:
@@ -164,6 +175,7 @@ func (b *tableBuilder) plain(key string, value gjson.Result) {
 		if column.Key == costKey {
 			text = "$" + text
 		}
+		text += b.wording.Units[squash(key)]
 	default:
 		level := 1 + slices.IndexFunc(b.level(key), func(v any) bool { return strings.EqualFold(fmt.Sprint(v), text) })
 		b.set(column, Cell{Text: text, value: float64(level), numeric: level > 0})
@@ -179,6 +191,7 @@ func (b *tableBuilder) set(column Column, cell Cell) {
 	if column.Titles == nil {
 		column.Titles = []string{column.Name}
 	}
+	column.Meaning = cmp.Or(column.Meaning, txt.Line(b.field(column.Key).Meaning))
 	if !slices.ContainsFunc(b.Columns, func(c Column) bool { return c.Key == column.Key }) {
 		b.Columns = append(b.Columns, column)
 	}
@@ -189,7 +202,14 @@ func (b *tableBuilder) set(column Column, cell Cell) {
 }
 
 func (b *tableBuilder) setNumber(column Column, value float64) {
-	b.set(column, Cell{Text: figure(value), value: value, numeric: true})
+	text := figure(value) + b.wording.Units[squash(column.Key)]
+	switch {
+	case column.Key == costKey, column.Kind == FeeColumn:
+		text = dollars(value)
+	case column.Key == hoursKey:
+		text += "h"
+	}
+	b.set(column, Cell{Text: text, value: value, numeric: true})
 }
 
 // extend adds to a column that collects what has no column of its own.
@@ -197,7 +217,7 @@ func (b *tableBuilder) extend(name, text string) {
 	if earlier := b.row.Cells[name].Text; earlier != "" {
 		text = earlier + ", " + text
 	}
-	b.set(Column{Key: name, Name: name, rank: rankRest}, Cell{Text: text})
+	b.set(Column{Key: name, Name: name, Meaning: "what only this option lists", rank: rankRest}, Cell{Text: text})
 }
 
 func (b *tableBuilder) detail(name, value string) {
@@ -214,7 +234,7 @@ func (b *tableBuilder) listing(key, name, text string) bool {
 		return false
 	}
 	b.set(column, Cell{Text: match[2] + ": " + match[1]})
-	b.set(Column{Key: squash(b.wording.Bracket), Name: b.wording.Bracket, rank: rankName}, Cell{Text: match[3]})
+	b.set(Column{Key: squash(b.wording.Bracket), Name: b.wording.Bracket, Meaning: "from the brackets in its name", rank: rankName}, Cell{Text: match[3]})
 	b.row.Title, b.row.words = text, append(b.row.words, text)
 	b.detail(name, text)
 	return true
@@ -248,12 +268,15 @@ func (b *tableBuilder) path(key, name string, cities []string) bool {
 		if stops == 0 {
 			b.row.words = append(b.row.words, "direct", "nonstop")
 		}
+		origin, destination, _ := strings.Cut(b.Route, " → ")
 		switch {
 		case b.Route == "":
-		case !strings.HasPrefix(b.Route, cities[0]+" → "):
-			text = "from " + whole
-		case ends(cities) != b.Route:
+		case !samePlace(origin, cities[0]):
+			text = "from " + cities[0]
+			b.row.Odd, b.row.OddKey = "starts in "+cities[0], key
+		case !samePlace(destination, cities[stops+1]):
 			text = "to " + cities[stops+1]
+			b.row.Odd, b.row.OddKey = "ends in "+cities[stops+1], key
 		case stops == 0:
 			text = "direct"
 		default:
@@ -262,6 +285,7 @@ func (b *tableBuilder) path(key, name string, cities []string) bool {
 	}
 	if len(cities) == 1 {
 		text = "only " + whole
+		b.row.Odd, b.row.OddKey = "never leaves "+whole, key
 	}
 	b.set(Column{Key: key, Name: name, rank: rankName}, Cell{Text: text})
 	b.row.Title, b.row.words = whole, append(b.row.words, whole)
@@ -271,25 +295,41 @@ func (b *tableBuilder) path(key, name string, cities []string) bool {
 
 const hoursKey = "hours"
 
+// longestLeg is the hours past which one stretch of a journey is absurd.
+const longestLeg = 48
+
 // legs reads hours that alternate between moving and waiting.
 func (b *tableBuilder) legs(name string, hours []gjson.Result) bool {
 	if len(hours) == 0 || slices.ContainsFunc(hours, func(h gjson.Result) bool { return h.Type != gjson.Number }) {
 		return false
 	}
 	var total float64
-	var short, long []string
+	var long []string
+	var stretches [2][]string
+	names := [2]string{b.wording.Leg, b.wording.Wait}
+	keys := [2]string{"leg", squash(b.wording.Wait)}
 	for i, leg := range hours {
-		kind, word, text := "leg", b.wording.Leg, figure(leg.Num)
-		if i%2 == 1 {
-			kind, word, text = squash(b.wording.Wait), b.wording.Wait, "("+text+")"
+		if b.row.Odd == "" && (leg.Num < 0 || i%2 == 0 && leg.Num > longestLeg) {
+			b.row.Odd, b.row.OddKey = fmt.Sprintf("lists a %s of %sh", names[i%2], figure(leg.Num)), keys[i%2]
 		}
 		total += leg.Num
-		b.row.numbers[kind] = max(b.row.numbers[kind], leg.Num)
-		short, long = append(short, text), append(long, fmt.Sprintf("%s %s h", word, exact(leg.Num)))
+		b.row.numbers[keys[i%2]] = max(b.row.numbers[keys[i%2]], leg.Num)
+		stretches[i%2] = append(stretches[i%2], figure(leg.Num)+"h")
+		long = append(long, fmt.Sprintf("%s %s h", names[i%2], exact(leg.Num)))
 	}
-	b.setNumber(Column{Key: hoursKey, Kind: NumberColumn, Name: "Hours", rank: rankFact}, total)
-	legs := Column{Key: "legs", Name: "Legs", Titles: []string{"Fly (wait)", "Legs"}, rank: rankFact}
-	b.set(legs, Cell{Text: strings.Join(short, " "), value: b.row.numbers[squash(b.wording.Wait)], numeric: true})
+	b.setNumber(Column{
+		Key: hoursKey, Kind: NumberColumn, Name: "Hours", Titles: []string{"Hours in all"}, rank: rankFact,
+		Meaning: "the whole journey, with every " + b.wording.Wait,
+	}, total)
+	for i, word := range names {
+		column := Column{
+			Key: keys[i], Kind: NumberColumn, Name: "Longest " + word, Titles: b.titlesOf(word, txt.Capital(word)), rank: rankFact,
+			Meaning: "each " + word + " in order; sorts and filters go by the longest",
+		}
+		cell := Cell{Text: strings.Join(stretches[i], " + "), Short: strings.Join(stretches[i], "+")}
+		cell.value, cell.numeric = b.row.numbers[keys[i]], len(stretches[i]) > 0
+		b.set(column, cell)
+	}
 	if len(hours) > 1 {
 		long[len(long)-1] += "; " + exact(total) + " h in all"
 	}
@@ -306,7 +346,7 @@ func (b *tableBuilder) carriers(key, name string, names []string) bool {
 	text := strings.Join(distinct, " + ")
 	// The count comes first, so that a narrow column still shows a change of carrier.
 	if len(distinct) > 1 {
-		text = strconv.Itoa(len(distinct)) + ": " + text
+		text = strconv.Itoa(len(distinct)) + " " + strings.ToLower(name) + "s: " + text
 	}
 	b.set(Column{Key: key, Name: name, rank: rankName}, Cell{Text: text})
 	b.row.words, b.row.numbers[squash(name)+"s"] = append(b.row.words, distinct...), float64(len(distinct))
@@ -364,12 +404,19 @@ func (b *tableBuilder) reviews(name string, counts gjson.Result) bool {
 		if share > 50 && share < 51 {
 			shown = 51
 		}
-		b.set(Column{Key: "5star", Kind: NumberColumn, Name: "5star", Titles: []string{"5★"}, rank: rankFact}, Cell{figure(shown) + "%", share, true})
+		b.set(Column{
+			Key: "5star", Kind: NumberColumn, Name: "5-star share", Titles: []string{"5-star share", "5★ share"}, rank: rankFact,
+			Meaning: "the share of its reviews that give five stars",
+		}, Cell{Text: figure(shown) + "%", value: share, numeric: true})
 	}
 	if ones := counts.Get("1_star"); ones.Exists() {
-		b.setNumber(Column{Key: "1star", Kind: NumberColumn, Name: "1star", Titles: []string{"1★"}, rank: rankFact}, ones.Num)
+		b.setNumber(Column{
+			Key: "1star", Kind: NumberColumn, Name: "1-star count", Titles: []string{"1-star count", "1★ count"}, rank: rankFact,
+			Meaning: "how many of its reviews give one star",
+		}, ones.Num)
 	}
-	b.set(Column{Key: "reviews", Name: "Reviews", Titles: []string{"Reviews 5★…1★"}, rank: rankSpare}, Cell{strings.Join(short, "/"), total, true})
+	column := Column{Key: "reviews", Name: "Reviews", Titles: []string{"Reviews, 5★ to 1★"}, rank: rankSpare}
+	b.set(column, Cell{Text: strings.Join(short, "/"), value: total, numeric: true})
 	b.detail(name, strings.Join(long, ", ")+"; "+exact(total)+" in all")
 	return true
 }
@@ -380,7 +427,10 @@ func (b *tableBuilder) flags(heading string, list gjson.Result) bool {
 	}
 	for _, name := range texts(list) {
 		if b.common(name) {
-			b.set(Column{Key: "has " + squash(name), Kind: FlagColumn, Name: name, Titles: b.titlesOf(name, name), rank: rankFlag}, Cell{Text: "✓"})
+			b.set(Column{
+				Key: "has " + squash(name), Kind: FlagColumn, Name: name, Titles: b.titlesOf(name, name), rank: rankFlag,
+				Meaning: "yes if it comes with the price; " + Absent + " if not",
+			}, Cell{Text: "yes"})
 		} else {
 			b.extend("Also", name)
 		}
@@ -398,6 +448,7 @@ func (b *tableBuilder) fees(heading string, fees gjson.Result) bool {
 	for fee, price := range fees.ForEach {
 		name := b.nameOf(fee.Str)
 		column := Column{Key: "fee " + fee.Str, Kind: FeeColumn, Name: name, Titles: b.titlesOf(fee.Str, name), rank: rankFee}
+		column.Meaning = "a fee on top of the cost; " + Absent + " if not offered"
 		switch price.Type {
 		case gjson.Null:
 			b.set(column, Cell{})

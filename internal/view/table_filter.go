@@ -1,6 +1,7 @@
 package view
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,6 +13,7 @@ import (
 // Filter is a list of conditions that a row must all meet. The zero Filter passes every row.
 type Filter struct {
 	terms []term
+	rules []Rule
 	table *Table
 }
 
@@ -28,6 +30,9 @@ type term struct {
 
 // ParseFilter reads terms such as: word -word cost<900 this|that "two words".
 func (t *Table) ParseFilter(text string) (Filter, error) {
+	if t.Raw && strings.TrimSpace(text) != "" {
+		return Filter{}, errors.New("this episode is played without aids, so the listing cannot be filtered")
+	}
 	terms, err := txt.ParseQuery(text)
 	if err != nil {
 		return Filter{}, err
@@ -55,6 +60,9 @@ func (t *Table) ParseFilter(text string) (Filter, error) {
 
 // numberKey finds the figure that a name stands for: exactly if it can, else by how a column's name starts.
 func (t *Table) numberKey(name string) (string, error) {
+	if name == totalKey && t.NoTotal {
+		return "", errors.New("this episode is played without totals; compare cost or a fee")
+	}
 	keys := map[string]string{}
 	for _, row := range t.Rows {
 		for key := range row.numbers {
@@ -70,6 +78,9 @@ func (t *Table) numberKey(name string) (string, error) {
 	}
 	if keys[totalKey] != "" {
 		keys[totalKey] = totalKey
+	}
+	if t.NoTotal {
+		delete(keys, totalKey)
 	}
 	if key, known := keys[name]; known {
 		return key, nil
@@ -96,7 +107,7 @@ func (f Filter) Matches(row *Row) bool {
 	if f.table == nil {
 		return true
 	}
-	one := Table{Columns: f.table.Columns, Rows: []*Row{row}}
+	one := Table{Columns: f.table.Columns, Rows: []*Row{row}, NoTotal: f.table.NoTotal}
 	return len(one.Select(f).Rows) == 1
 }
 
@@ -111,11 +122,18 @@ func (f Filter) passes(row *Row) bool {
 			return false
 		}
 	}
-	return true
+	return !slices.ContainsFunc(f.rules, func(rule Rule) bool { return !rule.passes(row) })
 }
 
 // allows reports whether a variant is of the type and size that the filter asks for.
 func (f Filter) allows(r variant) bool {
+	chosen := slices.ContainsFunc(f.rules, func(rule Rule) bool { return rule.Column.Kind == VariantColumn && rule.prices() })
+	tooSmall := func(rule Rule) bool {
+		return rule.Column.Key == capacityKey && rule.Verb == Keep && r.holds < rule.cell.value
+	}
+	if chosen && !f.prices(variantKey(r.name)) || slices.ContainsFunc(f.rules, tooSmall) {
+		return false
+	}
 	return !slices.ContainsFunc(f.terms, func(t term) bool {
 		return !t.Negated && (t.variant && !t.finds([]string{r.name}) || t.key == capacityKey && !t.Compares(r.holds))
 	})

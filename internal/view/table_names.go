@@ -48,7 +48,7 @@ func (b *tableBuilder) titlesOf(key, name string) []string {
 	return []string{ansi.Truncate(name, longestTitle, "…")}
 }
 
-// shortenTitles gives each item or fee of several words a second title: its first word that no other column has.
+// shortenTitles gives each item or fee of three or more words a second title: its first word that no other column has.
 func (b *tableBuilder) shortenTitles() {
 	uses := map[string]int{}
 	for _, column := range b.Columns {
@@ -61,7 +61,7 @@ func (b *tableBuilder) shortenTitles() {
 	telling := func(word string) bool { return len(word) > 3 && uses[squash(word)] == 1 }
 	for i, column := range b.Columns {
 		words := strings.Fields(column.Titles[0])
-		if column.Kind != FlagColumn && column.Kind != FeeColumn || len(column.Titles) > 1 || len(words) < 2 {
+		if column.Kind != FlagColumn && column.Kind != FeeColumn || len(column.Titles) > 1 || len(words) < 3 {
 			continue
 		}
 		if at := slices.IndexFunc(words, telling); at >= 0 {
@@ -92,6 +92,13 @@ func figure(value float64) string {
 		return exact(math.Trunc(value/1e3)) + "k"
 	}
 	return exact(value)
+}
+
+func dollars(value float64) string {
+	if value < 0 {
+		return "-$" + figure(-value)
+	}
+	return "$" + figure(value)
 }
 
 func exact(value float64) string {

@@ -27,7 +27,7 @@ func listed(table *Table) string {
 	var ids []string
 	for _, row := range table.Rows {
 		if table.PriceKey() == totalKey {
-			ids = append(ids, row.ID+"="+row.Cells[totalKey].Text)
+			ids = append(ids, row.ID+"="+strings.TrimPrefix(row.Cells[totalKey].Text, "$"))
 		} else {
 			ids = append(ids, row.ID)
 		}
@@ -141,7 +141,7 @@ func TestAnyDomainsKindsMakeTheTable(t *testing.T) {
 	if got := listed(table.Select(filter)); got != "S1=190" || table.Rows[0].Title != "Pine" {
 		t.Errorf("rows %q, title %q", got, table.Rows[0].Title)
 	}
-	kit.WantText(t, fmt.Sprint(table.Columns), "[Material]", "[Double Door Door]", "[Double Glazing Glazing]")
+	kit.WantText(t, fmt.Sprint(table.Columns), "[Material]", "[Double Door]", "[Double Glazing]")
 }
 
 func TestTheShippedWordingReads(t *testing.T) {

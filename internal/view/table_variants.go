@@ -38,6 +38,7 @@ func (b *tableBuilder) variants(name string, variants, cost gjson.Result) bool {
 		prices = cost.Array()
 	}
 	var described []string
+	holds := strings.ToLower(b.nameOf(capacityKey))
 	for i, object := range variants.Array() {
 		r := variant{name: clean(object.Get("type")), price: math.NaN(), holds: numberOrNaN(object.Get("capacity"))}
 		long, short := r.name, "?"
@@ -45,21 +46,23 @@ func (b *tableBuilder) variants(name string, variants, cost gjson.Result) bool {
 			r.price, long, short = numberOrNaN(prices[i]), long+" $"+spell(prices[i]), spell(prices[i])
 		}
 		if !math.IsNaN(r.price) {
-			short = figure(r.price)
+			short = dollars(r.price)
 		}
+		cell := Cell{Text: short, value: r.price, numeric: !math.IsNaN(r.price)}
 		if !math.IsNaN(r.holds) {
-			short += "·" + figure(r.holds) + b.wording.CapacityUnit
+			cell.Text, cell.Short = short+", "+holds+" "+figure(r.holds), short+" for "+figure(r.holds)
 		}
 		for key, value := range object.ForEach {
 			if key.Str != "type" {
 				long += " (" + strings.ToLower(b.nameOf(key.Str)) + " " + spell(value) + ")"
 			}
 		}
-		if key := "variant " + squash(r.name); b.common(r.name) && b.row.Cells[key].Text == "" {
+		if key := variantKey(r.name); b.common(r.name) && b.row.Cells[key].Text == "" {
 			column := Column{Key: key, Kind: VariantColumn, Name: r.name, Titles: b.titlesOf(r.name, r.name), rank: rankVariant}
-			b.set(column, Cell{Text: short, value: r.price, numeric: !math.IsNaN(r.price)})
+			column.Meaning = "its price, and how many it is for; " + Absent + " if not offered"
+			b.set(column, cell)
 		} else {
-			b.extend("Other "+strings.ToLower(name), r.name+" "+short)
+			b.extend("Other "+strings.ToLower(name), r.name+" "+cell.Text)
 		}
 		b.row.variants, b.row.words, described = append(b.row.variants, r), append(b.row.words, r.name), append(described, long)
 		if r.holds > b.row.numbers[capacityKey] {
@@ -70,13 +73,25 @@ func (b *tableBuilder) variants(name string, variants, cost gjson.Result) bool {
 		described = append(described, "$"+spell(price)+" for none of them")
 	}
 	if price, found := cheapest(b.row.variants); found {
-		b.setNumber(Column{Key: costKey, Kind: NumberColumn, Name: "Cost", Titles: []string{"From"}, rank: rankCost}, price)
+		b.setNumber(Column{
+			Key: costKey, Kind: NumberColumn, Name: "Cost", Titles: []string{"Cost from", "From"}, rank: rankCost,
+			Meaning: "the lowest price among its " + strings.ToLower(name),
+		}, price)
+	}
+	if most := b.row.numbers[capacityKey]; most > 0 {
+		title := b.nameOf(capacityKey)
+		b.setNumber(Column{
+			Key: capacityKey, Kind: NumberColumn, Name: title, Titles: []string{title + " up to"}, rank: rankFact,
+			Meaning: "the most among its " + strings.ToLower(name),
+		}, most)
 	}
 	b.detail(name, strings.Join(described, ", "))
 	return true
 }
 
 const capacityKey = "capacity"
+
+func variantKey(name string) string { return "variant " + squash(name) }
 
 func cheapest(variants []variant) (price float64, found bool) {
 	for _, r := range variants {
@@ -97,10 +112,13 @@ func (r *Row) withTotal(f Filter, fees []string) *Row {
 		return r
 	}
 	for _, fee := range fees {
+		if r.Cells[fee].Text == "" {
+			return r
+		}
 		total += r.numbers[fee]
 	}
 	row := *r
 	row.Cells, row.numbers = maps.Clone(r.Cells), maps.Clone(r.numbers)
-	row.Cells[totalKey], row.numbers[totalKey] = Cell{figure(total), total, true}, total
+	row.Cells[totalKey], row.numbers[totalKey] = Cell{Text: dollars(total), value: total, numeric: true}, total
 	return &row
 }

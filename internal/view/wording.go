@@ -25,9 +25,8 @@ type Wording struct {
 	Leg     string `toml:"leg"`
 	Wait    string `toml:"wait"`
 	Bracket string `toml:"bracket"`
-	// CapacityUnit follows a variant's capacity in its cell.
-	CapacityUnit string `toml:"capacity_unit"`
-	// Names and Titles are by squashed key.
+	// Units, Names and Titles are by squashed key. A unit follows its number as it is written, with any space.
+	Units  map[string]string   `toml:"units"`
 	Names  map[string]string   `toml:"names"`
 	Titles map[string][]string `toml:"titles"`
 }
@@ -40,14 +39,17 @@ func ParseWording(text string) (*Wording, error) {
 		read = Wording{}
 	}
 	w := &Wording{
-		Filter:       cmp.Or(txt.Line(read.Filter), "cost<900"),
-		Questions:    maps.Clone(read.Questions),
-		Leg:          cmp.Or(txt.Line(read.Leg), "leg"),
-		Wait:         cmp.Or(txt.Line(read.Wait), "wait"),
-		Bracket:      cmp.Or(txt.Line(read.Bracket), "Note"),
-		CapacityUnit: txt.Line(read.CapacityUnit),
-		Names:        map[string]string{},
-		Titles:       map[string][]string{},
+		Filter:    cmp.Or(txt.Line(read.Filter), "cost<900"),
+		Questions: maps.Clone(read.Questions),
+		Leg:       cmp.Or(txt.Line(read.Leg), "leg"),
+		Wait:      cmp.Or(txt.Line(read.Wait), "wait"),
+		Bracket:   cmp.Or(txt.Line(read.Bracket), "Note"),
+		Units:     map[string]string{},
+		Names:     map[string]string{},
+		Titles:    map[string][]string{},
+	}
+	for key, unit := range read.Units {
+		w.Units[squash(key)] = strings.TrimPrefix(txt.Line("0"+unit), "0")
 	}
 	for key, name := range read.Names {
 		w.Names[squash(key)] = txt.Line(name)
