@@ -13,22 +13,22 @@ import (
 )
 
 var optionKeys = struct {
-	left, right, across, tab, nextTab, sort, sortBack, reverse, keep, drop, add, undo, filter, detail key.Binding
+	left, right, across, tab, nextTab, sort, sortPrice, reverse, keep, drop, add, undo, filter, detail key.Binding
 }{
-	left:     bind("←", "the column before, then the tab before", "left", "h"),
-	right:    bind("→", "the next column, then the next tab", "right", "l"),
-	across:   bind("←→", "column", "left", "right"),
-	tab:      bind("1-4", "go to a tab", "1", "2", "3", "4", "5"),
-	nextTab:  bind("[ ]", "previous or next tab", "[", "]"),
-	sort:     bind("s", "sort", "s"),
-	sortBack: bind("S", "sort by the column before", "S"),
-	reverse:  bind("r", "reverse the sort", "r"),
-	keep:     bind("o", "only the rows that have the column, or this row's value; of a number, at least this row's", "o"),
-	drop:     bind("w", "without those rows; of a number, at most this row's", "w"),
-	add:      bind("$", "add the column's fee to the Total, or take it out", "$"),
-	undo:     bind("u", "undo the last filter", "u"),
-	filter:   bind("f", "filter", "f"),
-	detail:   bind("d", "details", "d"),
+	left:      bind("←", "the column before, then the tab before", "left", "h"),
+	right:     bind("→", "the next column, then the next tab", "right", "l"),
+	across:    bind("←→", "column", "left", "right"),
+	tab:       bind("1-4", "go to a tab", "1", "2", "3", "4", "5"),
+	nextTab:   bind("[ ]", "previous or next tab", "[", "]"),
+	sort:      bind("s", "sort", "s"),
+	sortPrice: bind("S", "sort by price", "S"),
+	reverse:   bind("r", "reverse the sort", "r"),
+	keep:      bind("o", "only the rows that have the column, or this row's value; of a number, at least this row's", "o"),
+	drop:      bind("w", "without those rows; of a number, at most this row's", "w"),
+	add:       bind("$", "add the column's fee to the Total, or take it out", "$"),
+	undo:      bind("u", "undo the last filter", "u"),
+	filter:    bind("f", "filter", "f"),
+	detail:    bind("d", "details", "d"),
 }
 
 func optionsHelp(s *view.Snapshot, own ...key.Binding) keyGroup {
@@ -43,7 +43,7 @@ func optionsHelp(s *view.Snapshot, own ...key.Binding) keyGroup {
 		keys, typed = append(keys, k.add), typed+" Name an extra or a variant, and Total adds it to the price."
 	}
 	sort := reworded(k.sort, "sort by the column; again to reverse, and again for the listed order")
-	return keyGroup{"Options", append(keys, k.undo, sort, k.sortBack, k.reverse, reworded(k.filter, typed))}
+	return keyGroup{"Options", append(keys, k.undo, sort, k.sortPrice, k.reverse, reworded(k.filter, typed))}
 }
 
 // hints are the pane's keys that would do something here, the most useful first.
@@ -59,6 +59,9 @@ func (o *options) hints(s *view.Snapshot) []key.Binding {
 		}
 	}
 	keys = append(keys, k.sort)
+	if tab.column != tab.shown.PriceKey() {
+		keys = append(keys, reworded(k.sortPrice, "cheapest first"))
+	}
 	if tab.filtered() {
 		keys = append(keys, reworded(k.undo, "undo"))
 	}
@@ -112,9 +115,9 @@ func (o *options) update(msg tea.KeyMsg, s *view.Snapshot) {
 		tab.undo()
 	case key.Matches(msg, k.sort):
 		tab.cycleSort()
-	case key.Matches(msg, k.sortBack):
-		tab.moveColumn(-1)
-		tab.cycleSort()
+	case key.Matches(msg, k.sortPrice):
+		tab.sortKey, tab.descending = byPrice, false
+		tab.rearrange()
 	case key.Matches(msg, k.reverse):
 		tab.sortKey, tab.descending = cmp.Or(tab.sortKey, byPrice), !tab.descending
 		tab.rearrange()

@@ -130,7 +130,7 @@ func (p *prose) turn(s *view.Snapshot) {
 	turn := s.Turns[len(s.Turns)-1]
 	defer p.experience(s, turn)
 	if turn.Listed > 0 {
-		p.options(s.Part(turn.Aspect), "")
+		p.options(s, s.Part(turn.Aspect), "")
 		p.say("Fees are totals, on top of the cost. To narrow the list, add words or limits to /options, as in /options cost<900.")
 		return
 	}
@@ -234,7 +234,7 @@ func (n *Narrator) tellTurn(s *view.Snapshot, turn view.Turn) {
 		n.say("Thought: %s", turn.Thought)
 	}
 	if turn.Listed > 0 && turn.Choice == env.Search {
-		n.options(s.Part(turn.Aspect), "")
+		n.options(s, s.Part(turn.Aspect), "")
 	} else {
 		n.reply(s, turn)
 	}
