@@ -10,6 +10,7 @@ import (
 
 	"userbench/internal/txt"
 	"userbench/internal/view"
+	"userbench/scenarios"
 )
 
 var paneKeys = struct{ next, previous key.Binding }{
@@ -30,7 +31,8 @@ type board struct {
 	// aside, if it returns any lines, takes the place of the options table.
 	aside func(width int) (title string, lines []string)
 	// tip, if it returns any text, is shown between the panes and the footer.
-	tip func() string
+	tip   func() string
+	drawn drawn
 }
 
 func newBoard(a *app, s *view.Snapshot) *board {
@@ -47,7 +49,7 @@ func (b *board) show(s *view.Snapshot) {
 	turned := b.snapshot == nil || len(b.snapshot.Turns) != len(s.Turns)
 	b.snapshot = s
 	if turned {
-		b.chat.back = 0
+		b.chat.back, b.tracker.scrolled = 0, false
 	}
 	if turned && !b.typing() && (b.focus != optionsPane || b.options.current == "") {
 		for _, turn := range slices.Backward(s.Turns) {
@@ -74,7 +76,7 @@ func (b *board) update(msg tea.KeyMsg) tea.Cmd {
 	case b.focus == chatPane:
 		b.chat.back = max(b.chat.back-motion(msg, b.chat.height), 0)
 	case b.focus == trackerPane:
-		b.tracker.update(msg)
+		b.tracker.scroll(motion(msg, b.tracker.height))
 	case key.Matches(msg, optionKeys.filter) && len(b.options.tab().whole.Rows) > 0:
 		b.begin(b.options.tab().filterText, b.snapshot.SampleFilter(), b.options.tab().setFilter)
 	case key.Matches(msg, optionKeys.detail) && b.options.tab().selected() != nil:
@@ -104,10 +106,10 @@ func (b *board) hints(own ...key.Binding) []key.Binding {
 	if b.focus != optionsPane {
 		return []key.Binding{scrollKeys, paneKeys.next}
 	}
-	return append(own, optionKeys.filter, optionKeys.sort, optionKeys.across, optionKeys.detail, paneKeys.next)
+	return slices.Concat(own, b.options.hints(b.snapshot), []key.Binding{paneKeys.next})
 }
 
-// view draws a header, the panes and the screen's footer. running is time to add to the recorded turns'.
+// view draws a header, the itinerary, the panes and the screen's footer. running is time to add to the recorded turns'.
 func (b *board) view(s size, running time.Duration, footer []string) []string {
 	t := b.app.theme
 	if b.typing() {
@@ -117,14 +119,40 @@ func (b *board) view(s size, running time.Duration, footer []string) []string {
 		lines := hang(t.good.Render(" » "), b.tip(), t.good.Bold(true), s.width)
 		footer = append(lines[:min(len(lines), s.height/4)], footer...)
 	}
-	area := size{s.width, s.height - 1 - len(footer)}
-	return slices.Concat([]string{b.header(s.width, running)}, padded(b.panes(area), area.height), footer)
+	b.drawn = drawn{legs: map[scenarios.Aspect]rect{}, footer: s.height - len(footer)}
+	top := append([]string{b.header(s.width, running)}, b.itineraryLines(s.width)...)
+	top = top[:max(min(len(top), b.drawn.footer), headerHeight)]
+	area := size{s.width, b.drawn.footer - len(top)}
+	l := arrange(area, b.needs(area.inner().width))
+	b.drawn.panes = l.places(len(top))
+	return slices.Concat(top, padded(b.panes(l), area.height), footer)
 }
 
-func (b *board) panes(area size) []string {
+// needs measures what the panes have to show, for a pane of the full width.
+func (b *board) needs(width int) needs {
 	t, s := b.app.theme, b.snapshot
-	known := knownLines(t, s, s.Part(b.options.current), area.inner().width)
-	l := arrange(area, b.focus, len(b.options.tab().shown.Rows), len(known), len(s.Turns) > 0 || len(s.Notes) > 0 || s.Spectator)
+	n := needs{
+		focus:    b.focus,
+		searched: slices.ContainsFunc(s.Parts, searched) || s.Spectator && beliefsIn(s).current != "",
+		started:  len(s.Turns) > 0 || len(s.Notes) > 0 || s.Spectator,
+		rows:     len(b.options.tab().whole.Rows),
+		known:    len(knownLines(t, s, s.Part(b.options.current), width)),
+	}
+	n.latest = func(width int) int {
+		if n.searched {
+			return len(chatBlock(t, s, len(s.Turns), width)) - 1
+		}
+		return 1 + len(personaLines(t, s, width)) + len(wrap(s.Opening, width))
+	}
+	if b.aside != nil && !n.searched {
+		_, lines := b.aside(min(width, readableWidth))
+		n.aside = len(lines)
+	}
+	return n
+}
+
+func (b *board) panes(l layout) []string {
+	t, s := b.app.theme, b.snapshot
 	draw := func(p pane, at size, content func(inner size) box) []string {
 		if at.height == 0 {
 			return nil
@@ -148,7 +176,7 @@ func (b *board) optionsBox(inner size) box {
 	t := b.app.theme
 	if b.aside != nil {
 		if title, lines := b.aside(min(inner.width, readableWidth)); len(lines) > 0 {
-			if title == "" {
+			if b.drawn.tabs = title == ""; b.drawn.tabs {
 				return box{title: b.options.title(t, b.snapshot), lines: lines}
 			}
 			return box{title: t.strong.Render(title), lines: lines}
@@ -157,9 +185,11 @@ func (b *board) optionsBox(inner size) box {
 	if beliefs, shown := b.beliefsBox(inner); shown {
 		return beliefs
 	}
+	b.drawn.tabs = true
 	if len(b.snapshot.Part(b.options.current).Options) == 0 {
 		return box{title: b.options.title(t, b.snapshot), lines: []string{t.dim.Render("Not searched yet.")}}
 	}
+	b.drawn.table = true
 	return b.options.box(t, b.snapshot, inner, b.focus == optionsPane)
 }
 
@@ -192,69 +222,4 @@ func (b *board) header(width int, running time.Duration) string {
 		}
 	}
 	return spread(left, right, width)
-}
-
-type pane int
-
-const (
-	chatPane pane = iota
-	optionsPane
-	trackerPane
-	paneCount
-)
-
-// layout gives each pane its size; one with no height is not drawn.
-type layout struct {
-	// sideBySide puts the chat on the left, with the options over the tracker on the right.
-	// Otherwise the options are on top, with the chat and the tracker in a row below.
-	sideBySide             bool
-	chat, options, tracker size
-}
-
-const (
-	// wideEnough leaves the table 100 cells beside the chat.
-	wideEnough = 150
-	// wholeTable is 18 rows with a heading and a border.
-	wholeTable = 21
-	roomyChat  = 13
-)
-
-// arrange is the only place that divides the window. In a small one, the focused pane grows at
-// the others' expense, and before the first turn the chat has the tracker's room for the opening.
-// rows and known are the lines that the current aspect has in the table and in the tracker.
-func arrange(area size, focus pane, rows, known int, started bool) layout {
-	w, h := max(area.width, 0), max(area.height, 0)
-	if w >= wideEnough && h >= wholeTable {
-		left := min(max(w*3/10, 46), 72)
-		top := min(max(h*2/3, wholeTable), h-6, wholeTable+11)
-		if focus == trackerPane {
-			top = min(top, h/2)
-		}
-		return layout{true, size{left, h}, size{w - left, top}, size{w - left, h - top}}
-	}
-	side := min(max(w/3, 28), 56)
-	if w < 70 || !started && h < wholeTable+roomyChat {
-		side = 0
-	}
-	row := func(top int) layout {
-		l := layout{options: size{w, top}, chat: size{w - side, h - top}}
-		if side > 0 {
-			l.tracker = size{side, h - top}
-		}
-		return l
-	}
-	switch {
-	case h >= wholeTable+roomyChat && (side > 0 || focus != trackerPane):
-		return row(min(max(h/2, wholeTable), wholeTable+11))
-	case focus == trackerPane:
-		return layout{tracker: size{w, h}}
-	case focus == optionsPane && h < 16:
-		return layout{options: size{w, h}}
-	case focus == optionsPane:
-		top := min(h-min(max(known+2, 4), h*2/5), max(rows+3, 9))
-		return layout{options: size{w, top}, tracker: size{w, h - top}}
-	case h < 16:
-		return row(0)
-	}
-	return row(max(h-roomyChat, min(h/2, 10)))
 }

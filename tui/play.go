@@ -12,6 +12,7 @@ import (
 	"userbench/internal/play"
 	"userbench/internal/runner"
 	"userbench/internal/view"
+	"userbench/scenarios"
 )
 
 var playKeys = struct{ answer, confirm, star, cross, note, command key.Binding }{
@@ -37,6 +38,8 @@ type playScreen struct {
 	prompted time.Time
 	// form is kept while the player looks at the board, so that their place in it is too.
 	form *specForm
+	// filled is the part whose search was last filled in.
+	filled scenarios.Aspect
 }
 
 // playOptions fits a play screen into the screens around it.
@@ -127,6 +130,8 @@ func (p *playScreen) update(msg tea.KeyMsg) tea.Cmd {
 		return p.conclude()
 	case p.over():
 		return p.board.update(msg)
+	case key.Matches(msg, fillKey) && p.canFill():
+		p.fillSearch()
 	case writing:
 		return p.write(msg)
 	case key.Matches(msg, backKey):

@@ -89,7 +89,7 @@ func TestAFailedReplyKeepsTheTurnAndTheText(t *testing.T) {
 func TestTheChatScrollsBackToTheOpening(t *testing.T) {
 	p, _ := playing(t, transcripts.Tracked)
 	p.says("P1", "P2", "P3", "P4", "/search flight").doesNotSee("I fly from").press("pgup", "pgup", "pgup", "pgup").sees("I fly from")
-	p.press("pgdown", "pgdown", "pgdown", "pgdown").types("/search ").sees("I fly from", "/search hotel in CITY")
+	p.press("pgdown", "pgdown", "pgdown", "pgdown").types("/search ").sees("I fly from", "/search hotel in Lisbon")
 }
 
 func TestANarrowTablePagesThroughEveryColumn(t *testing.T) {

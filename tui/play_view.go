@@ -10,7 +10,7 @@ import (
 
 	"userbench/internal/play"
 	"userbench/internal/txt"
-	"userbench/internal/view"
+	"userbench/transcripts"
 )
 
 func (p *playScreen) view(s size) []string {
@@ -38,20 +38,26 @@ func (p *playScreen) view(s size) []string {
 }
 
 func (p *playScreen) keyHints() []key.Binding {
+	fill := fillKey
+	fill.SetEnabled(p.canFill())
 	switch {
+	case p.focus == optionsPane && !searched(*p.snapshot.Part(p.options.current)):
+		return append(bindingsOf(p.actions), fill, optionKeys.nextTab, paneKeys.next, helpKey)
 	case p.focus != chatPane:
 		own := p.hints(playKeys.answer)
 		if p.focus == optionsPane {
-			own = slices.Insert(own, 4, playKeys.star, playKeys.cross)
+			own = slices.Insert(own, len(own)-1, playKeys.star, playKeys.cross, playKeys.note)
 		}
 		return slices.Concat(bindingsOf(p.actions), own, []key.Binding{helpKey})
 	case p.chat.pending != nil:
 		return []key.Binding{bind("", p.snapshot.Say("waiting for the {user}"), ""), reworded(backKey, "stop")}
+	case p.canFill() && p.filled != "" && p.prompt.label() == "Search":
+		return []key.Binding{reworded(promptKeys.send, "search (uses a turn)"), reworded(fill, "next part"), reworded(backKey, "clear")}
 	}
 	switch matches := p.prompt.commands(); len(matches) {
 	case 0:
 		return slices.Concat(bindingsOf(p.actions), []key.Binding{
-			promptKeys.send, reworded(paneKeys.next, "options"), bind("/search /answer /note", "", ""), quitKey, helpKey,
+			promptKeys.send, fill, reworded(paneKeys.next, "options"), bind("/search /answer /note", "", ""), quitKey, helpKey,
 		})
 	case 1:
 		return []key.Binding{bind(matches[0].Usage(), matches[0].Does, "")}
@@ -71,7 +77,9 @@ func (p *playScreen) suggestion() string {
 	switch open := len(s.Unanswered()); {
 	case open > 0 && s.TurnsLeft() <= open+1:
 		return fmt.Sprintf("%s left and %s to give", txt.Count(s.TurnsLeft(), "turn"), txt.Count(open, "answer"))
-	case len(part.Options) == 0 && !part.Settled:
+	case toSearch(*part) && p.canFill():
+		return "ctrl+f fills in the search for the " + part.Aspect.Noun()
+	case toSearch(*part):
 		return play.SearchForm(s, part.Aspect)
 	case s.Counted && !part.Settled && part.Found() == len(part.Preferences):
 		return "all found for the " + part.Aspect.Noun() + "; tab to the options and pick"
@@ -87,7 +95,6 @@ func (p *playScreen) suggestion() string {
 func (p *playScreen) guidance(width int) (title string, lines []string) {
 	t, s := p.app.theme, p.snapshot
 	searching := p.focus == chatPane && p.prompt.label() == "Search"
-	searched := func(part view.Part) bool { return len(part.Options) > 0 }
 	switch {
 	case p.over(), !searching && searched(*s.Part(p.options.current)):
 		return "", nil
@@ -96,12 +103,15 @@ func (p *playScreen) guidance(width int) (title string, lines []string) {
 			lines = append(lines, wrap(paragraph, width)...)
 		}
 		return "How to play", lines
-	case len(s.Turns) > 0:
-		lines = wrap(s.Opening, width)
+	case slices.ContainsFunc(s.Parts, searched):
+		lines = append(wrap(s.Opening, width), "")
+	}
+	if p.canFill() {
+		lines = append(lines, t.dim.Render("Still to search. ctrl+f fills one in, and enter sends it:"))
 	}
 	for _, part := range s.Parts {
-		if !searched(part) && !part.Settled {
-			lines = append(lines, t.accent.Render(play.SearchForm(s, part.Aspect)))
+		if toSearch(part) {
+			lines = append(lines, hang("", play.OfferedSearch(s, part.Aspect), t.accent, width)...)
 		}
 	}
 	return "", lines
@@ -115,12 +125,15 @@ func (p *playScreen) showHelp() tea.Cmd {
 	for _, spec := range play.Commands {
 		commands.bindings = append(commands.bindings, bind(spec.Usage(), spec.Does, ""))
 	}
-	k := promptKeys
+	k, fill := promptKeys, reworded(fillKey, "fill in a part's search; again for the next part")
 	typing := keyGroup{"Typing", append(bindingsOf(p.actions),
 		reworded(k.send, "send; plain text is a question"), k.newline, k.older, k.newer, k.page,
 		reworded(backKey, "clear the line, or stop waiting for a reply"),
 		reworded(paneKeys.next, "complete a command, or go to the next pane"), paneKeys.previous,
 	)}
+	if p.snapshot.Aids == transcripts.FullAids {
+		typing.bindings = slices.Insert(typing.bindings, 0, fill)
+	}
 	table := optionsHelp(p.snapshot, reworded(playKeys.answer, "answer with the row, after a confirmation"), playKeys.star, playKeys.cross,
 		playKeys.note, playKeys.command, reworded(backKey, "back to typing"))
 	return p.app.push(newHelp(p.app, append(play.HowToPlay(p.snapshot), p.snapshot.Say(marksHelp)), commands, typing, table))

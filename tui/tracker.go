@@ -12,27 +12,33 @@ import (
 )
 
 // tracker is the pane of what has been found, with the player's notes.
-type tracker struct{ scroller }
+type tracker struct {
+	scroller
+	// first is the part on top, and scrolled is set if the player has moved on from there.
+	first    scenarios.Aspect
+	scrolled bool
+}
 
-// box keeps the current aspect in view unless the player is scrolling.
+func (k *tracker) scroll(by int) {
+	k.offset = max(k.offset+by, 0)
+	k.scrolled = k.offset > 0
+}
+
+// box starts with the current part, so that what is known of it stands by its table.
 func (k *tracker) box(t *theme, s *view.Snapshot, inner size, current scenarios.Aspect, focused bool) box {
 	curves := curveLines(t, s, inner)
 	inner.height -= len(curves)
-	var lines []string
-	for _, part := range s.Parts {
-		lines = append(lines, knownLines(t, s, &part, inner.width)...)
+	if k.first != current || !k.scrolled {
+		k.first, k.offset, k.scrolled = current, 0, false
 	}
-	if !focused && len(lines) > inner.height {
-		// The other aspects shrink to their headings, and the current one's entries share what is left.
-		lines = nil
-		for _, part := range s.Parts {
-			if part.Aspect == current {
-				k.offset = len(lines)
-			}
-			lines = append(lines, partHeading(t, s, &part, inner.width))
-			if part.Aspect == current {
-				lines = append(lines, abridged(entries(t, s, &part, inner.width), size{inner.width, inner.height - 1})...)
-			}
+	part := s.Part(current)
+	lines := knownLines(t, s, part, inner.width)
+	if !focused && !k.scrolled && len(lines) > inner.height {
+		lines = append(lines[:1], abridged(entries(t, s, part, inner.width), size{inner.width, inner.height - 1})...)
+	}
+	for _, other := range s.Parts {
+		if other.Aspect != current {
+			lines = append(lines, knownLines(t, s, &other, inner.width)...)
 		}
 	}
 	visible, more := k.window(lines, inner.height)

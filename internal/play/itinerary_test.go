@@ -2,8 +2,6 @@ package play
 
 import (
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -40,7 +38,7 @@ func TestFilledSearchesAreAccepted(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			suite, err := scenarios.Generate(scenarios.Recipe{Domain: name})
 			if name == "published" {
-				suite, err = scenarios.Open(publishedData(t))
+				suite, err = scenarios.Open(testkit.Shared(t, "userbench", "sample"))
 			}
 			testkit.Check(t, err)
 			entries, err := suite.List(scenarios.Selection{Split: "all"})
@@ -53,14 +51,6 @@ func TestFilledSearchesAreAccepted(t *testing.T) {
 			}
 		})
 	}
-}
-
-func publishedData(t *testing.T) string {
-	path := os.Getenv("USERBENCH_TESTDATA")
-	if path == "" {
-		t.Skip("USERBENCH_TESTDATA names no folder with the published sample")
-	}
-	return filepath.Join(path, "userbench", "sample")
 }
 
 func TestTheItineraryHasOnlyWhatTheOpeningStates(t *testing.T) {
