@@ -78,7 +78,11 @@ func arrange(area size, n needs) layout {
 		return layout{sideBySide: true, chat: size{left, h}, options: size{w - left, top}, tracker: size{w - left, h - top}}
 	}
 	side := max(w*3/8, 28)
-	if w >= tableWidth {
+	switch {
+	case roomy && n.searched && n.focus != chatPane:
+		// Someone who is choosing reads the hints, and not the chat.
+		side = max(side, w*7/10)
+	case w >= tableWidth:
 		side = w * 9 / 20
 	}
 	if w < 70 || !n.started && !roomy {

@@ -76,18 +76,21 @@ func entries(t *theme, s *view.Snapshot, part *view.Part, width int) [][]string 
 
 // abridged cuts the longest entries until all fit, down to a line each.
 func abridged(entries [][]string, room size) []string {
-	for most := room.height; ; most-- {
-		var lines []string
-		for _, entry := range entries {
-			lines = append(lines, entry[:min(len(entry), max(most, 1))]...)
-			if len(entry) > max(most, 1) {
-				lines[len(lines)-1] = fit(lines[len(lines)-1]+"…", room.width)
-			}
-		}
-		if len(lines) <= room.height || most <= 1 {
-			return lines
+	kept, total := make([]int, len(entries)), 0
+	for i, entry := range entries {
+		kept[i] = min(len(entry), max(room.height, 1))
+		total += kept[i]
+	}
+	for ; total > max(room.height, 0) && slices.Max(kept) > 1; total-- {
+		kept[slices.Index(kept, slices.Max(kept))]--
+	}
+	var lines []string
+	for i, entry := range entries {
+		if lines = append(lines, entry[:kept[i]]...); kept[i] < len(entry) {
+			lines[len(lines)-1] = fit(lines[len(lines)-1]+"…", room.width)
 		}
 	}
+	return lines
 }
 
 func partHeading(t *theme, s *view.Snapshot, part *view.Part, width int) string {
