@@ -31,7 +31,7 @@ func TestContinueRestoresNotesMarksAndHistory(t *testing.T) {
 	first := atHome(t, d).press("p").says("/search hotel Lisbon 3 to 9 May", "/note needs a gym").press("tab", "s", "x", "*")
 	atHome(t, d).press("c").sees("another userbench is writing")
 	first.walkAway()
-	atHome(t, d).press("c").sees("[Hotel]", "✗H4", "★H3", "✎ needs a gym", "turn 1/20").press("up").sees("Search ▸ /search hotel Lisbon")
+	atHome(t, d).press("c").sees("[Hotel]", "✗H3", "★H2", "✎ needs a gym", "turn 1/20").press("up").sees("Search ▸ /search hotel Lisbon")
 }
 
 func TestMistakesCostNoTurn(t *testing.T) {
@@ -94,7 +94,7 @@ func TestTheChatScrollsBackToTheOpening(t *testing.T) {
 
 func TestANarrowTablePagesThroughEveryColumn(t *testing.T) {
 	p, _ := playing(t, transcripts.Tracked)
-	p.resize(60, 20)
+	p.resize(60, 24)
 	p.says("/search flight").press("tab").sees("more →").doesNotSee("31 in")
 	seen := ""
 	for strings.Contains(p.screen(), "[Flight]") {

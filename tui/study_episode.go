@@ -40,7 +40,7 @@ func (p *playScreen) studyTip() string {
 	}
 	tab := p.options.tab()
 	looked := p.focus == optionsPane && len(tab.whole.Rows) > 0
-	p.seat.TellCoach(looked, tab.filterText != "" && !p.typing())
+	p.seat.TellCoach(looked, tab.filtered() && !p.typing())
 	tip := p.seat.Tip(p.snapshot, p.focus == chatPane)
 	if tip != "" && p.focus == trackerPane {
 		return "This pane keeps your notes. Press esc to go back to typing."

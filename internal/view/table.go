@@ -169,11 +169,11 @@ func (t *Table) PriceKey() string {
 	return key
 }
 
-// Sort orders the rows by a column. Rows with no value in it go last either way.
+// Sort orders the rows by a column. Rows with no value in it, and then odd rows, go last either way.
 func (t *Table) Sort(key string, descending bool) {
 	slices.SortStableFunc(t.Rows, func(a, b *Row) int {
 		x, y := a.Cells[key], b.Cells[key]
-		if order := x.class() - y.class(); order != 0 {
+		if order := cmp.Or(min(len(a.Odd), 1)-min(len(b.Odd), 1), x.class()-y.class()); order != 0 {
 			return order
 		}
 		order := cmp.Or(cmp.Compare(x.value, y.value), strings.Compare(strings.ToLower(x.Text), strings.ToLower(y.Text)))

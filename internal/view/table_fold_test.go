@@ -38,6 +38,10 @@ func TestOddRowsDoNotDefeatFolding(t *testing.T) {
 			t.Errorf("row %d is odd as %q, want %q", i, got, want)
 		}
 	}
+	sorted := table.Select(Filter{})
+	if sorted.Sort(costKey, false); listed(sorted) != "X3 X1 X2 X4 X5 X6" {
+		t.Errorf("by price: %s", listed(sorted))
+	}
 	kit.WantNoText(t, fmt.Sprint(table.Differences(table.Rows[0]).Details), "Sleeps")
 	kit.WantText(t, fmt.Sprint(table.Differences(table.Rows[3]).Details), "Sleeps -2")
 }
