@@ -3,6 +3,8 @@ package tui
 import (
 	"fmt"
 	"testing"
+
+	"userbench/transcripts"
 )
 
 func TestAScoreRunGoesFromHomeToTheScorecard(t *testing.T) {
@@ -21,4 +23,16 @@ func TestOnlyTheFirstPracticeHasACoach(t *testing.T) {
 	p := atHome(t, tripSetup(t)).press("enter").sees("Practice", "Step 1 of 5, search")
 	p.says("hello", "/quit").press("c").sees("Step 1 of 5, search")
 	p.says("/finish").press("enter").sees("practise again").press("n").sees("turn 0/20", "does not count").doesNotSee("Step 1")
+}
+
+func TestTheCoachFollowsTheKeysThatItNames(t *testing.T) {
+	p, _ := playing(t, transcripts.Tracked)
+	board := p.app.top().(*playScreen)
+	board.seat.Teach(true)
+	board.tip = board.practiceTip
+	p.sees("Step 1 of 5", "ctrl+f").fills().sees("Search ▸ /search flight from Boston").press("esc")
+	p.says("/search flight").sees("Step 2 of 5, ask.")
+	p.says("hello").sees("Step 2 of 5, ask again").says("P1").sees("Step 3 of 5, read the hint")
+	p.press("tab").sees("Step 4 of 5", "o for only").press("right", "o").sees("Step 5 of 5", "still hidden")
+	p.press("u", "enter", "y").sees("Now the hotel")
 }

@@ -52,9 +52,10 @@ func (c *coach) lesson(s *view.Snapshot, part *view.Part, atPrompt bool) string 
 	case !hinted && canAsk:
 		c.looked, c.filtered = false, false
 		if took(s, env.Ask) {
-			return step(2, "ask again", fmt.Sprintf("No hint about the %s yet. %sAsk about another thing that differs, by its name.", noun, toPrompt))
+			again := toPrompt + "Ask about another thing that differs, by its name."
+			return step(2, "ask again", fmt.Sprintf("No hint about the %s yet. %s", noun, again))
 		}
-		return step(2, "ask", fmt.Sprintf("%sType a question about one thing that differs between the offers, like %q", toPrompt, question))
+		return step(2, "ask", fmt.Sprintf("%sFind one thing that differs between the offers, and ask about it in this form: %q", toPrompt, question))
 	case hinted && !c.looked && s.Aids != transcripts.NoAids:
 		look := "type /options"
 		if c.screen {

@@ -33,7 +33,7 @@ func TestAFailedStepStopsAProgram(t *testing.T) {
 
 func TestAPersonCanTryAgainAfterAFailedStep(t *testing.T) {
 	episode, out := start(t), &strings.Builder{}
-	testkit.Check(t, Plain(t.Context(), episode, strings.NewReader("fail\nP1\n"), out, Player{Typed: true}))
+	typeInProse(t, episode, "fail\nP1\n", out)
 	testkit.WantText(t, out.String(), "No turn used.", "unreachable", "Oslo")
 	wantTurns(t, episode, 1)
 }
@@ -47,7 +47,7 @@ func TestADoubtfulStepMustBeRepeatedAtOnce(t *testing.T) {
 		"/answer R1\n/answer R1\n":           0,
 	} {
 		episode := start(t)
-		testkit.Check(t, Plain(t.Context(), episode, strings.NewReader(input), &strings.Builder{}, Player{Typed: true}))
+		typeInProse(t, episode, input, &strings.Builder{})
 		wantTurns(t, episode, turns)
 	}
 }

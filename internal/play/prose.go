@@ -8,18 +8,11 @@ import (
 	"strings"
 
 	"userbench/env"
-	"userbench/internal/runner"
 	"userbench/internal/txt"
 	"userbench/internal/view"
 )
 
-// Plain plays in prose, which suits a screen reader. The caller closes the episode.
-func Plain(ctx context.Context, episode *runner.Episode, in io.Reader, out io.Writer, player Player) error {
-	p := &prose{out: bufio.NewWriter(out), path: episode.Path(), typed: player.Typed}
-	l := loop{seat: player.seat(episode), printer: p, in: newLineReader(in), out: p.out, retry: player.Typed}
-	return l.run(ctx)
-}
-
+// prose is the printer that suits a screen reader.
 type prose struct {
 	out   *bufio.Writer
 	path  string

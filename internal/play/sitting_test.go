@@ -5,9 +5,16 @@ import (
 	"strings"
 	"testing"
 
+	"userbench/internal/runner"
 	"userbench/internal/setup"
 	"userbench/internal/testkit"
 )
+
+func typeInProse(t *testing.T, episode *runner.Episode, input string, out *strings.Builder) {
+	t.Helper()
+	_, err := PlainSittings(t.Context(), setup.Sitting{Episode: episode}, nil, strings.NewReader(input), out, Player{Typed: true})
+	testkit.Check(t, err)
+}
 
 func TestAScoreRunInProseReadsOneInputToItsResult(t *testing.T) {
 	defaults, err := os.ReadFile("../../config.toml")
