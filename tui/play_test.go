@@ -101,7 +101,9 @@ func TestANarrowTablePagesThroughEveryColumn(t *testing.T) {
 		seen += p.screen()
 		p.press("right")
 	}
-	kit.WantText(t, seen, "31 in", "Zero Gravity", "987M")
+	kit.WantText(t, seen, "31 in", "987M")
+	// What only an odd row lists takes no column, and is in its details.
+	p.press("1", "S", "end", "d").sees("Zero Gravity")
 }
 
 func TestFocusAndSelectionShowWithoutColour(t *testing.T) {
