@@ -77,7 +77,7 @@ func (b *board) update(msg tea.KeyMsg) tea.Cmd {
 		b.chat.back = max(b.chat.back-motion(msg, b.chat.height), 0)
 	case b.focus == trackerPane:
 		b.tracker.scroll(motion(msg, b.tracker.height))
-	case key.Matches(msg, optionKeys.filter) && len(b.options.tab().whole.Rows) > 0:
+	case key.Matches(msg, optionKeys.filter) && len(b.options.tab().whole.Columns) > 0:
 		b.begin(b.options.tab().filterText, b.snapshot.SampleFilter(), b.options.tab().setFilter)
 	case key.Matches(msg, optionKeys.detail) && b.options.tab().selected() != nil:
 		return b.app.push(b.detailPage("", action{bind("esc", "back", "esc", "d", "q", "enter"), b.app.pop}))
