@@ -59,6 +59,10 @@ func walk(v reflect.Value, path string, visit func(path string, value any)) {
 		for i := range v.Len() {
 			walk(v.Index(i), path, visit)
 		}
+	case v.Kind() == reflect.Map:
+		for _, value := range v.Seq2() {
+			walk(value, path, visit)
+		}
 	default:
 		visit(path, v.Interface())
 	}
@@ -69,7 +73,7 @@ const (
 	blindFields = `Audience.View Audience.Debrief EpisodeID SingleChoice MaxTurns MaxSubjects Aids Instructions Opening Elapsed Done Score Notes Notes.After Notes.Text
 		Turns Turns.Action.Choice Turns.Action.Content Turns.Number Turns.Feedback Turns.Terminated Turns.Truncated Turns.Listed Turns.Aspect Turns.Took Turns.Left
 		Parts Parts.Aspect Parts.Settled Parts.Options Parts.Options.ID Parts.Options.Fields Parts.Options.Part Parts.Picks.Option.Part
-		Parts.Picks Parts.Picks.Option.ID Parts.Picks.Option.Fields Parts.Picks.Outcome Parts.Picks.Turn`
+		Parts.Picks Parts.Picks.Option.ID Parts.Picks.Option.Fields Parts.Picks.Outcome Parts.Picks.Turn Parts.Told`
 	trackedFields = blindFields + ` Counted ScenarioID Turns.Outcome Turns.Reward Turns.Cue Turns.Active Turns.Passive
 		Parts.Preferences Parts.Preferences.Turn Parts.Preferences.Reply Parts.Preferences.Volunteered`
 	openFields = trackedFields + ` Turns.Revealed Parts.Preferences.Text Parts.Preferences.Cue`
@@ -128,7 +132,7 @@ func TestLatestIsTheSnapshotLessOptionsAndEarlierTurns(t *testing.T) {
 			got, want := view.Latest(log, view.Audience{View: name}), view.Of(log, view.Audience{View: name})
 			want.Turns = want.Turns[max(played-1, 0):]
 			for i := range want.Parts {
-				want.Parts[i].Options = nil
+				want.Parts[i].Options, want.Parts[i].Told = nil, nil
 				for j, pick := range want.Parts[i].Picks {
 					want.Parts[i].Picks[j].Option = view.Option{ID: pick.ID}
 				}
