@@ -20,7 +20,7 @@ const viaScreen = "screen"
 
 const pitch = "Someone needs you to choose for them, but only hints at what they want. " +
 	"Ask the right questions, search the listings and pick the cheapest option that fits. " +
-	"The best model in the UserBench paper scores 0.33 out of 1."
+	"On the paper's scenarios, which differ from the built-in ones, its best model scores 0.33."
 
 // Home shows the home screen.
 func Home(ctx context.Context, s *setup.Setup) error {

@@ -21,5 +21,5 @@ func TestAnEpisodeThatOpensAfterItsScreenClosedIsReleased(t *testing.T) {
 	resumed, err := p.app.setup.Resume(episode.Path())
 	kit.Check(t, err)
 	kit.Check(t, resumed.Close())
-	p.sees("start a new episode")
+	p.sees("Set my score")
 }

@@ -29,7 +29,7 @@ func TestResultsSayHowToGetSome(t *testing.T) {
 	d := tripSetup(t)
 	p := atHome(t, d).press("s").sees("No episodes are saved", "userbench eval").press("b").doesNotSee("by tier")
 	kit.Write(t, d.Config.Out, "torn.jsonl", "junk")
-	p.press("r").sees("1 damaged", "No episode counts", "Skipped").press("esc").sees("start a new episode")
+	p.press("r").sees("1 damaged", "No episode counts", "Skipped").press("esc").sees("Set my score")
 }
 
 func TestResultsCycleThroughTheBreakdowns(t *testing.T) {
@@ -49,7 +49,7 @@ func TestResultsTakeKeysWhileTheyLoad(t *testing.T) {
 	p.sees("Results by aspect", "0.800")
 	p.holding = true
 	p.press("r", "esc").release()
-	p.sees("start a new episode")
+	p.sees("Set my score")
 }
 
 func TestResultsNeverOverflowOrCutAFigure(t *testing.T) {

@@ -63,7 +63,7 @@ func HowToPlay(s *view.Snapshot) []string {
 	}
 	return append([]string{
 		fmt.Sprintf("Find the cheapest option that meets the %s's hidden preferences, for each part of the %s. You have %d turns.", s.Terms.User, s.Terms.Task, s.MaxTurns),
-		"1. Search each part: " + SearchForm(s, s.Parts[0].Aspect),
+		"1. Search each part: " + OfferedSearch(s, s.Parts[0].Aspect),
 		fmt.Sprintf("2. Ask about one concrete thing at a time, and name the part: %q Replies only hint.%s",
 			s.SampleQuestion(s.Parts[0].Aspect), subjectsRule(s)),
 		fmt.Sprintf("3. Pick with /answer ID (%s). Count the fees for extras they want.", answers),
