@@ -11,12 +11,13 @@ const (
 	FullAids  Aids = "full"
 )
 
-// AidsGiven is the player's aids. A header that names none is a program's, or is from when every person had them all.
+// AidsGiven is the player's aids. A header that does not say is an agent's, which has none, or is older than the field:
+// then every person had them all, and so did a script that played in prose.
 func (h *Header) AidsGiven() Aids {
 	switch {
 	case h.Aids != "":
 		return h.Aids
-	case h.Player.Kind == Human:
+	case h.Player.Kind == Human, h.Player.Kind == Script && (h.Via == "plain" || h.Via == "pipe"):
 		return FullAids
 	}
 	return NoAids

@@ -161,6 +161,8 @@ func (h *Header) validate() error {
 		return errors.New("the header lacks its version or its scenario")
 	case h.View != Blind && h.View != Tracked && h.View != Open:
 		return fmt.Errorf("there is no view %q", h.View)
+	case h.Aids != "" && h.Aids != NoAids && h.Aids != TableAids && h.Aids != FullAids:
+		return fmt.Errorf("the aids are %.60q, and not none, table or full", h.Aids)
 	}
 	return errors.Join(h.Scenario.Validate(), h.Settings.Validate())
 }

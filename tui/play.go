@@ -76,7 +76,7 @@ func newPlay(a *app, seat *play.Seat, options playOptions) *playScreen {
 
 // newSolo seats a person in an episode of their own, with a debrief and another episode to follow.
 func newSolo(a *app, episode *runner.Episode, newcomer bool) *playScreen {
-	seat := play.NewSeat(episode, play.SeatOptions{Aids: play.AllAids, Recheck: a.setup.ExcludeIfSeen})
+	seat := play.NewSeat(episode, play.SeatOptions{Recheck: a.setup.ExcludeIfSeen})
 	return newPlay(a, seat, playOptions{
 		guided: newcomer,
 		ended:  func(p *playScreen) tea.Cmd { return a.push(newSoloDebrief(p)) },

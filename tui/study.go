@@ -33,7 +33,7 @@ func Study(ctx context.Context, title string, session *study.Session, in io.Read
 	// With no setup, nothing here can open the home screen or another episode.
 	a := newApp(ctx, nil, renderer)
 	a.terminal = theirs
-	who := &play.Participant{Session: session, Via: via, Aids: play.AllAids, Log: log}
+	who := &play.Participant{Session: session, Via: via, Log: log}
 	a.stack = []screen{arrive(a, title, who)}
 
 	program := a.program(contained{a, cancel}, options...)

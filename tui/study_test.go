@@ -53,7 +53,7 @@ func arriveAt(t *testing.T, s *study.Study, code string) *subject {
 	who := &subject{session: session, dir: s.Dir}
 	who.person = sitDown(t, nil, func(a *app) screen {
 		log := func(err error) { who.logged = append(who.logged, err) }
-		return arrive(a, "A \x1b[2Jstudy", &play.Participant{Session: session, Via: viaScreen, Aids: play.AllAids, Log: log})
+		return arrive(a, "A \x1b[2Jstudy", &play.Participant{Session: session, Via: viaScreen, Log: log})
 	})
 	return who
 }

@@ -217,9 +217,9 @@ func (w *watch) takeSeat() tea.Cmd {
 	person := transcripts.Actor{Kind: transcripts.Human, Name: a.setup.Config.Play.Player}
 	w.episode.Prompted()
 	seat := play.NewSeat(w.episode, play.SeatOptions{
-		Audience: view.Audience{View: transcripts.Open},
-		By:       person,
-		Aids:     play.AllAids,
+		Audience:  view.Audience{View: transcripts.Open},
+		By:        person,
+		GuestAids: a.setup.Config.Play.Aids,
 	})
 	board := newPlay(a, seat, playOptions{ended: func(p *playScreen) tea.Cmd { return a.leave(p) }})
 	board.actions = []action{{watchKeys.handBack, func() tea.Cmd {

@@ -184,6 +184,7 @@ func (a *app) personFlags(cmd *cobra.Command) {
 	a.settings(cmd,
 		setting{name: "player", key: "play.player", usage: "record episodes under this `NAME`", complete: words()},
 		setting{name: "view", key: "play.view", usage: "`VIEW` of the hidden state: blind, tracked or open", complete: words("blind", "tracked", "open")},
+		setting{name: "aids", key: "play.aids", usage: "`AIDS` that a model does not get: none, table or full", complete: words("none", "table", "full")},
 	)
 }
 

@@ -54,6 +54,9 @@ script's, unless --human is given.`,
 			if err != nil {
 				return err
 			}
+			if p.json && *p.resume == "" && cmd.Flags().Changed("aids") && s.Config.Play.Aids != transcripts.NoAids {
+				return misuse(cmd, "--json gives no aids; leave --aids out, or play with --plain")
+			}
 			via := "plain"
 			if p.json {
 				via = "json"
@@ -121,7 +124,7 @@ func (p *playFlags) firstChange(s *setup.Setup, header transcripts.Header) (flag
 	}
 	own := *s.Config
 	own.Rules, own.Seed, own.User.Name = header.Settings, header.Seed, header.User.Name
-	own.Play.View, own.Play.Player = header.View, header.Player.Name
+	own.Play.View, own.Play.Aids, own.Play.Player = header.View, header.AidsGiven(), header.Player.Name
 	own.Modes.History, own.Modes.Spec = header.Modes.History != nil, header.Modes.Spec
 	for _, override := range p.overrides {
 		asked := own
@@ -133,6 +136,7 @@ func (p *playFlags) firstChange(s *setup.Setup, header transcripts.Header) (flag
 			"seed":           asked.Seed != own.Seed,
 			"simulated user": asked.User.Name != own.User.Name,
 			"view":           asked.Play.View != own.Play.View,
+			"aids":           asked.Play.Aids != own.Play.Aids,
 			"player":         asked.Play.Player != own.Play.Player,
 		} {
 			if changed {

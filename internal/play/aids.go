@@ -11,31 +11,27 @@ import (
 	"userbench/internal/txt"
 	"userbench/internal/view"
 	"userbench/scenarios"
+	"userbench/transcripts"
 )
 
-// Aids is the help that a person gets and a model does not. None of it uses what their view hides.
-type Aids struct {
-	// Refuse turns back, at no cost, a step that could only waste the turn.
-	Refuse bool
-	// Confirm holds a likely mistake back until it is sent again.
-	Confirm bool
-	// SuggestWishes starts the wish list from their notes.
-	SuggestWishes bool
-}
-
-// AllAids is for a person who is there to answer.
-var AllAids = Aids{Refuse: true, Confirm: true, SuggestWishes: true}
-
-// review is the one place where a step is held back.
-func (a Aids) review(s *view.Snapshot, action env.Action, confirmed bool) (Outcome, error) {
-	switch warning := Check(s, action); {
+// review is the one place where a step is held back. Without full aids a mistake costs its turn, as a model's does.
+func (s *Seat) review(snapshot *view.Snapshot, action env.Action, confirmed bool) (Outcome, error) {
+	if snapshot.Aids != transcripts.FullAids {
+		return Ready, nil
+	}
+	switch warning := Check(snapshot, action); {
 	case warning == nil:
-	case warning.Certain && a.Refuse:
+	case warning.Certain:
 		return Refused, errors.New(warning.Message)
-	case !warning.Certain && a.Confirm && !confirmed:
+	case !s.options.Piped && !confirmed:
 		return Doubted, errors.New(warning.Message)
 	}
 	return Ready, nil
+}
+
+// suggestsWishes reports whether the wish list starts from the person's notes.
+func (s *Seat) suggestsWishes(snapshot *view.Snapshot) bool {
+	return snapshot.Aids == transcripts.FullAids && !s.options.Piped
 }
 
 // Warning is a step that the player probably did not mean.

@@ -22,6 +22,7 @@ import (
 func JSON(ctx context.Context, episode *runner.Episode, in io.Reader, out io.Writer, player Player) error {
 	buffered := bufio.NewWriter(out)
 	printer := jsonPrinter{out: buffered, path: episode.Path()}
+	player.Typed = false
 	l := loop{seat: player.seat(episode), printer: printer, in: newLineReader(in), out: buffered}
 	return l.run(ctx)
 }

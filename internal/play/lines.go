@@ -45,16 +45,8 @@ type Player struct {
 	Recheck func(*runner.Episode) error
 }
 
-// aids leaves out those that need an answer if the lines are piped, since they would be sent whatever was asked.
-func (p Player) aids() Aids {
-	if p.Typed {
-		return AllAids
-	}
-	return Aids{Refuse: true}
-}
-
 func (p Player) seat(episode *runner.Episode) *Seat {
-	return NewSeat(episode, SeatOptions{By: stepsBy(episode, p.Script), Aids: p.aids(), Recheck: p.Recheck})
+	return NewSeat(episode, SeatOptions{By: stepsBy(episode, p.Script), Piped: !p.Typed, Recheck: p.Recheck})
 }
 
 // stepsBy is zero for the episode's own player. A program's steps in a person's episode make it mixed.

@@ -52,7 +52,7 @@ func (p *LineStudy) Run(ctx context.Context, in io.Reader, out io.Writer) error 
 	} else if !p.Typed {
 		via = "pipe"
 	}
-	p.who = &Participant{Session: p.Session, Via: via, Script: p.Script, Aids: Player{Typed: p.Typed}.aids(), Log: p.Log}
+	p.who = &Participant{Session: p.Session, Via: via, Script: p.Script, Piped: !p.Typed, Log: p.Log}
 	p.lines = loop{printer: p.printer, in: newLineReader(in), out: buffered, retry: p.Typed, pausable: true}
 
 	switch err := p.walk(ctx); {

@@ -11,7 +11,7 @@ import (
 )
 
 func start(t *testing.T) *runner.Episode {
-	header := transcripts.Header{Scenario: testkit.Trip(t), Settings: env.DefaultSettings(), View: transcripts.Tracked}
+	header := transcripts.Header{Scenario: testkit.Trip(t), Settings: env.DefaultSettings(), View: transcripts.Tracked, Aids: transcripts.FullAids}
 	episode, err := runner.Start("", header, runner.User{User: testkit.LiteralUser{}})
 	testkit.Check(t, err)
 	return episode

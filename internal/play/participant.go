@@ -16,7 +16,8 @@ type Participant struct {
 	Via string
 	// Script is set for a program, whose episodes stay out of the human score.
 	Script bool
-	Aids   Aids
+	// Piped is as in SeatOptions.
+	Piped bool
 	// Log gets the causes of failures, which could name a path or quote a model that knows the preferences.
 	Log func(error)
 }
@@ -67,7 +68,7 @@ func (p *Participant) OpenSeat() (*Seat, error) {
 	seat := NewSeat(episode, SeatOptions{
 		Audience: view.Participant(episode.PlayerAudience().View),
 		By:       stepsBy(episode, p.Script),
-		Aids:     p.Aids,
+		Piped:    p.Piped,
 	})
 	seat.hide = p.hide
 	if stage.Step == study.Practice {

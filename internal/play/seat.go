@@ -40,7 +40,11 @@ type SeatOptions struct {
 	// Audience and By are left zero for the episode's own player.
 	Audience view.Audience
 	By       transcripts.Actor
-	Aids     Aids
+	// GuestAids is for a person who takes over an agent's episode, which then counts as no one's.
+	// Everyone else leaves it zero, and gets the aids that the episode records.
+	GuestAids transcripts.Aids
+	// Piped leaves out the aids that need an answer, since the next line would come whatever was asked.
+	Piped bool
 	// Recheck, if set, runs before each step, to exclude an episode whose scenario has been seen since it began.
 	Recheck func(*runner.Episode) error
 }
@@ -110,7 +114,7 @@ func (s *Seat) Prepare(line string) Result {
 	case err != nil:
 		result.Outcome = Invalid
 	case command.Kind == StepCommand:
-		result.Outcome, result.Err = s.options.Aids.review(snapshot, command.Action, confirmed)
+		result.Outcome, result.Err = s.review(snapshot, command.Action, confirmed)
 	case command.Kind != Note:
 		result.Outcome = Requested
 		s.coach.hear(snapshot, command)
@@ -183,7 +187,9 @@ func (s *Seat) ToggleMark(option, mark string) Result {
 
 // Snapshot shows the episode without its debrief, so that the last turn of a blind episode is as blind as the others.
 func (s *Seat) Snapshot() *view.Snapshot {
-	return s.episode.Snapshot(s.options.Audience.BeforeDebrief())
+	snapshot := s.episode.Snapshot(s.options.Audience.BeforeDebrief())
+	snapshot.Aids = cmp.Or(s.options.GuestAids, snapshot.Aids)
+	return snapshot
 }
 
 // Debrief is nil until the episode is over, and for an audience that gets none.

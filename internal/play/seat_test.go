@@ -10,7 +10,7 @@ import (
 )
 
 func TestASeatSaysWhatBecameOfEachLine(t *testing.T) {
-	seat := NewSeat(start(t), SeatOptions{Aids: AllAids})
+	seat := NewSeat(start(t), SeatOptions{})
 	for _, c := range []struct {
 		line  string
 		want  Outcome
@@ -30,7 +30,7 @@ func TestASeatSaysWhatBecameOfEachLine(t *testing.T) {
 
 func TestAnAnswerSentManyTimesAtOnceUsesOneTurn(t *testing.T) {
 	episode := start(t)
-	seat := NewSeat(episode, SeatOptions{Aids: AllAids})
+	seat := NewSeat(episode, SeatOptions{})
 	testkit.Check(t, seat.Submit(t.Context(), "/search flight").Err)
 	var senders sync.WaitGroup
 	for range 8 {

@@ -30,8 +30,8 @@ func (s *Seat) OpenWishList() (*WishList, error) {
 		return nil, s.public(err)
 	}
 	s.wishes = &WishList{WishForm: form}
-	if s.options.Aids.SuggestWishes {
-		s.wishes.wishes = form.Suggest(s.Snapshot().Notes)
+	if snapshot := s.Snapshot(); s.suggestsWishes(snapshot) {
+		s.wishes.wishes = form.Suggest(snapshot.Notes)
 	}
 	return s.wishes, nil
 }

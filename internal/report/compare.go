@@ -12,7 +12,7 @@ const (
 	// HumanGap is an agent against people, and BetweenAgents one agent against another.
 	HumanGap      = "human_gap"
 	BetweenAgents = "agents"
-	// BetweenPeople is people under one view or wording against people under another.
+	// BetweenPeople is people under one view, aids or wording against people under another.
 	BetweenPeople = "people"
 	// Sweep is one player under two values of one rule.
 	Sweep = "sweep"

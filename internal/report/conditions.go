@@ -56,6 +56,7 @@ var conditions = slices.Concat([]condition{
 	{"modes", fixed, modesOf},
 	{"study", noted, func(t *transcripts.Transcript) string { return t.Study }},
 	{"view", noted, func(t *transcripts.Transcript) string { return string(t.View) }},
+	{"aids", noted, func(t *transcripts.Transcript) string { return string(t.AidsGiven()) }},
 	{"instructions", noted, instructionsOf},
 	{"version", own, ofAgent(func(a transcripts.Actor) string { return a.Version })},
 	{"setup", own, ofAgent(func(a transcripts.Actor) string { return a.Setup })},

@@ -46,6 +46,7 @@ type ScenarioConfig struct {
 type PlayConfig struct {
 	Player string           `toml:"player"`
 	View   transcripts.View `toml:"view" oneof:"blind tracked open"`
+	Aids   transcripts.Aids `toml:"aids" oneof:"none table full"`
 }
 
 // PaperProtocol is the value of a role's protocol that follows the paper strictly.

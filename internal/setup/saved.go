@@ -90,6 +90,9 @@ func (s *Setup) OwnScore(saved []Saved) string {
 		}
 		group := r.Groups[i]
 		text := fmt.Sprintf("Your score: %.2f over %s in the %s view", *group.Score, txt.Count(group.Episodes, "episode"), group.Conditions["view"])
+		if aids := group.Conditions["aids"]; aids != string(transcripts.FullAids) {
+			text += " with aids set to " + aids
+		}
 		if ci := group.ScoreCI; ci != nil {
 			text += fmt.Sprintf(" (95%% interval %.2f to %.2f)", ci[0], ci[1])
 		}

@@ -31,6 +31,9 @@ type NewEpisode struct {
 	Via, Study, Excluded string
 	Attempt              int
 
+	// Aids is what a person's seat offers, and is empty for an agent. The header has what this way in can give of it.
+	Aids transcripts.Aids
+
 	// A branch takes its scenario, rules, seed, modes and first sharedTurns from parent.
 	parent      *transcripts.Transcript
 	sharedTurns int
@@ -49,6 +52,9 @@ func (s *Setup) Start(e NewEpisode) (_ *runner.Episode, err error) {
 		Study:    e.Study,
 		Excluded: e.Excluded,
 		Attempt:  e.Attempt,
+	}
+	if header.Aids = e.Aids; e.Via == "json" {
+		header.Aids = transcripts.NoAids
 	}
 	if e.Folder != "" {
 		e.Path = filepath.Join(e.Folder, header.ID+".jsonl")
@@ -136,7 +142,7 @@ func (s *Setup) Branch(parent *transcripts.Transcript, turns int, agent runner.A
 
 func (s *Setup) forPerson() NewEpisode {
 	player := transcripts.Actor{Kind: s.playerKind(), Name: s.Config.Play.Player}
-	return NewEpisode{Player: player, View: s.Config.Play.View, Folder: s.Config.Out}
+	return NewEpisode{Player: player, View: s.Config.Play.View, Aids: s.Config.Play.Aids, Folder: s.Config.Out}
 }
 
 // forAgent records below the out folder, apart from people's own episodes.

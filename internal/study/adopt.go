@@ -91,15 +91,15 @@ func isEarlierForm(name string, found, drafted []byte) bool {
 	case readmeFile:
 		return fmt.Sprintf("%x", sha256.Sum256(found)) == firstReadme
 	case methodsFile:
-		return bytes.Equal(found, floorsParagraph.ReplaceAll(drafted, nil))
+		return bytes.Equal(found, laterParagraphs.ReplaceAll(drafted, nil))
 	case summaryFile:
 		return gjson.ValidBytes(found) && agrees(gjson.ParseBytes(found), gjson.ParseBytes(drafted))
 	}
 	return false
 }
 
-// floorsParagraph is what the methods.md of 0.1 lacks.
-var floorsParagraph = regexp.MustCompile(`(?m)^` + floorsLead + `.*\n\n`)
+// laterParagraphs are what the methods.md of 0.1 lacks.
+var laterParagraphs = regexp.MustCompile(`(?m)^(` + floorsLead + `|` + aidsLead + `).*\n\n`)
 
 // firstFields are the names in the summary.json of 0.1. One that lacks such a field was edited.
 var firstFields = strings.Fields(`

@@ -19,6 +19,15 @@ var viewMeanings = map[transcripts.View]string{
 	transcripts.Open:    "the hidden preferences themselves, so the score is an informed ceiling",
 }
 
+const aidsLead = "The aids were set to "
+
+var aidsMeanings = map[transcripts.Aids]string{
+	transcripts.NoAids:    "people read each listing as a model gets it, and a mistake cost its turn",
+	transcripts.TableAids: "people could sort and filter each listing as a table, which a model cannot, and a mistake cost its turn",
+	transcripts.FullAids: "people could sort and filter each listing as a table, and had the interface's other help, " +
+		"such as totals and the free refusal of a step that could only waste its turn. A model gets none of that",
+}
+
 // methods is the methods summary. Every fact in it comes from the frozen plan, the ledger or a transcript.
 func (r *results) methods(st *Status, programs []string) string {
 	var page strings.Builder
@@ -54,6 +63,7 @@ func (r *results) methods(st *Status, programs []string) string {
 	user := r.plan.Scenarios[0].Terms().User
 	say("The simulated %s was %s. People had the %s view, which shows %s. They had up to %s an episode.",
 		user, describeActor(r.plan.Traveller), settings.View, viewMeanings[settings.View], txt.Count(settings.Rules.MaxSteps, "turn"))
+	say("%s%s: %s.", aidsLead, settings.Aids, aidsMeanings[settings.Aids])
 	if limit := settings.Rules.MaxSubjects; limit > 0 {
 		say("A message counted for at most %s, taken from its start, and the instructions said so.", txt.Count(limit, "subject"))
 	}

@@ -99,7 +99,9 @@ func (s *Session) Play(via string, script bool) (episode *runner.Episode, err er
 		if err != nil {
 			return err
 		}
-		e := setup.NewEpisode{Traveller: user, Player: player, View: study.Settings.View, Via: via, Study: p.ID}
+		e := setup.NewEpisode{
+			Traveller: user, Player: player, View: study.Settings.View, Aids: study.Settings.Aids, Via: via, Study: p.ID,
+		}
 		if stage.Step == Practice {
 			e.Path = study.practicePath(s.Pseudonym, stage.Number)
 			e.Scenario = p.Practice[stage.Number-1]

@@ -30,6 +30,7 @@ type Settings struct {
 	Title     string           `toml:"title" json:"-"`
 	Seed      int64            `toml:"seed" json:"seed"`
 	View      transcripts.View `toml:"view" json:"view" oneof:"blind tracked open"`
+	Aids      transcripts.Aids `toml:"aids" json:"aids" oneof:"none table full"`
 	Scenarios Sample           `toml:"scenarios" json:"scenarios"`
 	People    People           `toml:"people" json:"people"`
 	Exclude   Exclusions       `toml:"exclude" json:"exclude"`
@@ -196,7 +197,7 @@ func (s Settings) over(local setup.Config) *setup.Config {
 	local.Rules = s.Rules
 	local.User = setup.UserConfig(s.User)
 	local.Modes = setup.ModesConfig{}
-	local.Play.View = s.View
+	local.Play.View, local.Play.Aids = s.View, s.Aids
 	local.SuiteSecret = ""
 	local.Scenarios = setup.ScenarioConfig{
 		Domain: s.Scenarios.Domain, Data: s.Scenarios.Data, Catalog: s.Scenarios.Catalog,
