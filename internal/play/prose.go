@@ -10,6 +10,7 @@ import (
 	"userbench/env"
 	"userbench/internal/txt"
 	"userbench/internal/view"
+	"userbench/transcripts"
 )
 
 // prose is the printer that suits a screen reader.
@@ -44,6 +45,11 @@ func (p *prose) begin(s *view.Snapshot) {
 		p.say("%s", caveat)
 	}
 	p.dialogue(s.FirstLines())
+	tracked := len(s.Turns) > 0 || len(s.Notes) > 0 || showsPreferences(s)
+	if !tracked {
+		fmt.Fprintln(p.out)
+		p.itinerary(s)
+	}
 	if len(s.Turns) > 0 {
 		p.paragraph("Continuing after turn %d of %d. So far:", len(s.Turns), s.MaxTurns)
 	}
@@ -51,7 +57,7 @@ func (p *prose) begin(s *view.Snapshot) {
 		p.paragraph("Turn %d. You: %s", turn.Number, Typed(turn.Action))
 		p.reply(s, turn)
 	}
-	if len(s.Turns) > 0 || len(s.Notes) > 0 || showsPreferences(s) {
+	if tracked {
 		fmt.Fprintln(p.out)
 		p.tracker(s)
 	}
@@ -123,8 +129,7 @@ func (p *prose) turn(s *view.Snapshot) {
 	turn := s.Turns[len(s.Turns)-1]
 	defer p.experience(s, turn)
 	if turn.Listed > 0 {
-		p.options(s, s.Part(turn.Aspect), "")
-		p.say("Fees are totals, on top of the cost. To narrow the list, add words or limits to /options, as in /options cost<900.")
+		p.listing(s, turn)
 		return
 	}
 	p.reply(s, turn)
@@ -132,6 +137,8 @@ func (p *prose) turn(s *view.Snapshot) {
 
 func (p *prose) reply(s *view.Snapshot, turn view.Turn) {
 	switch {
+	case turn.Listed > 0 && s.Aids == transcripts.NoAids:
+		p.verbatim(turn.Feedback)
 	case turn.Listed > 0:
 		p.say("Found %s. /options %s lists them.", txt.Count(turn.Listed, turn.Aspect.Noun()+" option"), turn.Aspect.Noun())
 	case turn.Choice == env.Search, turn.Choice == env.Finish:
@@ -164,13 +171,18 @@ func (p *prose) help(s *view.Snapshot) {
 	p.rules(s)
 	p.paragraph("Plain text is a question. The commands, which you can shorten, are:")
 	for _, spec := range Commands {
-		p.say("%s: %s.", spec.Usage(), spec.Does)
+		if spec.kind != Options || s.Aids != transcripts.NoAids {
+			p.say("%s: %s.", spec.Usage(), spec.Does)
+		}
 	}
 	p.paragraph("Search this %s like so:", s.Terms.Task)
 	for _, part := range s.Parts {
-		p.say("%s", SearchForm(s, part.Aspect))
+		p.say("%s", OfferedSearch(s, part.Aspect))
 	}
-	p.paragraph("A filter is words that an option must have, with a minus before any that it must not, and limits, as in: %s.", s.SampleFilter())
+	fmt.Fprintln(p.out)
+	if s.Aids != transcripts.NoAids {
+		p.say("A filter is words that an option must have, with a minus before any that it must not, and limits, as in: %s.", s.SampleFilter())
+	}
 	p.say("Start a note with a part of the %s to file it there.", s.Terms.Task)
 }
 

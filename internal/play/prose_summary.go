@@ -9,10 +9,58 @@ import (
 	"userbench/internal/txt"
 	"userbench/internal/view"
 	"userbench/scenarios"
+	"userbench/transcripts"
 )
+
+// itinerary gives each part's place, dates and state, and under full aids the search of any that still needs one.
+func (p *prose) itinerary(s *view.Snapshot) {
+	for i, line := range Itinerary(s) {
+		p.say("%s", txt.Stop(line))
+		if part := s.Parts[i]; s.Aids == transcripts.FullAids && len(part.Options)+len(part.Picks) == 0 {
+			p.say("To find it, send: %s", FilledSearch(s, part.Aspect))
+		}
+	}
+}
+
+// listing shows what a search has just returned.
+func (p *prose) listing(s *view.Snapshot, turn view.Turn) {
+	part := s.Part(turn.Aspect)
+	if s.Aids == transcripts.NoAids {
+		p.verbatim(turn.Feedback)
+		p.heard(s, part)
+		return
+	}
+	p.options(s, part, "")
+	p.say("Fees are totals, on top of the cost. To narrow the list, add words or limits to /options, as in /options cost<900.")
+	p.heard(s, part)
+}
+
+// verbatim prints a listing as a model gets it.
+func (p *prose) verbatim(listing string) {
+	for line := range strings.Lines(listing) {
+		p.say("%s", strings.TrimRight(line, "\r\n"))
+	}
+}
+
+// heard gives a part's hints, as far as the view marks them, and the player's notes on it.
+func (p *prose) heard(s *view.Snapshot, part *view.Part) {
+	for _, shown := range part.Preferences {
+		switch {
+		case shown.Text != "":
+			p.preference(shown, "Not found yet")
+		case shown.Turn > 0:
+			p.say("Hint on turn %d: %s", shown.Turn, shown.Reply)
+		}
+	}
+	p.notes(s, part.Aspect, "Your note")
+}
 
 // chosenOptions answers /options. With no part named, it takes the one of an option id, or the latest search.
 func (p *prose) chosenOptions(s *view.Snapshot, text string) {
+	if s.Aids == transcripts.NoAids {
+		p.say("This episode has no aids, so there is no table to list or filter. Each listing stands above, after its search.")
+		return
+	}
 	aspect, filter := CutAspect(text, allAspects(s))
 	id, name, isID := s.Terms.ParseID(filter)
 	aspectOfID := scenarios.Aspect(name)
@@ -31,7 +79,7 @@ func (p *prose) chosenOptions(s *view.Snapshot, text string) {
 	case part == nil:
 		p.say("This %s has no %s.", s.Terms.Task, aspect.Noun())
 	case len(part.Options) == 0:
-		p.say("There are no %s options yet. Find them with %s", aspect.Noun(), SearchForm(s, aspect))
+		p.say("There are no %s options yet. Find them with %s", aspect.Noun(), OfferedSearch(s, aspect))
 	case isID && aspectOfID == aspect:
 		if option, listed := part.Option(id); listed {
 			p.say("%s", describe(view.DescribeOption(option)))
@@ -40,11 +88,12 @@ func (p *prose) chosenOptions(s *view.Snapshot, text string) {
 		}
 	default:
 		p.options(s, part, filter)
+		p.heard(s, part)
 	}
 }
 
 func (p *prose) options(s *view.Snapshot, part *view.Part, filterText string) {
-	table := s.Table(part)
+	table := view.NewTable(part.Options)
 	filter, err := table.ParseFilter(filterText)
 	if err != nil {
 		p.say("%s", txt.Sentence(err.Error()))
@@ -90,6 +139,7 @@ func showsPreferences(s *view.Snapshot) bool {
 var pickWords = map[env.Outcome]string{env.Best: "the best", env.Correct: "a fit but not the cheapest", env.Wrong: "not a fit"}
 
 func (p *prose) tracker(s *view.Snapshot) {
+	p.itinerary(s)
 	p.say("%s left.", txt.Count(s.TurnsLeft(), "turn"))
 	if s.MaxQuestions > 0 {
 		p.say("%s left.", txt.Count(s.QuestionsLeft(), "question"))
@@ -109,15 +159,7 @@ func (p *prose) tracker(s *view.Snapshot) {
 			facts = append(facts, "not answered")
 		}
 		p.say("%s: %s.", txt.Capital(part.Aspect.Noun()), strings.Join(facts, "; "))
-		for _, shown := range part.Preferences {
-			switch {
-			case shown.Text != "":
-				p.preference(shown, "Not found yet")
-			case shown.Turn > 0:
-				p.say("Hint on turn %d: %s", shown.Turn, shown.Reply)
-			}
-		}
-		p.notes(s, part.Aspect, "Your note")
+		p.heard(s, &part)
 	}
 	p.notes(s, "", s.Say("Your note on the {task}"))
 }

@@ -34,7 +34,7 @@ func figure(value float64) string { return strconv.FormatFloat(value, 'f', -1, 6
 func (r *results) scores(episodes ...*report.Episode) (with, without string) {
 	score := func(counts func(*report.Episode) bool) string {
 		scored := slices.DeleteFunc(slices.Clone(episodes), func(e *report.Episode) bool {
-			return e == nil || e.Player.Kind != transcripts.Human || !counts(e)
+			return e == nil || !r.isInScore(e) || !counts(e)
 		})
 		if score := report.Measure(scored).Score; score != nil {
 			return figure(*score)

@@ -2,12 +2,14 @@ package study
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"userbench/internal/report"
+	"userbench/internal/txt"
 	"userbench/scenarios"
 	"userbench/transcripts"
 )
@@ -113,7 +115,7 @@ func (r *results) status() *Status {
 				p.Finished++
 				if e.Player.Kind != transcripts.Human {
 					st.Episodes.ByScript++
-				} else if e.Standing == report.Scored {
+				} else if e.Standing == report.Scored && r.isInScore(e) {
 					c.Scored++
 				}
 			case a.Finished:
@@ -140,7 +142,7 @@ func (r *results) status() *Status {
 func (r *results) medianSeconds() *float64 {
 	var times []time.Duration
 	for _, e := range r.without.Records {
-		if e.Standing == report.Scored && e.Player.Kind == transcripts.Human {
+		if e.Standing == report.Scored && r.isInScore(e) {
 			times = append(times, e.Elapsed)
 		}
 	}
@@ -154,6 +156,9 @@ func (r *results) medianSeconds() *float64 {
 // notes are report's cautions about the people's two scores.
 func (r *results) notes() []string {
 	notes := []string{}
+	if note := r.aidsNote(); note != "" {
+		notes = append(notes, note)
+	}
 	for _, whole := range []*report.Report{r.with, r.without} {
 		if r.humans(whole) == nil {
 			continue
@@ -177,6 +182,8 @@ type results struct {
 	folder string
 	// with and without are the report with and without the exclusion rules.
 	with, without *report.Report
+	// aids are those that the people's score is for.
+	aids string
 	// records holds the episodes of with, by path from folder.
 	records map[string]*report.Episode
 	// rules gives the rule that leaves an episode out, by path from folder.
@@ -204,6 +211,7 @@ func (s *Study) results(ctx context.Context, l *ledger, folder string) (r *resul
 	if r.without, err = report.Build(episodes, unusable, report.Options{}); err != nil {
 		return nil, err
 	}
+	r.aids = r.scoredAids()
 	for i, e := range episodes {
 		if rule := screen.rule(e); rule != "" {
 			episodes[i].Excluded, r.rules[e.Path] = rule, rule
@@ -260,10 +268,46 @@ func (s *Study) begunFiles(folder string, who *person) (names []string) {
 
 // humans is the group of the study's people, or nil if it has no score.
 func (r *results) humans(of *report.Report) *report.Group {
-	if i := slices.IndexFunc(of.Groups, func(g *report.Group) bool { return g.Kind == transcripts.Human && g.Score != nil }); i >= 0 {
-		return of.Groups[i]
+	for _, g := range of.Groups {
+		if g.Kind == transcripts.Human && g.Score != nil && g.Conditions["aids"] == r.aids {
+			return g
+		}
 	}
 	return nil
+}
+
+// scoredAids are the study's own aids, unless all of its people had none because they played through JSON.
+func (r *results) scoredAids() string {
+	aids := ""
+	for _, g := range r.without.Groups {
+		if g.Kind == transcripts.Human && g.Score != nil && aids != string(r.study.Settings.Aids) {
+			aids = g.Conditions["aids"]
+		}
+	}
+	return aids
+}
+
+// isInScore reports whether an episode is a person's, with the aids that the study's score is for.
+func (r *results) isInScore(e *report.Episode) bool {
+	return e.Player.Kind == transcripts.Human && e.Conditions["aids"] == r.aids
+}
+
+// aidsNote accounts for people's episodes that had other aids than the study's, and is empty if there are none.
+func (r *results) aidsNote() string {
+	unaided, designed := 0, string(r.study.Settings.Aids)
+	for _, e := range r.without.Records {
+		if e.Standing == report.Scored && e.Player.Kind == transcripts.Human && e.Conditions["aids"] != designed {
+			unaided++
+		}
+	}
+	if unaided == 0 {
+		return ""
+	}
+	note := fmt.Sprintf("People played %s as JSON, which gives no aids.", txt.Count(unaided, "finished episode"))
+	if r.aids == designed {
+		return note + " The score leaves those out, and userbench report gives them their own."
+	}
+	return note + " The score is theirs, so it is a score without aids."
 }
 
 // played lists a person's counted episodes in order. One that has no sound transcript is nil.
