@@ -42,6 +42,7 @@ type condition struct {
 const (
 	// revision is set by Build, where one scenario id has several contents.
 	revision     = "revision"
+	aids         = "aids"
 	split        = "split"
 	userEndpoint = "user_endpoint"
 )
@@ -56,7 +57,7 @@ var conditions = slices.Concat([]condition{
 	{"modes", fixed, modesOf},
 	{"study", noted, func(t *transcripts.Transcript) string { return t.Study }},
 	{"view", noted, func(t *transcripts.Transcript) string { return string(t.View) }},
-	{"aids", noted, func(t *transcripts.Transcript) string { return string(t.AidsGiven()) }},
+	{aids, noted, func(t *transcripts.Transcript) string { return string(t.AidsGiven()) }},
 	{"instructions", noted, instructionsOf},
 	{"version", own, ofAgent(func(a transcripts.Actor) string { return a.Version })},
 	{"setup", own, ofAgent(func(a transcripts.Actor) string { return a.Setup })},

@@ -188,12 +188,11 @@ func label(groups []*Group) Conditions {
 		apart := Conditions{}
 		for _, c := range conditions {
 			value := g.Conditions[c.name]
+			differs := func(other *Group) bool { return other.Conditions[c.name] != value }
 			switch {
-			case slices.ContainsFunc(groups, func(other *Group) bool {
-				return other.Conditions[c.name] != value && (c.role != own || other.Player == g.Player && other.Kind == g.Kind)
-			}):
+			case slices.ContainsFunc(groups, func(other *Group) bool { return differs(other) && c.tellsApart(g, other) }):
 				apart[c.name] = cmp.Or(value, "none")
-			case value != "" && c.role != own:
+			case value != "" && c.role != own && !slices.ContainsFunc(groups, differs):
 				shared[c.name] = value
 			}
 		}
@@ -206,6 +205,18 @@ func label(groups []*Group) Conditions {
 		}
 	}
 	return shared
+}
+
+// tellsApart reports whether a difference in the condition belongs in two groups' labels.
+// People nearly always have other aids than models, which a comparison marks, so that alone lengthens no label.
+func (c condition) tellsApart(a, b *Group) bool {
+	switch {
+	case c.role == own:
+		return a.Kind == b.Kind && a.Player == b.Player
+	case c.name == aids:
+		return a.Kind == b.Kind
+	}
+	return true
 }
 
 func (g *Group) measure(options Options) {

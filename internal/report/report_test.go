@@ -166,12 +166,12 @@ func TestComparisonsArePairedAndOrdered(t *testing.T) {
 		got = append(got, fmt.Sprint(c.Kind, " ", r.Groups[c.GroupA].Player, "-", r.Groups[c.GroupB].Player, " ", c.Scenarios, c.ScoreA, c.ScoreB, c.Difference, c.Failed, c.Differs, c.Setting))
 	}
 	same(t, "comparisons", got, []string{
-		"human_gap m-human 2 0.375 0.625 -0.25 1 map[view:[blind tracked]]",
-		"human_gap asker-human 1 1 0.75 0.25 0 map[view:[blind tracked]]",
+		"human_gap m-human 2 0.375 0.625 -0.25 1 map[aids:[none full] view:[blind tracked]]",
+		"human_gap asker-human 1 1 0.75 0.25 0 map[aids:[none full] view:[blind tracked]]",
 		"agents m-asker 1 0.5 1 -0.5 0 map[]",
 		"sweep m-m 1 1 0 1 0 map[]max_steps",
 	})
-	testkit.WantText(t, written(t, WriteTable, r), "[1] Not the same view: A had blind, and B had tracked.", "[2] Leaves out 1 scenario")
+	testkit.WantText(t, written(t, WriteTable, r), "[1] Not the same aids: A had none, and B had full.", "[2] Not the same view: A had blind, and B had tracked.", "[3] Leaves out 1 scenario")
 }
 
 func TestPairingRemovesTheScenariosSpread(t *testing.T) {

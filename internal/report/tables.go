@@ -265,12 +265,14 @@ func (r *Report) Preamble() []string {
 	for _, g := range r.Groups {
 		details := Conditions{}
 		for _, each := range conditions {
-			if value := g.Conditions[each.name]; each.role == own && value != "" && !strings.Contains(g.Label, each.name+"="+value) {
+			value := g.Conditions[each.name]
+			aided := each.name == aids && value != string(transcripts.NoAids) && r.Shared[aids] == ""
+			if (each.role == own || aided) && value != "" && !strings.Contains(g.Label, each.name+"="+value) {
 				details[each.name] = value
 			}
 		}
 		line := g.Player + ": " + details.String() + "."
-		if len(details) > 0 && g.Kind != transcripts.Human && !slices.Contains(lines, line) {
+		if len(details) > 0 && !slices.Contains(lines, line) {
 			lines = append(lines, line)
 		}
 	}
