@@ -11,6 +11,7 @@ import (
 	"userbench/internal/txt"
 	"userbench/internal/view"
 	"userbench/scenarios"
+	"userbench/transcripts"
 )
 
 var leadingArticle = regexp.MustCompile(`(?i)^(an?|the|some) `)
@@ -200,9 +201,9 @@ func (c *coach) tip(s *view.Snapshot, atPrompt bool) string {
 		return step(2, "ask", fmt.Sprintf("%s a question of your own, like %q", typing, s.SampleQuestion(part.Aspect))+subjectsRule(s))
 	case len(s.Notes) == 0:
 		return step(3, "take a note", typing+" /note and something to remember. Notes use no turn.")
-	case !c.looked:
+	case !c.looked && s.Aids != transcripts.NoAids:
 		return step(4, "see the options", look)
-	case !c.filtered:
+	case !c.filtered && s.Aids != transcripts.NoAids:
 		return step(5, "filter", filter)
 	}
 	return step(6, "answer", answer)

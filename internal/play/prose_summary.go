@@ -93,13 +93,13 @@ func (p *prose) chosenOptions(s *view.Snapshot, text string) {
 }
 
 func (p *prose) options(s *view.Snapshot, part *view.Part, filterText string) {
-	table := view.NewTable(part.Options)
+	table := s.Table(part)
 	filter, err := table.ParseFilter(filterText)
 	if err != nil {
 		p.say("%s", txt.Sentence(err.Error()))
 		return
 	}
-	rows := slices.DeleteFunc(slices.Clone(table.Rows), func(row *view.Row) bool { return !filter.Matches(row) })
+	rows := table.Select(filter).Rows
 	all := txt.Count(len(table.Rows), part.Aspect.Noun()+" option")
 	if filterText == "" {
 		p.say("Found %s.", all)
@@ -110,7 +110,11 @@ func (p *prose) options(s *view.Snapshot, part *view.Part, filterText string) {
 		p.say("%s", txt.Sentence(spoken.Replace("Shared by all that carry no warning: "+table.Shared)))
 	}
 	for _, row := range rows {
-		p.say("%s", describe(table.Differences(row)))
+		line := describe(table.Differences(row))
+		if total := row.Total(); total != "" {
+			line += " Total with what you named: " + total + "."
+		}
+		p.say("%s", line)
 	}
 }
 

@@ -43,7 +43,7 @@ func TestAnAnswerSentManyTimesAtOnceUsesOneTurn(t *testing.T) {
 func TestAParticipantsSeatIsAnonymousAndHasNoDebrief(t *testing.T) {
 	episode := start(t)
 	testkit.Check(t, episode.Exclude("practice"))
-	seat := NewSeat(episode, SeatOptions{Audience: view.Participant(transcripts.Tracked)})
+	seat := NewSeat(episode, SeatOptions{Audience: view.Participant(transcripts.Tracked), Piped: true})
 	s := seat.Submit(t.Context(), "/finish").Snapshot
 	if !s.Done || s.ScenarioID != "" || s.Excluded != "" || s.Labelled || seat.Debrief() != nil {
 		t.Errorf("the participant sees %+v", s)

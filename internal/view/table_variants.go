@@ -102,6 +102,14 @@ func cheapest(variants []variant) (price float64, found bool) {
 	return price, found
 }
 
+// Total is a selected row's price with what the filter names, or empty if that is only its cost.
+func (r *Row) Total() string {
+	if total, priced := r.numbers[totalKey]; !priced || total == r.numbers[costKey] {
+		return ""
+	}
+	return r.Cells[totalKey].Text
+}
+
 // withTotal prices a row as the filter describes it: the cheapest variant that it allows, plus the fees.
 func (r *Row) withTotal(f Filter, fees []string) *Row {
 	total, priced := r.numbers[costKey]
