@@ -122,12 +122,20 @@ func (c *labelCheck) labels() {
 	}
 }
 
-// price compares the best with the other correct options, unless an unknown preference might add a fee.
-func (c *labelCheck) price() {
+// feesKnown is false if a preference that is not understood might add a fee.
+func (c *labelCheck) feesKnown() bool {
 	for i, rule := range c.rules {
 		if rule == nil || c.wants[i] == nil && rule.AffectsPrice() {
-			return
+			return false
 		}
+	}
+	return true
+}
+
+// price compares the best with the other correct options.
+func (c *labelCheck) price() {
+	if !c.feesKnown() {
+		return
 	}
 	best := slices.IndexFunc(c.part.Options, func(o Option) bool { return o.Label == Best })
 	if best < 0 {

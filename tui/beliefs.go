@@ -66,7 +66,7 @@ func (b *board) beliefsBox(inner size) (_ box, shown bool) {
 		whole = brief
 	}
 	title := t.strong.Render("Simulated "+s.Terms.User+"s") + fmt.Sprintf(" going into turn %d", len(s.Turns))
-	return box{title: title, footer: t.dim.Render("● heard"), footerStatus: t.dim.Render("tab: the options"), lines: whole}, true
+	return box{title: title, footer: t.dim.Render("% = the agent's guess · ● heard"), footerStatus: t.dim.Render("tab: the options"), lines: whole}, true
 }
 
 func beliefHeading(t *theme, g *transcripts.Grid, current bool) string {

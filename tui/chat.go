@@ -73,6 +73,9 @@ func chatBlock(t *theme, s *view.Snapshot, number, width int) []string {
 		return slices.Concat(heading, personaLines(t, s, width), wrap(s.Opening, width))
 	}
 	turn := s.Turns[number-1]
+	if s.Spectator {
+		return narratedTurn(t, s, turn, width)
+	}
 	heading := moveHeading(t, number, speaker(s, turn.By), turn.Choice)
 	if s.Counted {
 		heading = spread(heading, t.outcome(turn.Outcome).Render(verdictOf(turn)), width)
@@ -88,7 +91,7 @@ func chatBlock(t *theme, s *view.Snapshot, number, width int) []string {
 		lines = append(lines, hang(t.accent.Render("↳ "), turn.Feedback, t.normal, width)...)
 	}
 	if turn.Revealed != "" {
-		lines = append(lines, hang(t.dim.Render("  = "), turn.Revealed, t.dim, width)...)
+		lines = append(lines, hang(t.dim.Render("  = "), s.RevealedWish(turn), t.dim, width)...)
 	}
 	return append(lines, experienceLines(t, s, turn, width)...)
 }

@@ -10,6 +10,7 @@ import (
 
 	"userbench/internal/judge"
 	"userbench/internal/modes"
+	"userbench/internal/play"
 	"userbench/internal/setup"
 	"userbench/internal/txt"
 	"userbench/internal/view"
@@ -36,9 +37,10 @@ func newComparison(a *app, paths []string, logs []*transcripts.Transcript) *page
 			opening = append(opening, hang("", "Persona: "+modes.PersonaSummary(p), t.dim, width)...)
 		}
 		lines := slices.Concat(opening, []string{""}, across(func(s *view.Snapshot) []string { return standing(t, s, column) }))
-		for _, part := range sides[0].Parts {
+		results := map[*view.Snapshot]*play.Debrief{sides[0]: play.NewDebrief(sides[0]), sides[1]: play.NewDebrief(sides[1])}
+		for i, part := range sides[0].Parts {
 			lines = append(lines, "", ruled(t, aspectTitle(part.Aspect)+", best "+part.Best.ID, width))
-			lines = append(lines, across(func(s *view.Snapshot) []string { return findings(t, s.Part(part.Aspect), column) })...)
+			lines = append(lines, across(func(s *view.Snapshot) []string { return findings(t, results[s].Results[i], column) })...)
 		}
 		lines = append(lines, "", ruled(t, "Conversation", width))
 		for number := 1; number <= max(len(left.Turns), len(right.Turns)); number++ {
@@ -105,16 +107,16 @@ func standing(t *theme, s *view.Snapshot, width int) []string {
 }
 
 // findings lists the preferences by name, so that the two sides line up.
-func findings(t *theme, part *view.Part, width int) []string {
+func findings(t *theme, part play.PartResult, width int) []string {
 	var lines []string
-	byText := func(a, b view.Preference) int { return strings.Compare(a.Text, b.Text) }
+	byText := func(a, b play.PreferenceResult) int { return strings.Compare(a.Text, b.Text) }
 	for _, p := range slices.SortedFunc(slices.Values(part.Preferences), byText) {
 		lines = append(lines, discovery(t, p, t.normal, width)...)
 	}
-	pick := part.BestPick()
+	pick := part.Pick
 	if pick == nil {
 		return append(lines, t.dim.Render("no answer"))
 	}
-	text := fmt.Sprintf("%s, %s: %s", pick.ID, pick.Outcome, view.DescribeOption(pick.Option).Title)
+	text := part.Verdict() + ": " + part.Picked.Title
 	return append(lines, hang("→ ", text, t.outcome(pick.Outcome).Bold(true), width)...)
 }

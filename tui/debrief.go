@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -9,6 +8,7 @@ import (
 	"github.com/charmbracelet/lipgloss"
 
 	"userbench/env"
+	"userbench/internal/domain"
 	"userbench/internal/play"
 	"userbench/internal/txt"
 	"userbench/internal/view"
@@ -17,8 +17,20 @@ import (
 // newDebrief shows how a finished episode went. The snapshot must be one with labels.
 func newDebrief(a *app, s *view.Snapshot, actions ...action) *page {
 	d := play.NewDebrief(s)
-	return &page{app: a, title: "Result", actions: actions, content: func(width int) []string {
-		lines := append(scoreLines(a.theme, d, width), specLines(a.theme, s, width)...)
+	details := action{bind("d", "details", "d"), func() tea.Cmd { return a.push(newDetails(a, d)) }}
+	return &page{
+		app:     a,
+		title:   "Result",
+		actions: slices.Insert(slices.Clone(actions), min(len(actions), 1), details),
+		fitted:  func(room size) []string { return summaryLines(a.theme, d, room) },
+	}
+}
+
+// newDetails has every cue in full, and each pick beside the best, field by field.
+func newDetails(a *app, d *play.Debrief) *page {
+	back := action{bind("esc", "back", "esc", "d", "q"), a.pop}
+	return &page{app: a, title: "Result in detail", actions: []action{back}, content: func(width int) []string {
+		lines := slices.Concat(wrap(play.ScoringRule, width), personaLines(a.theme, d.Snapshot, width), specLines(a.theme, d.Snapshot, width))
 		for _, part := range d.Results {
 			lines = append(append(lines, ""), partDebrief(a.theme, part, width)...)
 		}
@@ -75,63 +87,35 @@ func (d *soloDebrief) receive(msg tea.Msg) tea.Cmd {
 	return d.app.replace(d.played, newSolo(d.app, msg.(openedMsg).episode, false))
 }
 
-func scoreLines(t *theme, d *play.Debrief, width int) []string {
-	s := d.Snapshot
-	var results []string
-	for _, part := range d.Results {
-		results = append(results, aspectTitle(part.Aspect)+" "+resultOf(part.Pick))
-	}
-	facts := fmt.Sprintf("%d of %d preferences found · %d of %d turns · %s",
-		d.Found, d.Total, len(s.Turns), s.MaxTurns, clock(s.Elapsed))
-	if d.OutOfTurns {
-		facts += " · out of turns"
-	}
-	if s.Left() {
-		facts += s.Say(" · the {user} left")
-	}
-	if s.Forfeit != "" {
-		facts += " · forfeit: " + s.Forfeit
-	}
-	lead := t.accent.Render(fmt.Sprintf("Score %.2f", s.Score)) + "  "
-	return slices.Concat(hang(lead, strings.Join(results, " · "), t.normal, width), hang(spaces(cells(lead)), facts, t.dim, width), personaLines(t, s, width))
-}
-
-func resultOf(pick *view.Pick) string {
-	if pick != nil {
-		return fmt.Sprintf("%s (%g)", txt.Line(string(pick.Outcome)), pick.Outcome.Score())
-	}
-	return "not answered (0)"
-}
-
 // ruled is a heading with a line to the edge.
 func ruled(t *theme, heading string, width int) string {
 	return t.accent.Render(heading) + " " + t.dim.Render(strings.Repeat("─", max(width-cells(heading)-1, 0)))
 }
 
 // discovery says how a preference came out.
-func discovery(t *theme, p view.Preference, style lipgloss.Style, width int) []string {
-	mark, when := t.good.Render("● "), fmt.Sprintf("asked on turn %d", p.Turn)
-	switch {
-	case p.Turn == 0:
-		mark, when = t.bad.Render("○ "), play.Unasked(p)
-	case p.Volunteered:
-		when = fmt.Sprintf("volunteered on turn %d", p.Turn)
+func discovery(t *theme, p play.PreferenceResult, style lipgloss.Style, width int) []string {
+	mark := t.good.Render("● ")
+	if p.Turn == 0 {
+		mark = t.bad.Render("○ ")
 	}
-	return hang(mark, wish(p.Text)+": "+when, style, width)
+	return hang(mark, p.Wish+": "+play.Discovery(p.Preference), style, width)
 }
 
 func partDebrief(t *theme, part play.PartResult, width int) []string {
-	lines := []string{ruled(t, aspectTitle(part.Aspect), width)}
+	lines := []string{ruled(t, aspectTitle(part.Aspect)+": "+txt.Line(part.Verdict()), width)}
 	for _, p := range part.Preferences {
-		lines = slices.Concat(lines, discovery(t, p.Preference, t.strong, width), hang("  ", "“"+p.Cue+"”", t.dim, width))
+		lines = slices.Concat(lines, discovery(t, p, t.strong, width), hang("  ", "“"+p.Cue+"”", t.dim, width))
+		if p.Verdict == domain.Breaks {
+			lines = append(lines, hang("  ", part.Pick.ID+" breaks this wish.", t.bad, width)...)
+		}
 		if len(p.Facts) > 0 {
 			lines = append(lines, hang("  ", strings.Join(p.Facts, " · "), t.cue, width)...)
 		}
 	}
 	lines = append(append(lines, ""), pickBesideBest(t, part, width)...)
 	pick := part.Pick
-	if pick != nil && pick.Outcome == env.Wrong && pick.Reason != "" {
-		lines = append(lines, hang(t.strong.Render("Why not "+txt.Line(pick.ID)+": "), pick.Reason, t.normal, width)...)
+	if pick != nil && pick.Outcome == env.Wrong && part.Reason() != "" {
+		lines = append(lines, hang(t.strong.Render("Why not "+txt.Line(pick.ID)+": "), part.Reason(), t.normal, width)...)
 	}
 	if pick != nil && pick.Outcome == env.Correct && part.BestReason != "" {
 		lines = append(lines, hang(t.strong.Render("Why "+part.Best.ID+": "), txt.Line(part.BestReason), t.normal, width)...)
@@ -148,7 +132,7 @@ func pickBesideBest(t *theme, part play.PartResult, width int) []string {
 	sides := []side{{t.good.Bold(true).Render("Best: " + part.Best.ID), part.Best}}
 	if pick := part.Pick; pick != nil {
 		row := part.Picked
-		picked := side{t.outcome(pick.Outcome).Bold(true).Render(txt.Line("Picked: " + row.ID + ", " + string(pick.Outcome))), row}
+		picked := side{t.outcome(pick.Outcome).Bold(true).Render(txt.Line("Picked: " + row.ID)), row}
 		if row.ID == part.Best.ID {
 			sides = nil
 		}

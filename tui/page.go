@@ -13,13 +13,15 @@ type page struct {
 	app     *app
 	title   string
 	content func(width int) []string
+	// fitted stands in for content on a page that suits itself to the height.
+	fitted  func(room size) []string
 	actions []action
 	// notice stands in for the hints until the next key.
 	notice string
 
-	scroll scroller
-	width  int
-	lines  []string
+	scroll        scroller
+	width, height int
+	lines         []string
 }
 
 // action is a key and what it does.
@@ -59,8 +61,12 @@ func (p *page) view(s size) []string {
 	t := p.app.theme
 	footer := footerLines(t, p.notice, s.width, append([]key.Binding{scrollKeys}, bindingsOf(p.actions)...)...)
 	s.height -= len(footer)
-	if width := min(s.inner().width, readableWidth); width != p.width {
-		p.width, p.lines = width, p.content(width)
+	if room := (size{min(s.inner().width, readableWidth), s.inner().height}); room != (size{p.width, p.height}) {
+		if p.width, p.height = room.width, room.height; p.fitted != nil {
+			p.lines = p.fitted(room)
+		} else {
+			p.lines = p.content(room.width)
+		}
 	}
 	visible, more := p.scroll.window(p.lines, s.inner().height)
 	return append(box{title: t.strong.Render(p.title), status: p.app.progress, footerStatus: more, lines: visible}.draw(t, s), footer...)

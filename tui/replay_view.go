@@ -3,6 +3,7 @@ package tui
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/bubbles/key"
@@ -12,22 +13,50 @@ import (
 	"userbench/transcripts"
 )
 
-const timelineHelp = "The timeline has a mark for each turn: ▪ results, ◆ hit, ◇ volunteered cue, ○ miss, ? vague, ~ chat, " +
-	"★ best, ✓ correct, ✗ wrong, ! failed search, · anything else. A turn that you have reviewed is followed by *."
+const timelineHelp = "The timeline has a mark for each turn, and the line under it says what they mean. " +
+	"A turn that you have reviewed is followed by *."
+
+// glyphMeanings is the timeline's legend, in order.
+var glyphMeanings = []string{
+	"▪ search", "◆ wish found", "◇ free hint", "○ nothing new", "? vague", "~ chat",
+	"★ best pick", "✓ dearer pick", "✗ wrong pick", "! failed search", "· other",
+}
 
 var outcomeGlyphs = map[env.Outcome]string{
 	env.Results: "▪", env.Hit: "◆", env.Miss: "○", env.Vague: "?", env.Chat: "~",
 	env.Best: "★", env.Correct: "✓", env.Wrong: "✗", env.Invalid: "!", env.Outage: "!",
 }
 
-func turnGlyph(t *theme, turn view.Turn) string {
-	switch {
-	case turn.Cue && turn.Outcome != env.Hit:
-		return t.cue.Render("◇")
-	case turn.Cue:
-		return t.cue.Render("◆")
+func glyphOf(turn view.Turn) string {
+	if turn.Cue && turn.Outcome != env.Hit {
+		return "◇"
 	}
-	return t.outcome(turn.Outcome).Render(cmp.Or(outcomeGlyphs[turn.Outcome], "·"))
+	return cmp.Or(outcomeGlyphs[turn.Outcome], "·")
+}
+
+func turnGlyph(t *theme, turn view.Turn) string {
+	if turn.Cue {
+		return t.cue.Render(glyphOf(turn))
+	}
+	return t.outcome(turn.Outcome).Render(glyphOf(turn))
+}
+
+// legend explains the timeline's marks. If they do not all fit, those nearest to the current turn stay.
+func (r *replay) legend(width int) string {
+	shown, used := make([]string, len(glyphMeanings)), 0
+	for distance := range width / 2 {
+		for _, number := range []int{r.at() - distance, r.at() + distance} {
+			if number < 1 || number > len(r.whole.Turns) {
+				continue
+			}
+			glyph := glyphOf(r.whole.Turns[number-1])
+			i := slices.IndexFunc(glyphMeanings, func(meaning string) bool { return strings.HasPrefix(meaning, glyph) })
+			if entry := " " + glyphMeanings[i] + " "; shown[i] == "" && used+cells(entry) <= width {
+				shown[i], used = entry, used+cells(entry)
+			}
+		}
+	}
+	return r.app.theme.dim.Render(strings.Join(shown, ""))
 }
 
 // timeline draws the turns around the current one, which is in brackets.
@@ -60,7 +89,7 @@ func (r *replay) timeline(width int) string {
 }
 
 func (r *replay) state() string {
-	state := fmt.Sprintf("%d of %d", r.at(), len(r.whole.Turns))
+	state := fmt.Sprintf("Turn %d of %d", r.at(), len(r.whole.Turns))
 	mark, marked := r.review.On(r.at())
 	switch {
 	case r.pace.playing:
@@ -90,16 +119,17 @@ func (r *replay) state() string {
 func (r *replay) view(s size) []string {
 	t, k := r.app.theme, replayKeys
 	keys := []key.Binding{
-		k.either, r.pace.pauseHint(), k.cue, k.view, paneKeys.next,
+		k.either, r.pace.pauseHint(), reworded(k.cue, "next hint"), k.view, paneKeys.next,
 		reworded(k.seat, "branch"), reworded(k.mark, "review"), watchKeys.result,
 	}
 	if r.focus != chatPane {
 		keys = append(r.hints(), bind(", .", "step", ""))
 	}
 	keys = append(keys, leaveKey, helpKey)
-	footer := []string{r.timeline(s.width), spectatorLine(t, r.snapshot, r.state(), s.width), hints(t, s.width, keys...)}
+	status := []string{spectatorLine(t, r.snapshot, r.state(), s.width), hints(t, s.width, keys...)}
 	if r.notice != "" {
-		footer = append(footer[:1], noticeLines(t, r.notice, s.width)...)
+		status = noticeLines(t, r.notice, s.width)
 	}
+	footer := slices.Concat(r.guideLines(s), []string{r.timeline(s.width), r.legend(s.width)}, status)
 	return r.board.view(s, 0, footer)
 }

@@ -61,7 +61,7 @@ func knownLines(t *theme, s *view.Snapshot, part *view.Part, width int) []string
 func entries(t *theme, s *view.Snapshot, part *view.Part, width int) [][]string {
 	var all [][]string
 	for _, preference := range part.Preferences {
-		if lines := preferenceLines(t, preference, width); len(lines) > 0 {
+		if lines := preferenceLines(t, s, preference, width); len(lines) > 0 {
 			all = append(all, lines)
 		}
 	}
@@ -107,29 +107,26 @@ func partHeading(t *theme, s *view.Snapshot, part *view.Part, width int) string 
 	return spread(heading, state, min(width, 32))
 }
 
-func preferenceLines(t *theme, p view.Preference, width int) []string {
+func preferenceLines(t *theme, s *view.Snapshot, p view.Preference, width int) []string {
+	words, valued := s.Wish(p)
 	var lines []string
 	switch {
 	case p.Text != "" && p.Turn > 0:
-		lines = hang(t.cue.Render(" ● "), fmt.Sprintf("%s (turn %d)", wish(p.Text), p.Turn), t.strong, width)
+		lines = hang(t.cue.Render(" ● "), fmt.Sprintf("%s (turn %d)", words, p.Turn), t.strong, width)
 	case p.Text != "":
-		lines = hang(" ○ ", wish(p.Text), t.normal, width)
+		lines = hang(" ○ ", words+" (not found)", t.normal, width)
 	case p.Turn > 0:
 		return hang(t.cue.Render(fmt.Sprintf(" ◆%d ", p.Turn)), p.Reply, t.normal, width)
 	}
 	// For these, only the cue says which name or figure is meant.
-	if strings.Contains(p.Text, "(user ") {
+	if !valued && strings.Contains(p.Text, "(user ") {
 		lines = append(lines, hang("   ", p.Cue, t.dim, width)...)
 	}
 	return lines
 }
 
-var wishFiller = strings.NewReplacer(
-	"prefer having ", "", "prefer to ", "", "prefer ", "", " (user specifies)", "", " (user designated)", "",
-)
-
 // wish shortens a preference's text.
-func wish(text string) string { return wishFiller.Replace(text) }
+func wish(text string) string { return view.PlainWish(text, nil) }
 
 const (
 	// A gap is a space, so the lowest rating needs a bar of its own.

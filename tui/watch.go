@@ -118,8 +118,7 @@ func (w *watch) step() tea.Cmd {
 			return []string{"", t.accent.Render(name) + t.dim.Render(w.snapshot.Say(" · listing the {user}'s wishes…"))}
 		}
 		move := draft.Load()
-		heading := moveHeading(t, number, name, move.Choice)
-		return append(moveLines(t, heading, move.Thought, move.Content, width), t.dim.Render("…"))
+		return append(narratedMove(t, number, w.agent.Actor(), move.Thought, move.Action, width), t.dim.Render("…"))
 	}
 	ctx, cancel := context.WithCancel(w.app.ctx)
 	w.cancel = cancel
@@ -269,7 +268,7 @@ func (w *watch) view(s size) []string {
 		keys = append(w.hints(), keys...)
 	}
 	keys = append(keys, paneKeys.next, helpKey)
-	footer := []string{spectatorLine(t, w.snapshot, state, s.width), hints(t, s.width, keys...)}
+	footer := append(w.guideLines(s), spectatorLine(t, w.snapshot, state, s.width), hints(t, s.width, keys...))
 	if w.notice != "" {
 		footer = noticeLines(t, w.notice, s.width)
 	}

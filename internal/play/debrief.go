@@ -2,7 +2,10 @@ package play
 
 import (
 	"fmt"
+	"slices"
 
+	"userbench/env"
+	"userbench/internal/domain"
 	"userbench/internal/modes"
 	"userbench/internal/txt"
 	"userbench/internal/view"
@@ -26,12 +29,17 @@ type PartResult struct {
 	Pick         *view.Pick
 	Picked, Best *view.Row
 	BestReason   string
+	// PickBill and BestBill are nil where the data leaves a total in doubt.
+	PickBill, BestBill *scenarios.Bill
 }
 
 // PreferenceResult is a preference, with what the history and the specification had of it.
 type PreferenceResult struct {
 	view.Preference
-	Facts []string
+	// Wish is the preference in plain words, and Verdict is whether the pick meets it.
+	Wish    string
+	Verdict domain.Verdict
+	Facts   []string
 }
 
 // NewDebrief takes a snapshot that has labels.
@@ -50,11 +58,47 @@ func NewDebrief(s *view.Snapshot) *Debrief {
 			result.Picked = view.DescribeOption(result.Pick.Option)
 		}
 		for _, p := range part.Preferences {
-			result.Preferences = append(result.Preferences, PreferenceResult{Preference: p, Facts: preferenceFacts(s, p)})
+			words, _ := s.Wish(p)
+			result.Preferences = append(result.Preferences,
+				PreferenceResult{Preference: p, Wish: words, Verdict: domain.Unclear, Facts: preferenceFacts(s, p)})
+		}
+		if rules, ok := s.Explain(&part); ok {
+			result.judgeWishes(rules, part.Source)
+			result.price(rules)
 		}
 		d.Results = append(d.Results, result)
 	}
 	return d
+}
+
+// judgeWishes gives each wish its value, and says whether the pick meets it.
+func (r *PartResult) judgeWishes(rules scenarios.Explanation, source *scenarios.Part) {
+	for i := range r.Preferences {
+		p := &r.Preferences[i]
+		n := slices.IndexFunc(source.Preferences, func(q scenarios.Preference) bool { return q.Text == p.Text && q.Cue == p.Cue })
+		p.Wish = txt.Capital(view.PlainWish(p.Text, rules.Want(n)))
+		if r.Pick != nil {
+			p.Verdict = rules.Judge(r.Pick.ID, n)
+		}
+	}
+	// If the rules cannot see why a pick is wrong, one of the wishes that they pass may be the cause.
+	if r.Pick != nil && r.Pick.Outcome == env.Wrong && r.Broken() == 0 {
+		for i := range r.Preferences {
+			r.Preferences[i].Verdict = domain.Unclear
+		}
+	}
+}
+
+// price leaves out totals that contradict the labels, since either may be at fault.
+func (r *PartResult) price(rules scenarios.Explanation) {
+	r.BestBill = rules.Bill(r.Best.ID)
+	if r.Pick == nil {
+		return
+	}
+	r.PickBill = rules.Bill(r.Pick.ID)
+	if r.Pick.Outcome == env.Correct && r.PickBill != nil && r.BestBill != nil && r.PickBill.Total <= r.BestBill.Total {
+		r.PickBill, r.BestBill = nil, nil
+	}
 }
 
 // preferenceFacts says what the history and the specification had of a preference.
@@ -71,14 +115,6 @@ func preferenceFacts(s *view.Snapshot, p view.Preference) []string {
 		facts = append(facts, "not in the specification")
 	}
 	return facts
-}
-
-// Unasked words a preference that never came out. One that the history had told was not missed.
-func Unasked(p view.Preference) string {
-	if p.InHistory {
-		return "not asked"
-	}
-	return "missed"
 }
 
 // WishResult is one wish of a specification that was handed in.

@@ -148,7 +148,7 @@ func (p *prose) reply(s *view.Snapshot, turn view.Turn) {
 	}
 	switch {
 	case turn.Revealed != "":
-		p.say("That reply hints at a preference for the %s: %s", turn.Aspect.Noun(), txt.Stop(turn.Revealed))
+		p.say("That reply hints at a preference for the %s: %s", turn.Aspect.Noun(), txt.Stop(s.RevealedWish(turn)))
 	case turn.Cue:
 		p.say("That reply hints at a preference for the %s.", turn.Aspect.Noun())
 	}
@@ -236,7 +236,7 @@ func (n *Narrator) tellNotes(s *view.Snapshot) {
 func (n *Narrator) tellTurn(s *view.Snapshot, turn view.Turn) {
 	n.paragraph("Turn %d. %s: %s", turn.Number, turn.By.Name, Typed(turn.Action))
 	if turn.Thought != "" {
-		n.say("Thought: %s", turn.Thought)
+		n.say("Private thought: %s", turn.Thought)
 	}
 	if turn.Listed > 0 && turn.Choice == env.Search {
 		n.options(s, s.Part(turn.Aspect), "")
@@ -244,7 +244,7 @@ func (n *Narrator) tellTurn(s *view.Snapshot, turn view.Turn) {
 		n.reply(s, turn)
 	}
 	if s.Counted {
-		n.say("Outcome: %s, reward %v.", turn.Outcome, turn.Reward)
+		n.say("Outcome: %s.", TurnVerdict(turn))
 	}
 	n.experience(s, turn)
 }

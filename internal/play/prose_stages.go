@@ -1,9 +1,6 @@
 package play
 
 import (
-	"strings"
-
-	"userbench/env"
 	"userbench/internal/study"
 	"userbench/internal/txt"
 	"userbench/internal/view"
@@ -13,6 +10,8 @@ import (
 func (p *prose) end(d *Debrief) {
 	p.paragraph("The episode is over, after %d of %s. Score: %.2f out of 1.",
 		len(d.Turns), txt.Count(d.MaxTurns, "turn"), d.Score)
+	p.say("That is %s. %s", d.Makeup(), ScoringRule)
+	p.say("%d of %d wishes were found.", d.Found, d.Total)
 	if d.Left() {
 		p.say("The %s left early, so the %s is scored as it stood.", d.Terms.User, d.Terms.Task)
 	}
@@ -29,31 +28,6 @@ func (p *prose) end(d *Debrief) {
 	p.paragraph("That was scenario %s.", d.ScenarioID)
 	if p.path != "" {
 		p.say("Transcript: %s", p.path)
-	}
-}
-
-func (p *prose) partResult(part PartResult) {
-	name, pick := txt.Capital(part.Aspect.Noun()), part.Pick
-	if pick == nil {
-		p.paragraph("%s: no answer, which scores 0.", name)
-	} else {
-		p.paragraph("%s: the pick was %s, %s, which scores %v.", name, pick.ID, pickWords[pick.Outcome], pick.Outcome.Score())
-	}
-	for _, shown := range part.Preferences {
-		p.preference(shown.Preference, txt.Capital(Unasked(shown.Preference)))
-		if len(shown.Facts) > 0 {
-			p.say("It was %s.", strings.Join(shown.Facts, ", and "))
-		}
-	}
-	if pick != nil && pick.Outcome != env.Best {
-		p.say("The pick: %s", describe(part.Picked))
-		if pick.Reason != "" {
-			p.say("About the pick: %s", pick.Reason)
-		}
-	}
-	p.say("The best option: %s", describe(part.Best))
-	if part.BestReason != "" {
-		p.say("Why it is best: %s", part.BestReason)
 	}
 }
 

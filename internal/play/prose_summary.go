@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"userbench/env"
+	"userbench/internal/domain"
 	"userbench/internal/txt"
 	"userbench/internal/view"
 	"userbench/scenarios"
@@ -47,7 +48,7 @@ func (p *prose) heard(s *view.Snapshot, part *view.Part) {
 	for _, shown := range part.Preferences {
 		switch {
 		case shown.Text != "":
-			p.preference(shown, "Not found yet")
+			p.preference(s, shown)
 		case shown.Turn > 0:
 			p.say("Hint on turn %d: %s", shown.Turn, shown.Reply)
 		}
@@ -176,13 +177,42 @@ func (p *prose) notes(s *view.Snapshot, aspect scenarios.Aspect, heading string)
 	}
 }
 
-func (p *prose) preference(shown view.Preference, unfound string) {
+func (p *prose) preference(s *view.Snapshot, shown view.Preference) {
+	wish, _ := s.Wish(shown)
 	switch {
 	case shown.Turn == 0:
-		p.say("Preference: %s %s. The hint: %s", txt.Stop(shown.Text), unfound, shown.Cue)
+		p.say("Preference: %s Not found yet. The hint: %s", txt.Stop(wish), shown.Cue)
 	case shown.Volunteered:
-		p.say("Preference: %s Volunteered on turn %d: %s", txt.Stop(shown.Text), shown.Turn, shown.Reply)
+		p.say("Preference: %s Volunteered on turn %d: %s", txt.Stop(wish), shown.Turn, shown.Reply)
 	default:
-		p.say("Preference: %s Found on turn %d: %s", txt.Stop(shown.Text), shown.Turn, shown.Reply)
+		p.say("Preference: %s Found on turn %d: %s", txt.Stop(wish), shown.Turn, shown.Reply)
+	}
+}
+
+var verdictWords = map[domain.Verdict]string{domain.Meets: "Wish met", domain.Breaks: "Wish broken", domain.Unclear: "Wish"}
+
+// partResult is one part of the debrief.
+func (p *prose) partResult(part PartResult) {
+	p.paragraph("%s scores %g: %s.", txt.Capital(part.Aspect.Noun()), part.Score(), part.Verdict())
+	if reason := part.Reason(); reason != "" {
+		p.say("Why: %s", reason)
+	}
+	for _, shown := range part.Preferences {
+		p.say("%s: %s %s. The hint: %s",
+			verdictWords[shown.Verdict], txt.Stop(shown.Wish), txt.Capital(Discovery(shown.Preference)), shown.Cue)
+		if len(shown.Facts) > 0 {
+			p.say("It was %s.", strings.Join(shown.Facts, ", and "))
+		}
+	}
+	if part.Pick != nil && part.Pick.Outcome != env.Best {
+		p.offer("The pick", part.Picked, part.PickBill)
+	}
+	p.offer("The best option", part.Best, part.BestBill)
+}
+
+func (p *prose) offer(role string, row *view.Row, bill *scenarios.Bill) {
+	p.say("%s: %s", role, describe(row))
+	if bill != nil {
+		p.say("Its total for these wishes is %s.", BillWords(bill))
 	}
 }

@@ -139,6 +139,8 @@ type Part struct {
 	// Best and BestReason are set when Labelled.
 	Best       *Option
 	BestReason string
+	// Source is the answer key, for Explain. It is set when Labelled.
+	Source *scenarios.Part `json:"-"`
 }
 
 // Option is one search result.

@@ -168,6 +168,7 @@ func (b *builder) part(source *scenarios.Part) Part {
 	}
 	if b.s.Labelled {
 		part.Best, part.BestReason = new(b.option(source, source.Best().ID)), source.BestReason
+		part.Source = source
 	}
 	return part
 }

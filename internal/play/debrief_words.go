@@ -1,0 +1,144 @@
+package play
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"userbench/env"
+	"userbench/internal/domain"
+	"userbench/internal/txt"
+	"userbench/internal/view"
+	"userbench/scenarios"
+)
+
+// ScoringRule says how a part is scored.
+var ScoringRule = fmt.Sprintf("The cheapest option that meets every wish scores %g, a dearer one %g, others 0.",
+	env.Best.Score(), env.Correct.Score())
+
+// Makeup says how the parts add up to the score.
+func (d *Debrief) Makeup() string {
+	var scores []string
+	for _, part := range d.Results {
+		scores = append(scores, fmt.Sprintf("%s %g", part.Aspect.Noun(), part.Score()))
+	}
+	return "the average of " + strings.Join(scores, ", ")
+}
+
+// Facts say what was found, what it took, and anything that cut the episode short.
+func (d *Debrief) Facts() []string {
+	var facts []string
+	if d.OutOfTurns {
+		facts = append(facts, "out of turns")
+	}
+	if d.Left() {
+		facts = append(facts, d.Say("the {user} left"))
+	}
+	if d.Forfeit != "" {
+		facts = append(facts, "forfeit: "+d.Forfeit)
+	}
+	return append(facts,
+		fmt.Sprintf("%d of %d wishes found", d.Found, d.Total), fmt.Sprintf("%d of %d turns", len(d.Turns), d.MaxTurns))
+}
+
+// Score is what the part is worth.
+func (r PartResult) Score() float64 {
+	if r.Pick == nil {
+		return 0
+	}
+	return r.Pick.Outcome.Score()
+}
+
+// Broken counts the wishes that the pick surely breaks.
+func (r PartResult) Broken() (count int) {
+	for _, p := range r.Preferences {
+		if p.Verdict == domain.Breaks {
+			count++
+		}
+	}
+	return count
+}
+
+// Verdict says in a clause why the part scored as it did.
+func (r PartResult) Verdict() string {
+	pick := r.Pick
+	switch {
+	case pick == nil:
+		return "nothing was picked"
+	case pick.Outcome == env.Best:
+		return pick.ID + " is the best option"
+	case pick.Outcome == env.Correct && r.PickBill != nil && r.BestBill != nil:
+		return fmt.Sprintf("%s meets every wish, but wastes $%d", pick.ID, r.PickBill.Total-r.BestBill.Total)
+	case pick.Outcome == env.Correct:
+		return pick.ID + " meets every wish, but is not the best"
+	case pick.Label == scenarios.Noise:
+		return pick.ID + " is not a real offer for this search"
+	case pick.Label == "":
+		return pick.ID + " is not one of the options"
+	case r.Broken() == 1:
+		return pick.ID + " breaks a wish"
+	case r.Broken() > 1:
+		return fmt.Sprintf("%s breaks %d wishes", pick.ID, r.Broken())
+	}
+	return pick.ID + " does not meet every wish"
+}
+
+// Reason is the scenario's own account of a lost score, where the wishes and the totals do not give one.
+func (r PartResult) Reason() string {
+	switch pick := r.Pick; {
+	case pick == nil:
+	case pick.Outcome == env.Correct && (r.PickBill == nil || r.BestBill == nil):
+		return cmp.Or(r.BestReason, pick.Reason)
+	case pick.Outcome == env.Wrong && r.Broken() == 0:
+		return pick.Reason
+	}
+	return ""
+}
+
+// BillWords spells out a total, such as "$445 ($410 + $35 check bag)". It is empty for nil.
+func BillWords(bill *scenarios.Bill) string {
+	if bill == nil {
+		return ""
+	}
+	if len(bill.Fees) == 0 {
+		return strings.TrimSpace(fmt.Sprintf("$%d %s", bill.Total, bill.Variant))
+	}
+	terms := []string{strings.TrimSpace(fmt.Sprintf("$%d %s", bill.Base, bill.Variant))}
+	for _, fee := range bill.Fees {
+		terms = append(terms, fmt.Sprintf("$%d %s", fee.Dollars, domain.FeeName(fee.Key)))
+	}
+	return fmt.Sprintf("$%d (%s)", bill.Total, strings.Join(terms, " + "))
+}
+
+// Discovery says how a preference came out. One that the history had told did not need asking.
+func Discovery(p view.Preference) string {
+	switch {
+	case p.Turn == 0 && p.InHistory:
+		return "hinted at beforehand"
+	case p.Turn == 0:
+		return "never asked"
+	case p.Volunteered:
+		return fmt.Sprintf("volunteered on turn %d", p.Turn)
+	}
+	return fmt.Sprintf("asked on turn %d", p.Turn)
+}
+
+var outcomeWords = map[env.Outcome]string{
+	env.Results: "search worked", env.Repeat: "already done", env.Invalid: "search not understood",
+	env.Outage: "search was down", env.Hit: "found a wish", env.Miss: "no new wish on that subject",
+	env.Vague: "too vague to answer", env.Chat: "not about a wish", env.OverBudget: "no questions left",
+	env.Best: "the best option", env.Correct: "fits, but is not the cheapest", env.Wrong: "does not fit",
+	env.Closed: "that part is already decided", env.Malformed: "names no option", env.Finished: "ended the episode",
+}
+
+// TurnVerdict says how a turn came out, to someone who does not know the rules' terms.
+func TurnVerdict(turn view.Turn) string {
+	words := cmp.Or(outcomeWords[turn.Outcome], txt.Line(string(turn.Outcome)))
+	if turn.Cue && turn.Outcome != env.Hit {
+		words += ", but a hint was volunteered"
+	}
+	if turn.Outcome.Score() > 0 || turn.Outcome == env.Wrong {
+		words += fmt.Sprintf(" (scores %g)", turn.Outcome.Score())
+	}
+	return words
+}
