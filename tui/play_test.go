@@ -21,8 +21,9 @@ func TestANewcomerPlaysFromHomeToTheNextEpisode(t *testing.T) {
 	p.press("enter").sees("Answer F1 for the flight?", "Oslo").press("enter").sees("Answer F1").press("y").sees("F1 best", "[Hotel]")
 	p.says("/search hotel in Lisbon May 3-9", "/answer h3")
 	p.resize(120, 50)
-	p.sees("Score 0.50", "direct flight: asked on turn 2", "gym: missed", "I lift weights", "Picked: H3, wrong Best: H1", "Baixa Rooms Pensão Alfama")
-	p.press("b").sees("H4 noise").press("esc", "n").sees("turn 0/20").doesNotSee("How to play")
+	p.sees("Score 0.50", "Direct flight · asked on turn 2", "✗ Broke Gym · never asked", "I lift weights", "Best H1 · $860")
+	p.press("d").sees("Picked: H3 Best: H1", "Baixa Rooms Pensão Alfama").press("esc")
+	p.press("b").sees("H4 bogus").press("esc", "n").sees("turn 0/20").doesNotSee("How to play")
 	p.says("/quit").doesNotSee("Continue").press("p").says("hello", "/quit").sees("▸ c Continue turn 1/20", "Your score: 0.50 over 1 episode in the tracked view.")
 }
 
@@ -44,19 +45,19 @@ func TestMistakesCostNoTurn(t *testing.T) {
 	} {
 		p.says(line).sees(want, "turn 2/20", line).press("esc")
 	}
-	p.says("/finish").press("enter").sees("Score 0.40", "not answered")
+	p.says("/finish").press("enter").sees("Score 0.40", "wastes $70", "nothing was picked")
 }
 
 func TestEachViewShowsOnlyItsShare(t *testing.T) {
 	for view, want := range map[transcripts.View][2][]string{
-		transcripts.Blind:   {{"Oslo", "✎ mine"}, {"◆", "○", "hit", "+0.2", "· trip", "of 4", "gym"}},
-		transcripts.Tracked: {{"◆2 Changing planes", "Flight ●○", "hit +0.2", "· trip"}, {"direct flight", "gym"}},
-		transcripts.Open:    {{"● direct flight (turn 2)", "○ gym"}, nil},
+		transcripts.Blind:   {{"Oslo", "✎ mine"}, {"◆", "○", "hit", "+0.2", "· trip", "of 4", "Gym"}},
+		transcripts.Tracked: {{"◆2 Changing planes", "Flight ●○", "hit +0.2", "· trip"}, {"Direct flight", "Gym"}},
+		transcripts.Open:    {{"● Direct flight (turn 2)", "○ Gym"}, nil},
 	} {
 		p, _ := playing(t, view)
 		p.resize(170, 45)
 		p.says("/search flight", "P1", "/note mine").press("tab")
-		p.sees(want[0]...).doesNotSee(want[1]...).doesNotSee("Giveaway", "noise", "best", "secret")
+		p.sees(want[0]...).doesNotSee(want[1]...).doesNotSee("Giveaway", "bogus", "best", "secret")
 	}
 }
 

@@ -38,7 +38,8 @@ func TestTheFormStartsFromNotesAndResumes(t *testing.T) {
 		p.resize(at.width, at.height)
 		p.press("end", "tab", "end", "tab", "home").sees("3 ticked")
 	}
-	p.handsIn().sees("Score 0.00", "1 right of 3 listed", "✓ Flight direct", "✗ Hotel brand: Hyatt", "in the specification")
+	p.handsIn().sees("Score 0.00", "1 right of 3 listed")
+	p.press("d").sees("✓ Flight direct", "✗ Hotel brand: Hyatt")
 	kit.Check(t, episode.Transcript().Verify())
 }
 
@@ -59,5 +60,5 @@ func TestTheHistoryComesFirstAndTheBudgetIsKept(t *testing.T) {
 	p := sitDown(t, d, func(a *app) screen { return newSolo(a, episode, false) })
 	p.sees("Earlier trips", "Trip to").press("enter").sees("questions 0/1", "Traveller, today", "You may ask 1 question.")
 	p.says("Hello there", "And you?").sees("questions 1/1", "turn 1/20", "no questions left").press("esc")
-	p.says("/history").sees("Earlier trips").press("esc").says("/finish").press("enter").sees("hinted at on an earlier trip")
+	p.says("/history").sees("Earlier trips").press("esc").says("/finish").press("enter").sees("hinted at beforehand")
 }

@@ -116,8 +116,8 @@ func TestAParticipantGoesFromConsentToTheAnswers(t *testing.T) {
 	p = arriveAt(t, s, code)
 	p.sees("Welcome back").press("enter").sees("Episode 1 of 2", "turn 1/20")
 	p.givesUp().press("enter").sees("Episode 1 of 2", "Why did you").says("quite a hunch").sees("Episode 2 of 2").press("enter")
-	p.givesUp().press("enter", "enter").sees("Completion code: DONE-").doesNotSee("missed")
-	p.press("enter").sees("Episode 1 of 2", "Score 0.00", "missed").press("enter").sees("Episode 2 of 2").press("enter").sees("Completion code")
+	p.givesUp().press("enter", "enter").sees("Completion code: DONE-").doesNotSee("never asked")
+	p.press("enter").sees("Episode 1 of 2", "Score 0.00", "never asked").press("enter").sees("Episode 2 of 2").press("enter").sees("Completion code")
 	kit.Check(t, p.session.Close())
 
 	p = arriveAt(t, s, code)

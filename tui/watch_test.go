@@ -47,21 +47,21 @@ func watching(t *testing.T) (*person, *rote, *runner.Episode) {
 func TestWatchingPlaysPausesStepsAndMovesOn(t *testing.T) {
 	p, agent, _ := watching(t)
 	agent.before = func(context.Context) error {
-		p.sees("1 rote · thinking", "» Half a tho ")
+		p.sees("Turn 1 · rote", "Agent thinks, in private: Half a tho ")
 		agent.before = nil
 		return nil
 	}
-	p.sees("turn 0/20", "○ direct flight").wait().sees("turn 1/20", "F1 best", "F5 noise", "results +0.2")
+	p.sees("turn 0/20", "○ Direct flight").wait().sees("turn 1/20", "F1 best", "F5 bogus", "Search: Found 5")
 	p.press(" ").wait().wait().sees("turn 1/20", "paused")
-	p.press(".").wait().sees("turn 2/20", "hit on flight +0.2", "● direct flight (turn 2)")
+	p.press(".").wait().sees("turn 2/20", "Found a wish: Direct flight", "● Direct flight (turn 2)")
 	p.press("+", "+", " ").sees("▶ 4×").wait().sees("Score 0.90")
-	p.press("enter").sees("Picked: H2, correct").press("n").sees("turn 0/20", "▶ 4×")
+	p.press("enter").sees("H2 meets every wish, but wastes $50").press("n").sees("turn 0/20", "▶ 4×")
 }
 
 func TestTakingTheSeatMakesAMixedEpisode(t *testing.T) {
 	p, _, episode := watching(t)
-	p.wait().press("t").wait().sees("turn 1/20", "hand back").doesNotSee("noise")
-	p.says("Do you need a gym at the hotel?").press("ctrl+t").sees("mixed seat", "2 human").wait().wait().sees("Score 0.90")
+	p.wait().press("t").wait().sees("turn 1/20", "hand back").doesNotSee("bogus")
+	p.says("Do you need a gym at the hotel?").press("ctrl+t").sees("mixed seat", "Turn 2 · human").wait().wait().sees("Score 0.90")
 	saved, err := transcripts.Read(episode.Path())
 	kit.Check(t, err)
 	if kit.Check(t, saved.Verify()); !saved.Mixed() || saved.Turns[1].By.Kind != transcripts.Human || saved.Turns[2].By.Name != "rote" {
