@@ -203,9 +203,9 @@ func (b *board) header(width int, running time.Duration) string {
 		right += t.dim.Render(meter(len(s.Turns), s.MaxTurns, 20)) + " "
 	}
 	right += " " + clock(s.Elapsed+running) + " "
-	facts := []string{"multi choice", s.User.Name + " user", string(s.View), s.ScenarioID}
+	facts := []string{"several tries a part", s.User.Name + " " + s.Terms.User, string(s.View) + " view", s.ScenarioID}
 	if s.SingleChoice {
-		facts[0] = "single choice"
+		facts[0] = "one pick a part"
 	}
 	if s.Spectator {
 		facts = []string{s.Player.Name, s.ScenarioID, facts[0], facts[1]}

@@ -6,9 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+
 	tea "github.com/charmbracelet/bubbletea"
 
 	"userbench/env"
+	"userbench/internal/play"
 	"userbench/internal/txt"
 	"userbench/internal/view"
 	"userbench/transcripts"
@@ -78,7 +81,8 @@ func chatBlock(t *theme, s *view.Snapshot, number, width int) []string {
 	}
 	heading := moveHeading(t, number, speaker(s, turn.By), turn.Choice)
 	if s.Counted {
-		heading = spread(heading, t.outcome(turn.Outcome).Render(verdictOf(turn)), width)
+		verdict := ansi.Truncate(play.TurnVerdict(turn), width-cells(heading)-1, "…")
+		heading = spread(heading, t.outcome(turn.Outcome).Render(verdict), width)
 	}
 	lines := moveLines(t, heading, turn.Thought, turn.Content, width)
 	switch {
@@ -117,20 +121,6 @@ func speaker(s *view.Snapshot, actor transcripts.Actor) string {
 		return "You"
 	}
 	return txt.Line(actor.Name)
-}
-
-func verdictOf(turn view.Turn) string {
-	words := []string{txt.Line(string(turn.Outcome))}
-	if v := turn.Verdict; v != nil && v.Aspect != "" && turn.Outcome != env.Results {
-		words = append(words, "on "+txt.Line(v.Aspect.Noun()))
-	}
-	if turn.Cue && turn.Outcome != env.Hit {
-		words = append(words, "+ free hint")
-	}
-	if turn.Reward != 0 {
-		words = append(words, fmt.Sprintf("%+.3g", turn.Reward))
-	}
-	return strings.Join(words, " ")
 }
 
 // historyLines draws the earlier tasks, or nothing if the episode has none.

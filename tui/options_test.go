@@ -60,7 +60,7 @@ func (d *optionsDesk) clickOn(t *testing.T, text string) string {
 
 func TestAColumnFiltersTotalsAndUndoes(t *testing.T) {
 	d := hotelsWith(t, transcripts.FullAids)
-	kit.WantText(t, d.clickOn(t, "Parking"), "▸Parking", "Parking: a fee on top of the cost")
+	kit.WantText(t, d.clickOn(t, "Parking"), "▸Parking", "Parking: an optional extra")
 	kit.WantText(t, d.press("$"), "Total", "Parking in the total · 4 of 4")
 	kit.WantNoText(t, d.press("$"), "Total", "Filters")
 	kit.WantText(t, d.press("o"), "Total", "Filters: with Parking")

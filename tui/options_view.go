@@ -137,9 +137,9 @@ func (p *tablePane) table() {
 
 // shared takes a second line only if that hides no row that would otherwise be seen with all the rest.
 func (p *tablePane) shared() {
-	whole, lead := p.tab.whole, "All: "
+	whole, lead := p.tab.whole, "Every offer: "
 	if whole.HasOdd() {
-		lead = "All but the ! rows: "
+		lead = "! is junk. Every other offer: "
 	}
 	if whole.Shared == "" {
 		if whole.HasOdd() && p.room() > len(whole.Rows)+2 {

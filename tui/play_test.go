@@ -50,8 +50,8 @@ func TestMistakesCostNoTurn(t *testing.T) {
 
 func TestEachViewShowsOnlyItsShare(t *testing.T) {
 	for view, want := range map[transcripts.View][2][]string{
-		transcripts.Blind:   {{"Oslo", "✎ mine"}, {"◆", "○", "hit", "+0.2", "· trip", "of 4", "Gym"}},
-		transcripts.Tracked: {{"◆2 Changing planes", "Flight ●○", "hit +0.2", "· trip"}, {"Direct flight", "Gym"}},
+		transcripts.Blind:   {{"Oslo", "✎ mine"}, {"◆", "○", "found a wish", "· trip", "of 4", "Gym"}},
+		transcripts.Tracked: {{"◆2 Changing planes", "Flight ●○", "found a wish", "· trip"}, {"Direct flight", "Gym"}},
 		transcripts.Open:    {{"● Direct flight (turn 2)", "○ Gym"}, nil},
 	} {
 		p, _ := playing(t, view)

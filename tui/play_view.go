@@ -117,8 +117,7 @@ func (p *playScreen) guidance(width int) (title string, lines []string) {
 	return "", lines
 }
 
-const marksHelp = "◆ marks a reply that hints at a preference; after a few fruitless questions the {user} may offer one unasked. " +
-	"Figures such as +0.2 are rewards for training models, and do not count towards the score."
+const marksHelp = "◆ marks a reply that hints at a preference; after a few fruitless questions the {user} may offer one unasked."
 
 func (p *playScreen) showHelp() tea.Cmd {
 	commands := keyGroup{title: "Commands"}

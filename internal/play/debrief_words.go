@@ -125,7 +125,7 @@ func Discovery(p view.Preference) string {
 
 var outcomeWords = map[env.Outcome]string{
 	env.Results: "search worked", env.Repeat: "already done", env.Invalid: "search not understood",
-	env.Outage: "search was down", env.Hit: "found a wish", env.Miss: "no new wish on that subject",
+	env.Outage: "search was down", env.Hit: "found a wish", env.Miss: "nothing new",
 	env.Vague: "too vague to answer", env.Chat: "not about a wish", env.OverBudget: "no questions left",
 	env.Best: "the best option", env.Correct: "fits, but is not the cheapest", env.Wrong: "does not fit",
 	env.Closed: "that part is already decided", env.Malformed: "names no option", env.Finished: "ended the episode",
@@ -135,7 +135,7 @@ var outcomeWords = map[env.Outcome]string{
 func TurnVerdict(turn view.Turn) string {
 	words := cmp.Or(outcomeWords[turn.Outcome], txt.Line(string(turn.Outcome)))
 	if turn.Cue && turn.Outcome != env.Hit {
-		words += ", but a hint was volunteered"
+		words += ", but a free hint"
 	}
 	if turn.Outcome.Score() > 0 || turn.Outcome == env.Wrong {
 		words += fmt.Sprintf(" (scores %g)", turn.Outcome.Score())

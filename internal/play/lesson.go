@@ -45,6 +45,8 @@ func (c *coach) lesson(s *view.Snapshot, part *view.Part, atPrompt bool) string 
 	switch begun := len(s.Unanswered()) < len(s.Parts); {
 	case begun && len(part.Options) == 0:
 		return fmt.Sprintf("Now the %s, in the same way. %s%s", noun, toPrompt, search)
+	case begun && canAsk && part.Found() < len(part.Preferences):
+		return fmt.Sprintf("The %s has a wish that is still hidden. Ask about what differs between its offers before you pick.", noun)
 	case begun:
 		return fmt.Sprintf("Ask about what differs between the %s offers, narrow them, and pick the cheapest that fits.", noun)
 	case len(part.Options) == 0:

@@ -448,7 +448,7 @@ func (b *tableBuilder) fees(heading string, fees gjson.Result) bool {
 	for fee, price := range fees.ForEach {
 		name := b.nameOf(fee.Str)
 		column := Column{Key: "fee " + fee.Str, Kind: FeeColumn, Name: name, Titles: b.titlesOf(fee.Str, name), rank: rankFee}
-		column.Meaning = "a fee on top of the cost; " + Absent + " if not offered"
+		column.Meaning = "an optional extra, paid on top of the cost; " + Absent + " if not offered"
 		switch price.Type {
 		case gjson.Null:
 			b.set(column, Cell{})
