@@ -139,7 +139,7 @@ func (p *tablePane) table() {
 func (p *tablePane) shared() {
 	whole, lead := p.tab.whole, "Every offer: "
 	if whole.HasOdd() {
-		lead = "! is junk. Every other offer: "
+		lead = "! looks like junk. Every other offer: "
 	}
 	if whole.Shared == "" {
 		if whole.HasOdd() && p.room() > len(whole.Rows)+2 {
