@@ -132,11 +132,12 @@ func (b *board) view(s size, running time.Duration, footer []string) []string {
 func (b *board) needs(width int) needs {
 	t, s := b.app.theme, b.snapshot
 	n := needs{
-		focus:    b.focus,
-		searched: slices.ContainsFunc(s.Parts, searched) || s.Spectator && beliefsIn(s).current != "",
-		started:  len(s.Turns) > 0 || len(s.Notes) > 0 || s.Spectator,
-		rows:     len(b.options.tab().whole.Rows),
-		known:    len(knownLines(t, s, s.Part(b.options.current), width)),
+		spectator: b.snapshot.Spectator,
+		focus:     b.focus,
+		searched:  slices.ContainsFunc(s.Parts, searched) || s.Spectator && beliefsIn(s).current != "",
+		started:   len(s.Turns) > 0 || len(s.Notes) > 0 || s.Spectator,
+		rows:      len(b.options.tab().whole.Rows),
+		known:     len(knownLines(t, s, s.Part(b.options.current), width)),
 	}
 	n.latest = func(width int) int {
 		if n.searched {

@@ -112,7 +112,7 @@ func offerPassage(t *theme, part play.PartResult, width int) passage {
 		p.full = append(p.full, fit(t.dim.Render("  "+fit(role, len("Picked  ")))+txt.Line(strings.Join(words, " · ")), width))
 		brief := t.dim.Render(role+" ") + txt.Line(row.ID)
 		if bill != nil {
-			brief += fmt.Sprintf(" at $%d with fees", bill.Total)
+			brief += fmt.Sprintf(" at $%d in all", bill.Total)
 		}
 		briefs = append(briefs, brief)
 	}

@@ -42,6 +42,7 @@ type needs struct {
 	focus pane
 	// searched is set once there is a table, and started once there is anything but the opening.
 	searched, started bool
+	spectator         bool
 	// rows and known are the lines that the current part has in the table and in the tracker.
 	rows, known int
 	// aside is the lines that stand in for the table.
@@ -108,6 +109,9 @@ func arrange(area size, n needs) layout {
 		return row(min(max(n.aside+borders, smallestPane), h-smallestChat))
 	case !n.searched:
 		return row(max(min(n.aside+borders, spare()), smallestPane))
+	case roomy && n.spectator && n.focus == chatPane:
+		// A narrated turn is too long to share the window with a whole listing.
+		return row(min(h-roomyChat, wholeTable+11))
 	case roomy:
 		return row(min(max(h/2, wholeTable), wholeTable+11))
 	case n.focus == optionsPane:

@@ -92,3 +92,9 @@ func TestTakingTheSeatStopsATurnThatIsUnderWay(t *testing.T) {
 		t.Errorf("failures = %v", failures)
 	}
 }
+
+func TestASpectatorReadsAWholeTurnBesideAListing(t *testing.T) {
+	p, _, _ := watching(t)
+	p.resize(120, 36)
+	p.wait().wait().sees("F1 best", "Turn 2 · rote", "Agent asks: Do you want a direct flight?", "Found a wish", "3 yet to find out")
+}

@@ -13,7 +13,7 @@ import (
 )
 
 // ScoringRule says how a part is scored.
-var ScoringRule = fmt.Sprintf("The cheapest option that meets every wish scores %g, a dearer one %g, others 0.",
+var ScoringRule = fmt.Sprintf("The cheapest option meeting every wish scores %g, a dearer one %g, others 0.",
 	env.Best.Score(), env.Correct.Score())
 
 // Makeup says how the parts add up to the score.
