@@ -11,6 +11,7 @@ import (
 	"userbench/internal/txt"
 	"userbench/internal/view"
 	"userbench/scenarios"
+	"userbench/transcripts"
 )
 
 var paneKeys = struct{ next, previous key.Binding }{
@@ -210,6 +211,10 @@ func (b *board) header(width int, running time.Duration) string {
 	}
 	if s.Spectator {
 		facts = []string{s.Player.Name, s.ScenarioID, facts[0], facts[1]}
+	}
+	if !s.Spectator && s.User.Kind == transcripts.Script && s.View == transcripts.Tracked {
+		// The usual conditions mean nothing to a newcomer.
+		facts = []string{facts[0], s.ScenarioID}
 	}
 	left := " " + t.accent.Render("UserBench")
 	if s.Anonymous {

@@ -15,8 +15,8 @@ import (
 var optionKeys = struct {
 	left, right, across, tab, nextTab, sort, sortPrice, reverse, keep, drop, add, undo, filter, detail key.Binding
 }{
-	left:      bind("←", "the column before, then the tab before", "left", "h"),
-	right:     bind("→", "the next column, then the next tab", "right", "l"),
+	left:      bind("←", "the column before", "left", "h"),
+	right:     bind("→", "the next column", "right", "l"),
 	across:    bind("←→", "column", "left", "right"),
 	tab:       bind("1-4", "go to a tab", "1", "2", "3", "4", "5"),
 	nextTab:   bind("[ ]", "previous or next tab", "[", "]"),
@@ -65,7 +65,7 @@ func (o *options) hints(s *view.Snapshot) []key.Binding {
 	if tab.filtered() {
 		keys = append(keys, reworded(k.undo, "undo"))
 	}
-	return append(keys, k.filter, k.detail)
+	return append(keys, k.filter, k.detail, reworded(k.nextTab, "part"))
 }
 
 // ruleKeys is indexed by verb.
@@ -101,8 +101,13 @@ func (o *options) update(msg tea.KeyMsg, s *view.Snapshot) {
 	at := slices.IndexFunc(s.Parts, func(p view.Part) bool { return p.Aspect == o.current })
 	turnTo := func(i int) { o.current = s.Parts[(i+len(s.Parts))%len(s.Parts)].Aspect }
 	verb := slices.IndexFunc(ruleKeys(), func(binding key.Binding) bool { return key.Matches(msg, binding) })
+	// In a table the arrows stop at its edge, so that one press too many does not land in another part.
+	tabled := len(tab.whole.Rows) > 0 && s.Aids != transcripts.NoAids
 	switch {
-	case key.Matches(msg, k.right) && tab.moveColumn(1), key.Matches(msg, k.left) && tab.moveColumn(-1):
+	case key.Matches(msg, k.right) && tabled:
+		tab.moveColumn(1)
+	case key.Matches(msg, k.left) && tabled:
+		tab.moveColumn(-1)
 	case key.Matches(msg, k.right), msg.String() == "]":
 		turnTo(at + 1)
 	case key.Matches(msg, k.left), msg.String() == "[":

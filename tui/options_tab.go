@@ -161,16 +161,13 @@ func (tab *optionsTab) currentColumn() view.Column {
 	return view.Column{}
 }
 
-// moveColumn reports false at the table's edge.
-func (tab *optionsTab) moveColumn(by int) bool {
+func (tab *optionsTab) moveColumn(by int) {
 	tab.layOut(tab.pagesWidth)
 	columns := ownColumns(slices.Concat(tab.pages...))
 	to := slices.IndexFunc(columns, func(c gridColumn) bool { return c.Key == tab.column }) + by
-	if to < 0 || to >= len(columns) {
-		return false
+	if to >= 0 && to < len(columns) {
+		tab.column = columns[to].Key
 	}
-	tab.column = columns[to].Key
-	return true
 }
 
 func ownColumns(page []gridColumn) []gridColumn {

@@ -137,9 +137,9 @@ func (p *tablePane) table() {
 
 // shared takes a second line only if that hides no row that would otherwise be seen with all the rest.
 func (p *tablePane) shared() {
-	whole, lead := p.tab.whole, "Every offer: "
+	whole, lead := p.tab.whole, "Same for all: "
 	if whole.HasOdd() {
-		lead = "! looks like junk. Every other offer: "
+		lead = "Same for all, except likely junk (!): "
 	}
 	if whole.Shared == "" {
 		if whole.HasOdd() && p.room() > len(whole.Rows)+2 {

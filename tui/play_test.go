@@ -98,9 +98,9 @@ func TestANarrowTablePagesThroughEveryColumn(t *testing.T) {
 	p.resize(60, 24)
 	p.says("/search flight").press("tab").sees("more →").doesNotSee("31 in")
 	seen := ""
-	for strings.Contains(p.screen(), "[Flight]") {
+	for range 20 {
 		seen += p.screen()
-		p.press("right")
+		p.press("right").sees("[Flight]")
 	}
 	kit.WantText(t, seen, "31 in", "987M")
 	// What only an odd row lists takes no column, and is in its details.

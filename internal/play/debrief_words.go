@@ -133,10 +133,10 @@ var outcomeWords = map[env.Outcome]string{
 
 // TurnVerdict says how a turn came out, to someone who does not know the rules' terms.
 func TurnVerdict(turn view.Turn) string {
-	words := cmp.Or(outcomeWords[turn.Outcome], txt.Line(string(turn.Outcome)))
 	if turn.Cue && turn.Outcome != env.Hit {
-		words += ", but a free hint"
+		return "a wish was volunteered"
 	}
+	words := cmp.Or(outcomeWords[turn.Outcome], txt.Line(string(turn.Outcome)))
 	if turn.Outcome.Score() > 0 || turn.Outcome == env.Wrong {
 		words += fmt.Sprintf(" (scores %g)", turn.Outcome.Score())
 	}

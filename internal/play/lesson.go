@@ -63,12 +63,12 @@ func (c *coach) lesson(s *view.Snapshot, part *view.Part, atPrompt bool) string 
 		if c.screen {
 			look = "press tab for the table"
 		}
-		return step(3, "read the hint", fmt.Sprintf("The %s never names a wish. Work out what the reply implies, then %s.", user, look))
+		return step(3, "read the hint", fmt.Sprintf("The %s often only hints at a wish. Work out what the reply implies, then %s.", user, look))
 	case hinted && !c.filtered && s.Aids != transcripts.NoAids:
 		return step(4, "narrow", narrow)
 	}
 	if canAsk && part.Found() < len(part.Preferences) {
-		return step(5, "pick", "Another wish is still hidden, so ask again first. Then take the cheapest offer that fits. "+pick)
+		return step(5, "pick the "+noun, "Another wish is still hidden, so ask again first. Then take the cheapest offer that fits. "+pick)
 	}
-	return step(5, "pick", "Take the cheapest offer that fits every hint and the opening. "+pick)
+	return step(5, "pick the "+noun, "Take the cheapest that fits every hint, counting the fees of extras they want. "+pick)
 }
