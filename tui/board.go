@@ -205,17 +205,7 @@ func (b *board) header(width int, running time.Duration) string {
 		right += t.dim.Render(meter(len(s.Turns), s.MaxTurns, 20)) + " "
 	}
 	right += " " + clock(s.Elapsed+running) + " "
-	facts := []string{"several tries a part", s.User.Name + " " + s.Terms.User, string(s.View) + " view", s.ScenarioID}
-	if s.SingleChoice {
-		facts[0] = "one pick a part"
-	}
-	if s.Spectator {
-		facts = []string{s.Player.Name, s.ScenarioID, facts[0], facts[1]}
-	}
-	if !s.Spectator && s.User.Kind == transcripts.Script && s.View == transcripts.Tracked {
-		// The usual conditions mean nothing to a newcomer.
-		facts = []string{facts[0], s.ScenarioID}
-	}
+	facts := headerFacts(s)
 	left := " " + t.accent.Render("UserBench")
 	if s.Anonymous {
 		left, facts = " "+t.accent.Render(b.app.progress), facts[:1]
@@ -228,4 +218,20 @@ func (b *board) header(width int, running time.Duration) string {
 		}
 	}
 	return spread(left, right, width)
+}
+
+// headerFacts are the episode's conditions. A player's begin with the rule on picks.
+func headerFacts(s *view.Snapshot) []string {
+	picks, user := "several tries a part", s.User.Name+" "+s.Terms.User
+	if s.SingleChoice {
+		picks = "one pick a part"
+	}
+	switch {
+	case s.Spectator:
+		return []string{s.Player.Name, s.ScenarioID, picks, user}
+	case s.User.Kind == transcripts.Script && s.View == transcripts.Tracked:
+		// The usual conditions mean nothing to a newcomer.
+		return []string{picks, s.ScenarioID}
+	}
+	return []string{picks, user, string(s.View) + " view", s.ScenarioID}
 }
