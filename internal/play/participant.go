@@ -41,6 +41,12 @@ func (p *Participant) GiveReason(text string) (study.Stage, error) {
 	return p.moveOn(p.Session.SaveReason(text))
 }
 
+// Answer records a try at the questionnaire, and returns the stage that is then due.
+// Answers that cannot be kept give study.AnswerErrors.
+func (p *Participant) Answer(when study.When, try int, answers map[string]string) (study.Stage, error) {
+	return p.moveOn(p.Session.Answer(when, try, answers))
+}
+
 // moveOn passes over a stage that is no longer due, since a second try may find its first half done.
 func (p *Participant) moveOn(recording error) (study.Stage, error) {
 	if recording != nil && !errors.Is(recording, study.ErrWrongStage) {

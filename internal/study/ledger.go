@@ -54,6 +54,8 @@ type ledger struct {
 	// Withdrawn counts the people who consented and were erased, and Revoked the codes erased before that.
 	Withdrawn int `json:"withdrawn"`
 	Revoked   int `json:"revoked"`
+	// Link is nil until a recruiting link is made.
+	Link *link `json:"link,omitempty"`
 }
 
 type person struct {
@@ -65,6 +67,11 @@ type person struct {
 	Practised  int          `json:"practised,omitempty"`
 	Assigned   []assignment `json:"assigned,omitempty"`
 	Completion string       `json:"completion,omitempty"`
+	// Condition is given at consent, if the study has any.
+	Condition string `json:"condition,omitempty"`
+	// Worker is set for someone who came by the recruiting link. It never leaves the ledger but for payments.
+	Worker *worker `json:"worker,omitempty"`
+	responses
 }
 
 // assignment is written before its transcript is, so a crash between the two gives the same scenario again.

@@ -29,9 +29,18 @@ func (s *Study) advance(who *person) (stage Stage, changed bool, err error) {
 	case who.Consented.IsZero():
 		// Another process may have frozen other words than this one would show.
 		_, err := s.readFrozen()
-		return Stage{Step: Consent, Text: s.Settings.Text.Consent}, false, err
-	case !who.Instructed:
+		return Stage{Step: Consent, Text: s.Settings.Text.Consent, Declined: who.Declined}, false, err
+	case who.ScreenedOut != "":
+		return Stage{Step: ScreenedOut}, false, nil
+	}
+	if form := s.formDue(who, Before); form != nil {
+		return Stage{Step: Questionnaire, Form: form}, false, nil
+	}
+	if !who.Instructed {
 		return Stage{Step: Instructions}, false, nil
+	}
+	if form := s.formDue(who, Comprehension); form != nil {
+		return Stage{Step: Questionnaire, Form: form}, false, nil
 	}
 	for ; who.Practised < people.Practice; who.Practised, changed = who.Practised+1, true {
 		if begun, done, err := progress(s.practicePath(who.Pseudonym, who.Practised+1)); !done {
@@ -52,6 +61,9 @@ func (s *Study) advance(who *person) (stage Stage, changed bool, err error) {
 	}
 	if len(who.Assigned) < people.Episodes {
 		return Stage{Step: Episode, Number: len(who.Assigned) + 1, Of: people.Episodes}, changed, nil
+	}
+	if form := s.formDue(who, After); form != nil {
+		return Stage{Step: Questionnaire, Form: form}, changed, nil
 	}
 	if who.Completion == "" {
 		who.Completion, changed = "DONE-"+grouped(randomSymbols(completionSymbols)), true

@@ -36,6 +36,10 @@ const (
 	Episode      Step = "episode"
 	Reason       Step = "reason"
 	Finished     Step = "finished"
+	// Questionnaire is due after Consent, after Instructions and before Finished, if the study has questions there.
+	Questionnaire Step = "questionnaire"
+	// ScreenedOut ends the path of someone who is not eligible, or who failed the comprehension check.
+	ScreenedOut Step = "screened_out"
 )
 
 // Stage is where a participant is, with what to show them there.
@@ -49,6 +53,12 @@ type Stage struct {
 	Text string
 	// CompletionCode is set at Finished.
 	CompletionCode string
+	// Form is set at Questionnaire.
+	Form *Form
+	// Declined is set at Consent for someone whose last answer was no.
+	Declined bool
+	// ReturnURL leads a recruited person back to their site: at Finished, at ScreenedOut, and once they have Declined.
+	ReturnURL string
 }
 
 // Session is one participant's exclusive hold on their path. It is safe for concurrent use.
@@ -116,8 +126,9 @@ func (s *Session) closeEpisode() error {
 
 // Stage says what is due. Ask again after each step, and after an episode is done.
 func (s *Session) Stage() (stage Stage, err error) {
-	err = s.at(nil, func(_ *ledger, _ *person, now Stage) error {
+	err = s.at(nil, func(_ *ledger, who *person, now Stage) error {
 		stage = now
+		stage.ReturnURL = s.study.returnURL(who, now)
 		return nil
 	})
 	if err == nil && stage.Step == Instructions {
@@ -231,12 +242,12 @@ var errPrivate = errors.New("something went wrong on the study's side; if it hap
 // Public returns an error that a participant may read. Any other could name a path or quote a
 // model that knows the hidden preferences, so it goes to log.
 func Public(err error, log func(error)) error {
-	for _, known := range []error{ErrBadCode, ErrSignedInElsewhere, ErrWithdrawn} {
+	for _, known := range []error{ErrBadCode, ErrSignedInElsewhere, ErrWithdrawn, ErrBadLink, ErrFull, ErrPlaceTaken} {
 		if errors.Is(err, known) {
 			return known
 		}
 	}
-	if errors.Is(err, env.ErrBadAction) {
+	if errors.Is(err, env.ErrBadAction) || errors.As(err, new(AnswerErrors)) {
 		return err
 	}
 	log(err)

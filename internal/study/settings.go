@@ -2,6 +2,7 @@ package study
 
 import (
 	"bytes"
+	"cmp"
 	_ "embed"
 	"encoding/json"
 	"errors"
@@ -38,6 +39,10 @@ type Settings struct {
 	User      Traveller        `toml:"user" json:"user"`
 	Rules     env.Settings     `toml:"rules" json:"rules"`
 	Server    Server           `toml:"server" json:"-"`
+
+	Conditions []Condition `toml:"conditions" json:"conditions,omitempty"`
+	Questions  []Question  `toml:"questions" json:"questions,omitempty"`
+	Recruiting Recruiting  `toml:"recruiting" json:"-"`
 }
 
 // Sample says which scenarios to draw from, and how many.
@@ -57,6 +62,8 @@ type People struct {
 	AskReason      bool `toml:"ask_reason" json:"ask_reason"`
 	PerScenario    int  `toml:"per_scenario" json:"-" range:"1 1000"`
 	AbandonMinutes int  `toml:"abandon_minutes" json:"-" range:"1 1000000"`
+	// ComprehensionTries is how often the comprehension check may be taken before someone is screened out.
+	ComprehensionTries int `toml:"comprehension_tries" json:"comprehension_tries" range:"1 10"`
 }
 
 // Exclusions are the declared reasons to leave a finished episode out of the score.
@@ -65,6 +72,10 @@ type Exclusions struct {
 	MinSeconds   int  `toml:"min_seconds" json:"min_seconds" range:"0 86400"`
 	MinSearches  int  `toml:"min_searches" json:"min_searches" range:"0 1000"`
 	MinQuestions int  `toml:"min_questions" json:"min_questions" range:"0 1000"`
+	// These three are off at 0.
+	FailedAttention  int `toml:"failed_attention" json:"failed_attention" range:"0 100"`
+	PastedCharacters int `toml:"pasted_characters" json:"pasted_characters" range:"0 1000000"`
+	AwaySeconds      int `toml:"away_seconds" json:"away_seconds" range:"0 86400"`
 }
 
 // Text is the researcher's own words.
@@ -188,7 +199,7 @@ func (s Settings) validate() error {
 	case s.Exclude.MinSearches+s.Exclude.MinQuestions > s.Rules.MaxSteps && s.Rules.MaxSteps > 0:
 		return errors.New("exclude.min_searches and exclude.min_questions add up to more than rules.max_steps, so no episode could count; lower them")
 	}
-	return s.over(setup.Config{}).ValidateGame()
+	return cmp.Or(s.validateQuestions(), s.Recruiting.validate(), s.over(setup.Config{}).ValidateGame())
 }
 
 // over returns the local config with all that shapes an episode replaced by the study's.
