@@ -74,6 +74,8 @@ type Header struct {
 	Attempt int `json:"attempt,omitempty"`
 	// Study is the id of the study that set the episode's conditions, if one did.
 	Study string `json:"study,omitempty"`
+	// Condition names the variant of that study that the person was given, if it has any. Participants must not see it.
+	Condition string `json:"condition,omitempty"`
 	// Excluded says why the episode must stay out of baselines, such as "branch". It is empty for one that counts.
 	Excluded string  `json:"excluded,omitempty"`
 	Parent   *Parent `json:"parent,omitempty"`

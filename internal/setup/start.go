@@ -29,6 +29,7 @@ type NewEpisode struct {
 	Player               transcripts.Actor
 	View                 transcripts.View
 	Via, Study, Excluded string
+	Condition            string
 	Attempt              int
 
 	// Aids is what a person's seat offers, and is empty for an agent. The header has what this way in can give of it.
@@ -42,16 +43,17 @@ type NewEpisode struct {
 // Start is the one place that builds an episode's header and begins its transcript.
 func (s *Setup) Start(e NewEpisode) (_ *runner.Episode, err error) {
 	header := transcripts.Header{
-		ID:       runner.NewID(),
-		Scenario: e.Scenario,
-		Seed:     *cmp.Or(e.Seed, &s.Config.Seed),
-		Settings: *cmp.Or(e.Rules, &s.Config.Rules),
-		Player:   e.Player,
-		View:     e.View,
-		Via:      e.Via,
-		Study:    e.Study,
-		Excluded: e.Excluded,
-		Attempt:  e.Attempt,
+		ID:        runner.NewID(),
+		Scenario:  e.Scenario,
+		Seed:      *cmp.Or(e.Seed, &s.Config.Seed),
+		Settings:  *cmp.Or(e.Rules, &s.Config.Rules),
+		Player:    e.Player,
+		View:      e.View,
+		Via:       e.Via,
+		Study:     e.Study,
+		Condition: e.Condition,
+		Excluded:  e.Excluded,
+		Attempt:   e.Attempt,
 	}
 	if header.Aids = e.Aids; e.Via == "json" {
 		header.Aids = transcripts.NoAids

@@ -1,10 +1,12 @@
 package study
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -26,6 +28,8 @@ type plan struct {
 	Traveller transcripts.Actor          `json:"traveller"`
 	// Task is the task as a model is told it.
 	Task string `json:"task"`
+	// Tasks has the task under each condition's rules, by the condition's name.
+	Tasks map[string]string `json:"tasks,omitempty"`
 	// Selection counts the scenarios that the sample was drawn from, by tier.
 	Selection map[string]int        `json:"selection"`
 	Scenarios []*scenarios.Scenario `json:"scenarios"`
@@ -39,8 +43,18 @@ func (p *plan) scenario(id string) *scenarios.Scenario {
 	return nil
 }
 
+// instructions are what people read under these settings, which may be one condition's.
 func (p *plan) instructions(settings Settings) string {
-	return strings.TrimSpace(settings.Text.Instructions + "\n\n" + p.Task)
+	return strings.TrimSpace(settings.Text.Instructions + "\n\n" + cmp.Or(p.Tasks[settings.condition], p.Task))
+}
+
+// wording gives the task as this program words it, for the study and for each of its conditions.
+func (p *plan) wording(settings Settings) (task string, tasks map[string]string) {
+	tasks = map[string]string{}
+	for _, c := range settings.Conditions {
+		tasks[c.Name] = env.Instructions(p.Scenarios[0], settings.Under(c.Name).Rules)
+	}
+	return env.Instructions(p.Scenarios[0], settings.Rules), tasks
 }
 
 // name gives a plan its id. The folder's salt keeps a pilot apart from a main study of the same design.
@@ -62,7 +76,7 @@ func (s *Study) plan() (*plan, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.path(settingsFile), err)
 	}
-	p.Task = env.Instructions(p.Scenarios[0], s.Settings.Rules)
+	p.Task, p.Tasks = p.wording(s.Settings)
 	return p, nil
 }
 
@@ -148,7 +162,7 @@ func (s *Study) traveller(p *plan) (runner.User, error) {
 
 // sameTraveller refuses if an upgrade or the config has changed what players would meet. The server may differ.
 func (s *Study) sameTraveller(p *plan) (runner.User, error) {
-	if p.Task != env.Instructions(p.Scenarios[0], s.Settings.Rules) {
+	if task, tasks := p.wording(s.Settings); p.Task != task || !maps.Equal(p.Tasks, tasks) {
 		return runner.User{}, fmt.Errorf("this userbench words the task differently from the one that the study began with; use userbench %s, or make a new study with userbench study init", p.Program)
 	}
 	user, err := s.user()

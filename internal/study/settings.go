@@ -43,6 +43,9 @@ type Settings struct {
 	Conditions []Condition `toml:"conditions" json:"conditions,omitempty"`
 	Questions  []Question  `toml:"questions" json:"questions,omitempty"`
 	Recruiting Recruiting  `toml:"recruiting" json:"-"`
+
+	// condition is the one that Under has applied.
+	condition string
 }
 
 // Sample says which scenarios to draw from, and how many.
@@ -161,6 +164,9 @@ func readSettings(dir string) (Settings, error) {
 		s.Scenarios.Envs[i] = strings.ToLower(strings.TrimSpace(name))
 	}
 	s.Scenarios.Envs = slices.Compact(slices.Sorted(slices.Values(s.Scenarios.Envs)))
+	for i := range s.Conditions {
+		s.Conditions[i].tidy()
+	}
 	if err := s.validate(); err != nil {
 		return s, fmt.Errorf("%s: %w", path, err)
 	}
@@ -196,10 +202,15 @@ func (s Settings) validate() error {
 		return errors.New("scenarios.domain and scenarios.data are both set, but data brings its own domain; empty one of them")
 	case s.Scenarios.Count > 0 && s.People.Episodes > s.Scenarios.Count:
 		return fmt.Errorf("people.episodes is %d and scenarios.count is %d, but nobody plays a scenario twice; lower the first or raise the second", s.People.Episodes, s.Scenarios.Count)
-	case s.Exclude.MinSearches+s.Exclude.MinQuestions > s.Rules.MaxSteps && s.Rules.MaxSteps > 0:
+	}
+	return cmp.Or(s.validateRules(), s.validateConditions(), s.validateQuestions(), s.Recruiting.validate())
+}
+
+func (s Settings) validateRules() error {
+	if s.Exclude.MinSearches+s.Exclude.MinQuestions > s.Rules.MaxSteps && s.Rules.MaxSteps > 0 {
 		return errors.New("exclude.min_searches and exclude.min_questions add up to more than rules.max_steps, so no episode could count; lower them")
 	}
-	return cmp.Or(s.validateQuestions(), s.Recruiting.validate(), s.over(setup.Config{}).ValidateGame())
+	return s.over(setup.Config{}).ValidateGame()
 }
 
 // over returns the local config with all that shapes an episode replaced by the study's.
@@ -236,6 +247,7 @@ func (s Settings) design() map[string]json.RawMessage {
 
 // changes lists the frozen keys that now have another value, each as the line that would restore it.
 func changes(frozen, now map[string]json.RawMessage) (lines []string) {
+	frozen, now = itemized(frozen), itemized(now)
 	// A key that the frozen design lacks was at its default: left out as unset, or added by a later version.
 	// A rule that it lacks was off, whatever the default is.
 	usual := defaults()
@@ -252,6 +264,22 @@ func changes(frozen, now map[string]json.RawMessage) (lines []string) {
 		}
 	}
 	return lines
+}
+
+// itemized gives each key in a list of tables a name of its own, such as questions[2].text.
+func itemized(design map[string]json.RawMessage) map[string]json.RawMessage {
+	keys := map[string]json.RawMessage{}
+	for key, value := range design {
+		var tables []map[string]json.RawMessage
+		if json.Unmarshal(value, &tables) != nil || len(tables) == 0 {
+			keys[key] = value
+			continue
+		}
+		for i, table := range tables {
+			maps.Copy(keys, txt.DottedKeys(map[string]any{fmt.Sprintf("%s[%d]", key, i+1): table}))
+		}
+	}
+	return keys
 }
 
 // literal spells a value the same way however its JSON was laid out.

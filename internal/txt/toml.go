@@ -39,6 +39,12 @@ func MergeTOML(target any, name, dir string, text []byte) error {
 	return nil
 }
 
+// MergeTable is MergeTOML for a table that is decoded already. key is where it stood, for errors.
+func MergeTable(target any, key string, table map[string]any) error {
+	root := reflect.ValueOf(target).Elem()
+	return merger{root: root.Type()}.assign(root, key, "", table)
+}
+
 // SetKey changes the value at a path of keys in the struct that target points to. The value is as typed on a command line.
 func SetKey(target any, path []string, value string) error {
 	var nested any = typed(value)
@@ -102,15 +108,9 @@ func (m merger) assign(target reflect.Value, key string, tag reflect.StructTag, 
 		if kind == reflect.Struct || kind == reflect.Map {
 			return m.assignTable(target, key, v)
 		}
-	case []any:
+	case []any, []map[string]any:
 		if kind == reflect.Slice {
-			target.Set(reflect.MakeSlice(target.Type(), len(v), len(v)))
-			for i, item := range v {
-				if err := m.assign(target.Index(i), fmt.Sprintf("%s[%d]", key, i+1), tag, item); err != nil {
-					return err
-				}
-			}
-			return nil
+			return m.assignList(target, key, tag, reflect.ValueOf(v))
 		}
 	case string:
 		if kind == reflect.String {
@@ -138,7 +138,21 @@ func (m merger) assign(target reflect.Value, key string, tag reflect.StructTag, 
 			return checkRange(key, tag, v)
 		}
 	}
-	return fmt.Errorf("%s is %s; it must be %s", key, DescribeValue(value), kindNames[kind])
+	wanted := kindNames[kind]
+	if kind == reflect.Slice && target.Type().Elem().Kind() == reflect.Struct {
+		wanted = "a list of tables, each headed [[" + key + "]]"
+	}
+	return fmt.Errorf("%s is %s; it must be %s", key, DescribeValue(value), wanted)
+}
+
+func (m merger) assignList(target reflect.Value, key string, tag reflect.StructTag, items reflect.Value) error {
+	target.Set(reflect.MakeSlice(target.Type(), items.Len(), items.Len()))
+	for i := range items.Len() {
+		if err := m.assign(target.Index(i), fmt.Sprintf("%s[%d]", key, i+1), tag, items.Index(i).Interface()); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // checkRange applies a tag such as range:"1 64".
@@ -221,9 +235,14 @@ func (m merger) assignText(target reflect.Value, key string, tag reflect.StructT
 	return nil
 }
 
+// keyedFields lists the fields that have a key, with those of an embedded struct as the table's own.
+func keyedFields(table reflect.Type) []reflect.StructField {
+	return slices.DeleteFunc(reflect.VisibleFields(table), func(f reflect.StructField) bool { return f.Tag.Get("toml") == "" })
+}
+
 func fieldNamed(table reflect.Type, name string) (reflect.StructField, bool) {
-	for field := range table.Fields() {
-		if key := field.Tag.Get("toml"); key != "" && strings.EqualFold(key, strings.TrimSpace(name)) {
+	for _, field := range keyedFields(table) {
+		if strings.EqualFold(field.Tag.Get("toml"), strings.TrimSpace(name)) {
 			return field, true
 		}
 	}
@@ -239,10 +258,8 @@ func (m merger) suggest(table reflect.Type, prefix, name string) string {
 		}
 	}
 	var names []string
-	for field := range table.Fields() {
-		if key := field.Tag.Get("toml"); key != "" {
-			names = append(names, key)
-		}
+	for _, field := range keyedFields(table) {
+		names = append(names, field.Tag.Get("toml"))
 	}
 	return "remove it, or use one of " + strings.Join(names, ", ")
 }
@@ -250,10 +267,7 @@ func (m merger) suggest(table reflect.Type, prefix, name string) string {
 // keysOf lists the dotted keys in and below a table.
 func keysOf(table reflect.Type, prefix string) []string {
 	var keys []string
-	for field := range table.Fields() {
-		if field.Tag.Get("toml") == "" {
-			continue
-		}
+	for _, field := range keyedFields(table) {
 		key := strings.TrimPrefix(prefix+"."+field.Tag.Get("toml"), ".")
 		keys = append(keys, key)
 		if field.Type.Kind() == reflect.Struct {
