@@ -19,9 +19,15 @@ const (
 	minSeconds   = "min_seconds"
 	minSearches  = "min_searches"
 	minQuestions = "min_questions"
+
+	failedAttention  = "failed_attention"
+	pastedCharacters = "pasted_characters"
+	awaySeconds      = "away_seconds"
 )
 
-var ruleNames = []string{didNotFinish, minSeconds, minSearches, minQuestions}
+var ruleNames = []string{
+	didNotFinish, minSeconds, minSearches, minQuestions, failedAttention, pastedCharacters, awaySeconds,
+}
 
 // screen applies a study's frozen exclusion rules to the transcripts in one folder.
 type screen struct {
@@ -30,22 +36,71 @@ type screen struct {
 	episodes  int
 	folder    string
 	completed map[string]bool
+	// inattentive is by pseudonym, and conduct by an episode's path from folder.
+	inattentive map[string]bool
+	conduct     map[string]Conduct
+}
+
+// screen is for the transcripts in folder, which may be copies. Answers and conduct are always the study's own.
+func (s *Study) screen(p *plan, l *ledger, folder string) (*screen, error) {
+	rules, err := p.screen(folder)
+	if err != nil {
+		return nil, damaged(s.path(frozenFile), err)
+	}
+	return rules, rules.learn(l, s.path(episodesFolder))
+}
+
+// learn reads what the rules need and the transcripts do not hold.
+func (s *screen) learn(l *ledger, episodes string) error {
+	for _, who := range l.People {
+		s.inattentive[who.Pseudonym] = reaches(who.FailedAttention, s.FailedAttention)
+		if !s.judgesConduct() {
+			continue
+		}
+		conduct, err := readConduct(episodes, who.Pseudonym)
+		if err != nil {
+			return err
+		}
+		for number, sum := range conduct {
+			sum.Pasted = nil
+			s.conduct[episodeFile(who.Pseudonym, number)] = sum
+		}
+	}
+	return nil
+}
+
+func (s *screen) judgesConduct() bool { return s.PastedCharacters > 0 || s.AwaySeconds > 0 }
+
+// reaches is false of a rule that is off.
+func reaches[T int | float64](value T, threshold int) bool {
+	return threshold > 0 && value >= T(threshold)
 }
 
 // screen reads the rules from the design, so that they hold whatever has become of study.toml.
 func (p *plan) screen(folder string) (*screen, error) {
-	s := &screen{folder: folder, completed: map[string]bool{}}
+	s := &screen{folder: folder, completed: map[string]bool{}, inattentive: map[string]bool{}, conduct: map[string]Conduct{}}
+	// A design that is older than a rule has it off.
+	ifStated := func(rule string, threshold *int) error {
+		if value, stated := p.Design["exclude."+rule]; stated {
+			return json.Unmarshal(value, threshold)
+		}
+		return nil
+	}
 	return s, errors.Join(
 		json.Unmarshal(p.Design["people.episodes"], &s.episodes),
 		json.Unmarshal(p.Design["exclude.did_not_finish"], &s.DidNotFinish),
 		json.Unmarshal(p.Design["exclude.min_seconds"], &s.MinSeconds),
 		json.Unmarshal(p.Design["exclude.min_searches"], &s.MinSearches),
 		json.Unmarshal(p.Design["exclude.min_questions"], &s.MinQuestions),
+		ifStated(failedAttention, &s.FailedAttention),
+		ifStated(pastedCharacters, &s.PastedCharacters),
+		ifStated(awaySeconds, &s.AwaySeconds),
 	)
 }
 
 // rule names the first rule that leaves an episode out, if any does.
 func (s *screen) rule(e report.Episode) string {
+	conduct := s.conduct[filepath.Join(e.Player.Name, filepath.Base(e.Path))]
 	switch {
 	case e.Excluded != "":
 	case s.DidNotFinish && !s.hasCompleted(e.Player.Name):
@@ -57,6 +112,12 @@ func (s *screen) rule(e report.Episode) string {
 		return minSearches
 	case turnsOf(e, env.Ask) < s.MinQuestions:
 		return minQuestions
+	case s.inattentive[e.Player.Name]:
+		return failedAttention
+	case reaches(conduct.PastedCharacters, s.PastedCharacters):
+		return pastedCharacters
+	case reaches(conduct.AwaySeconds, s.AwaySeconds):
+		return awaySeconds
 	}
 	return ""
 }
@@ -111,19 +172,31 @@ func (h homes) of(folder string) (found home, err error) {
 		}
 		found.id = marker.Study
 	case exists(frozen) && exists(filepath.Join(folder, episodesFolder)):
-		p := &plan{}
-		if err := readJSON(frozen, p); err != nil {
+		if found, err = studyHome(folder); err != nil {
 			return found, err
 		}
-		if found.screen, err = p.screen(filepath.Join(folder, episodesFolder)); err != nil {
-			return found, damaged(frozen, err)
-		}
-		found.id = p.ID
 	case filepath.Dir(folder) != folder:
 		found, err = h.of(filepath.Dir(folder))
 	}
 	h[folder] = found
 	return found, err
+}
+
+// studyHome reads the ledger only if a rule needs it, so that a report can do without one.
+func studyHome(dir string) (home, error) {
+	s, p := &Study{Dir: dir}, &plan{}
+	if err := readJSON(s.path(frozenFile), p); err != nil {
+		return home{}, err
+	}
+	rules, err := s.screen(p, &ledger{}, s.path(episodesFolder))
+	if err != nil || rules.FailedAttention == 0 && !rules.judgesConduct() {
+		return home{id: p.ID, screen: rules}, err
+	}
+	l, err := s.read()
+	if err != nil {
+		return home{}, err
+	}
+	return home{id: p.ID, screen: rules}, rules.learn(l, rules.folder)
 }
 
 // Screen readies any mix of episodes for a report that agrees with status. It applies each study's
