@@ -62,8 +62,11 @@ func Listen(p *Pool, token string) (*HTTP, error) {
 }
 
 // URL is the base of the routes.
-func (h *HTTP) URL() string {
-	address := *h.listener.Addr().(*net.TCPAddr)
+func (h *HTTP) URL() string { return BaseURL(h.listener) }
+
+// BaseURL is where this machine reaches a listener that speaks HTTP.
+func BaseURL(listener net.Listener) string {
+	address := *listener.Addr().(*net.TCPAddr)
 	if address.IP.IsUnspecified() {
 		// Not every system can connect to the address that stands for all of them.
 		address.IP = net.IPv4(127, 0, 0, 1)
