@@ -40,7 +40,7 @@ func Study(ctx context.Context, title string, session *study.Session, in io.Read
 	go relaySizes(ctx, sizes, program)
 	err = a.run(program)
 	if farewell = a.farewell; farewell == "" {
-		farewell = session.Farewell()
+		farewell = who.Farewell()
 	}
 	if err != nil {
 		farewell = "Something went wrong, and the screen had to close.\n" + farewell

@@ -35,12 +35,12 @@ type studyScreens struct {
 }
 
 // declinedMsg says that a refusal to take part is recorded.
-type declinedMsg struct{}
+type declinedMsg struct{ stage study.Stage }
 
 // debriefsMsg holds the answers that follow a completion code.
 type debriefsMsg struct {
-	code string
-	all  []*play.Debrief
+	end study.Stage
+	all []*play.Debrief
 }
 
 // studyWait lies over a screen during a slow call. It takes no keys, so a doubled one cannot do something twice.
@@ -79,9 +79,9 @@ func (w *studyWait) receive(msg tea.Msg) tea.Cmd {
 	case string:
 		return w.app.replace(w, w.reread(msg))
 	case debriefsMsg:
-		return w.debrief(msg.code, msg.all, 0)
+		return w.debrief(msg.end, msg.all, 0)
 	case declinedMsg:
-		w.app.farewell = study.DeclinedNotice
+		w.app.farewell = play.WithReturnURL(study.DeclinedNotice, msg.stage)
 	case error:
 		if !errors.Is(msg, study.ErrWithdrawn) {
 			again := action{reworded(studyKeys.onward, "try again"), func() tea.Cmd { return w.await(w.call) }}
@@ -115,10 +115,14 @@ func (p *studyScreens) screenFor(stage study.Stage) screen {
 			action{studyKeys.decline, awaiting(p, p.decline)})
 	case study.Instructions:
 		return p.instructions(stage.Text)
+	case study.Questionnaire:
+		return newQuestionForm(p, stage.Form)
+	case study.ScreenedOut:
+		return p.page("The study ends here", play.WithReturnURL(study.ScreenedOutNotice, stage), p.leave())
 	case study.Reason:
 		return newReasonForm(p)
 	case study.Finished:
-		return p.completion(stage.CompletionCode)
+		return p.completion(stage)
 	}
 	return p.readyPage(stage)
 }
@@ -137,8 +141,8 @@ func (p *studyScreens) instructions(text string) screen {
 }
 
 func (p *studyScreens) decline() (declinedMsg, error) {
-	_, err := p.who.Consent(false)
-	return declinedMsg{}, err
+	stage, err := p.who.Consent(false)
+	return declinedMsg{stage: stage}, err
 }
 
 // readyPage comes before each episode, so that a break there starts no clock and takes no scenario.
@@ -161,24 +165,24 @@ func (p *studyScreens) reread(instructions string) screen {
 	return p.page("Instructions", instructions, action{bind("esc", "back", "esc", "enter", "i", "q"), p.app.pop})
 }
 
-func (p *studyScreens) completion(code string) screen {
+func (p *studyScreens) completion(end study.Stage) screen {
 	text := "You have finished the study. Thank you.\n\nThe code is printed again when you leave, and whenever you come back. " +
 		"You may now see the answers; please keep them from anyone who has yet to play."
-	return p.page("Completion code: "+code, text,
+	return p.page("Completion code: "+end.CompletionCode, play.WithReturnURL(text, end),
 		action{reworded(studyKeys.onward, "see the answers"), awaiting(p, func() (debriefsMsg, error) {
 			all, err := p.who.Debriefs()
-			return debriefsMsg{code: code, all: all}, err
+			return debriefsMsg{end: end, all: all}, err
 		})},
 		p.leave())
 }
 
 // debrief shows one episode's result, or the completion code beyond either end.
-func (p *studyScreens) debrief(code string, all []*play.Debrief, i int) tea.Cmd {
+func (p *studyScreens) debrief(end study.Stage, all []*play.Debrief, i int) tea.Cmd {
 	if i < 0 || i >= len(all) {
 		p.app.progress = ""
-		return p.show(p.completion(code))
+		return p.show(p.completion(end))
 	}
-	turnTo := func(i int) func() tea.Cmd { return func() tea.Cmd { return p.debrief(code, all, i) } }
+	turnTo := func(i int) func() tea.Cmd { return func() tea.Cmd { return p.debrief(end, all, i) } }
 	p.app.progress = fmt.Sprintf("Episode %d of %d", i+1, len(all))
 	return p.show(newDebrief(p.app, all[i].Snapshot,
 		action{bind("enter", "next", "enter", "right", "n"), turnTo(i + 1)},

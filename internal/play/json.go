@@ -219,6 +219,22 @@ type stageLine struct {
 	Expects        string    `json:"expects,omitempty"`
 	CompletionCode string    `json:"completion_code,omitempty"`
 	Scores         []float64 `json:"scores,omitempty"`
+	ReturnURL      string    `json:"return_url,omitempty"`
+
+	When  study.When `json:"when,omitempty"`
+	Try   int        `json:"try,omitempty"`
+	Tries int        `json:"tries,omitempty"`
+}
+
+type questionLine struct {
+	stageLine
+	ID   string     `json:"id"`
+	Kind study.Kind `json:"kind"`
+	// Choices has a scale's points too.
+	Choices  []string `json:"choices,omitempty"`
+	Low      string   `json:"low,omitempty"`
+	High     string   `json:"high,omitempty"`
+	Optional bool     `json:"optional,omitempty"`
 }
 
 var expected = map[study.Step]string{study.Consent: "yes or no", study.Reason: "a line of text, or /skip"}
@@ -227,19 +243,41 @@ func (p jsonPrinter) announce(stage study.Stage) {
 	if stage.Step == study.Reason {
 		stage.Text = study.ReasonQuestion
 	}
-	p.print(stageLine{
+	line := stageLine{
 		Stage:   string(stage.Step),
 		Number:  stage.Number,
 		Of:      stage.Of,
 		Text:    stage.Text,
 		Expects: expected[stage.Step],
+	}
+	if form := stage.Form; form != nil {
+		line.When, line.Try, line.Tries = form.When, form.Try, form.Tries
+		line.Text = strings.TrimSpace(txt.Stop(form.Title) + " " + form.Notice)
+	}
+	p.print(line)
+}
+
+func (p jsonPrinter) ask(q *Questionnaire) {
+	field := q.Field()
+	p.print(questionLine{
+		stageLine: stageLine{Stage: "question", Number: q.At + 1, Of: len(q.Fields), Text: field.Text, Expects: q.expects()},
+		ID:        field.ID,
+		Kind:      field.Kind,
+		Choices:   field.Options(),
+		Low:       field.Low,
+		High:      field.High,
+		Optional:  field.Optional,
 	})
+}
+
+func (p jsonPrinter) turnAway(kind, text string, stage study.Stage) {
+	p.print(stageLine{Stage: kind, Text: text, ReturnURL: stage.ReturnURL})
 }
 
 func (jsonPrinter) episodeOver() {}
 
 func (p jsonPrinter) finish(stage study.Stage, who *Participant) error {
-	line := stageLine{Stage: string(stage.Step), CompletionCode: stage.CompletionCode}
+	line := stageLine{Stage: string(stage.Step), CompletionCode: stage.CompletionCode, ReturnURL: stage.ReturnURL}
 	debriefs, err := who.Debriefs()
 	for _, d := range debriefs {
 		line.Scores = append(line.Scores, d.Score)

@@ -32,7 +32,11 @@ type studyPrinter interface {
 	printer
 	// announce shows a stage, and says what it expects.
 	announce(study.Stage)
+	// ask shows the question that is due.
+	ask(*Questionnaire)
 	episodeOver()
+	// turnAway ends the path of someone who declined or was screened out. JSON names that by its kind.
+	turnAway(kind, text string, stage study.Stage)
 	finish(study.Stage, *Participant) error
 }
 
@@ -57,9 +61,7 @@ func (p *LineStudy) Run(ctx context.Context, in io.Reader, out io.Writer) error 
 
 	switch err := p.walk(ctx); {
 	case errors.Is(err, errLeft):
-		p.printer.notify("left", p.Session.Farewell())
-	case errors.Is(err, errDeclined):
-		p.printer.notify("declined", study.DeclinedNotice)
+		p.printer.notify("left", p.who.Farewell())
 	case err != nil:
 		_ = buffered.Flush() // the first error says more
 		return err
@@ -72,13 +74,15 @@ func (p *LineStudy) Run(ctx context.Context, in io.Reader, out io.Writer) error 
 
 func (p *LineStudy) walk(ctx context.Context) error {
 	stage, err := p.who.Stage()
-	for err == nil && stage.Step != study.Finished {
+	for err == nil && stage.Step != study.Finished && stage.Step != study.ScreenedOut {
 		p.printer.announce(stage)
 		switch stage.Step {
 		case study.Consent:
 			stage, err = p.consent(ctx)
 		case study.Instructions:
 			stage, err = p.who.Begin()
+		case study.Questionnaire:
+			stage, err = p.questionnaire(ctx, NewQuestionnaire(stage.Form))
 		case study.Reason:
 			stage, err = p.reason(ctx)
 		default:
@@ -87,10 +91,17 @@ func (p *LineStudy) walk(ctx context.Context) error {
 			}
 		}
 	}
-	if err != nil {
+	switch {
+	case errors.Is(err, errDeclined):
+		p.printer.turnAway("declined", study.DeclinedNotice, stage)
+	case err != nil:
 		return err
+	case stage.Step == study.ScreenedOut:
+		p.printer.turnAway(string(stage.Step), study.ScreenedOutNotice, stage)
+	default:
+		return p.printer.finish(stage, p.who)
 	}
-	return p.printer.finish(stage, p.who)
+	return nil
 }
 
 // read returns a line. Only a person's may be blank.
@@ -124,6 +135,49 @@ func (p *LineStudy) consent(ctx context.Context) (study.Stage, error) {
 		}
 		p.printer.tell(errors.New("answer yes to take part, or no to decline"))
 	}
+}
+
+// questionnaire lets a person go back from the last answer too, since a slip could screen them out.
+func (p *LineStudy) questionnaire(ctx context.Context, q *Questionnaire) (study.Stage, error) {
+	for !q.Done() || p.Typed {
+		if q.Done() {
+			p.printer.notify("", "That was the last question. Press enter to hand in your answers, or send /back.")
+		} else {
+			p.printer.ask(q)
+		}
+		line, err := p.read(ctx)
+		if err != nil {
+			return study.Stage{}, err
+		}
+		if q.Done() && line == "" {
+			break
+		}
+		if err := p.answer(q, line); err != nil {
+			p.printer.tell(err)
+		}
+	}
+	return q.HandIn(p.who)
+}
+
+func (p *LineStudy) answer(q *Questionnaire, line string) error {
+	switch command := strings.ToLower(line); {
+	case command == "/back":
+		q.Back()
+		return nil
+	case command == "/instructions" && q.OffersInstructions():
+		text, err := p.who.Instructions()
+		if err == nil {
+			p.printer.announce(study.Stage{Step: study.Instructions, Text: text})
+		}
+		return err
+	case q.Done():
+		return errors.New(q.commands())
+	case command == "/skip":
+		return q.Give("")
+	case strings.HasPrefix(line, "/") && !slices.Contains(q.Field().Choices, line):
+		return fmt.Errorf("send %s; %s", q.expects(), q.commands())
+	}
+	return q.Give(line)
 }
 
 func (p *LineStudy) reason(ctx context.Context) (study.Stage, error) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"userbench/internal/study"
+	"userbench/internal/txt"
 	"userbench/internal/view"
 )
 
@@ -94,6 +95,20 @@ func (p *Participant) Debriefs() ([]*Debrief, error) {
 		debriefs[i] = NewDebrief(s)
 	}
 	return debriefs, nil
+}
+
+// Farewell is what to leave in a terminal with someone who is going.
+func (p *Participant) Farewell() string {
+	stage, _ := p.Session.Stage() // the session's farewell allows for a failure
+	return WithReturnURL(p.Session.Farewell(), stage)
+}
+
+// WithReturnURL adds the way back to a recruiting site, if the stage has one, on a line that can be copied whole.
+func WithReturnURL(text string, stage study.Stage) string {
+	if stage.ReturnURL == "" {
+		return text
+	}
+	return text + "\nTo go back to the site that recruited you, open:\n" + txt.Line(stage.ReturnURL)
 }
 
 func (p *Participant) hide(err error) error {

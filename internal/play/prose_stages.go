@@ -1,6 +1,8 @@
 package play
 
 import (
+	"slices"
+
 	"userbench/internal/study"
 	"userbench/internal/txt"
 	"userbench/internal/view"
@@ -57,6 +59,9 @@ func (p *prose) announce(stage study.Stage) {
 		p.paragraph("Do you agree to take part? Answer yes or no.")
 	case study.Instructions:
 		p.notify("", "Instructions.\n"+stage.Text)
+	case study.Questionnaire:
+		p.notify("", txt.Stop(stage.Form.Title)+"\n"+stage.Form.Notice)
+		p.say("%s.", NewQuestionnaire(stage.Form).commands())
 	case study.Reason:
 		p.paragraph("%s To do so, send /skip.", study.ReasonQuestion)
 	default:
@@ -69,6 +74,27 @@ func (p *prose) announce(stage study.Stage) {
 			p.say("Press enter when you are ready.")
 		}
 	}
+}
+
+func (p *prose) ask(q *Questionnaire) {
+	field := q.Field()
+	p.notify("", q.Label()+". "+field.Text)
+	options := q.Options()
+	if field.Kind == study.Scale {
+		// A screen reader need not count through the points that have no name.
+		options = slices.DeleteFunc(options, func(option string) bool { return slices.Contains(field.Options(), option) })
+	}
+	for _, option := range options {
+		p.say("%s", option)
+	}
+	if given := q.Answers[field.ID]; given != "" {
+		p.say("You had answered: %s", given)
+	}
+	p.say("Send %s.", q.expects())
+}
+
+func (p *prose) turnAway(kind, text string, stage study.Stage) {
+	p.notify(kind, WithReturnURL(text, stage))
 }
 
 func (p *prose) episodeOver() { p.paragraph("%s is over.", p.place) }
@@ -86,6 +112,6 @@ func (p *prose) finish(stage study.Stage, who *Participant) error {
 			p.partResult(part)
 		}
 	}
-	p.notify("", who.Session.Farewell())
+	p.notify("", who.Farewell())
 	return nil
 }
