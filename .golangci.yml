@@ -10,6 +10,10 @@ linters:
           files: ["**/internal/txt/*.go", "!$test"]
           list-mode: lax
           deny: [{pkg: userbench/}]
+        stats:
+          files: ["**/internal/stats/*.go", "!$test"]
+          list-mode: lax
+          deny: [{pkg: userbench/}]
         seeded:
           files: ["**/internal/seeded/*.go", "!$test"]
           list-mode: lax
