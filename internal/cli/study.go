@@ -17,15 +17,17 @@ func studyCommand(a *app) *cobra.Command {
 		Short: "Run a study with human players, from invitation to export",
 		Long: `Run a study with human players, from invitation to export.
 
-The order is init, invite, play or serve, status, export. eval --study runs a model under the
-same conditions, and report gives the paired gap.`,
+The order is init, invite or link, play or serve, status, payments, export. eval --study runs a
+model under the same conditions, and report gives the paired gap.`,
 	}
 	cmd.AddCommand(
 		studyInitCommand(a),
 		studyInviteCommand(a),
+		studyLinkCommand(a),
 		studyPlayCommand(a),
 		studyServeCommand(a),
 		studyStatusCommand(a),
+		studyPaymentsCommand(a),
 		studyExportCommand(a),
 		studyWithdrawCommand(a),
 		studyMovedCommand(a),
@@ -73,7 +75,7 @@ func studyInitCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			a.say("Wrote %s. It can be edited until the first person consents.\nNext, make invitation codes with userbench study invite.", path)
+			a.say("Wrote %s. It can be edited until the first person consents.\nNext, make invitation codes with userbench study invite, or a recruiting link with userbench study link.", path)
 			return nil
 		},
 	}
@@ -182,20 +184,28 @@ func studyWithdrawCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "withdraw DIR",
 		Short: "Erase one person's data, and revoke their code",
-		Long: `Erase one person's transcripts, reviews, reasons and assignments, and revoke their code.
+		Long: `Erase one person's transcripts, reviews, reasons, questionnaire answers, pasted text, time away,
+assignments and worker id, and revoke their code.
 
 This cannot be undone. Only a count is kept. Exports inside the study lose their rows and files,
 and your edits there stay.`,
 		Example: `  userbench study withdraw pilot --code 7K2M-9QXD-4TBN-R8HW-C3ZF
-  userbench study withdraw pilot --person p-4hq8zt2c`,
+  userbench study withdraw pilot --person p-4hq8zt2c
+  userbench study withdraw pilot --worker 5f3c9a1be27d4c0012ab34cd`,
 	}
-	code := textFlag(cmd, "code", "the person's invitation `CODE`", words())
+	code := textFlag(cmd, "code", "the person's invitation or return `CODE`", words())
 	person := textFlag(cmd, "person", "the person's `PSEUDONYM`, as study status shows it", words())
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if (*code == "") == (*person == "") {
-			return misuse(cmd, "withdraw needs either --code or --person")
+	worker := textFlag(cmd, "worker", "the person's `ID` on the recruiting site", words())
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		var w study.Withdrawal
+		switch {
+		case *worker != "" && *code+*person == "":
+			w, err = study.WithdrawWorker(cmd.Context(), args[0], *worker)
+		case *worker == "" && (*code == "") != (*person == ""):
+			w, err = study.Withdraw(cmd.Context(), args[0], *code, *person)
+		default:
+			return misuse(cmd, "withdraw needs either --code or --person or --worker")
 		}
-		w, err := study.Withdraw(cmd.Context(), args[0], *code, *person)
 		if err != nil {
 			return err
 		}

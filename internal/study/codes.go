@@ -24,9 +24,14 @@ const (
 )
 
 func randomSymbols(n int) string {
-	symbols := make([]byte, n)
-	_, _ = rand.Read(symbols) // it never fails
-	for i, b := range symbols {
+	random := make([]byte, n)
+	_, _ = rand.Read(random) // it never fails
+	return symbolsOf(random)
+}
+
+func symbolsOf(random []byte) string {
+	symbols := make([]byte, len(random))
+	for i, b := range random {
 		symbols[i] = alphabet[int(b)%len(alphabet)]
 	}
 	return string(symbols)
@@ -96,13 +101,11 @@ func (s *Study) Invite(count int) (codes []string, err error) {
 			return fmt.Errorf("cannot make %d codes: a study takes up to %d, and this one has %d; give another --count", count, peopleLimit, len(l.People))
 		}
 		for len(codes) < count {
-			code, pseudonym := grouped(randomSymbols(codeSymbols)), "p-"+strings.ToLower(randomSymbols(pseudonymSymbols))
-			if l.person(pseudonym) == nil {
-				codes, l.People = append(codes, code), append(l.People, &person{Pseudonym: pseudonym, CodeHash: hashCode(code)})
-			}
+			code := grouped(randomSymbols(codeSymbols))
+			l.newPerson().CodeHash = hashCode(code)
+			codes = append(codes, code)
 		}
-		// In the order of the codes, the list would say who is who.
-		slices.SortFunc(l.People, func(a, b *person) int { return strings.Compare(a.Pseudonym, b.Pseudonym) })
+		l.sortPeople()
 		return nil
 	})
 	if err != nil {
@@ -111,9 +114,27 @@ func (s *Study) Invite(count int) (codes []string, err error) {
 	return codes, nil
 }
 
-func (s *Study) peopleNeeded(p *plan) int {
-	people := s.Settings.People
-	return (len(p.Scenarios)*people.PerScenario + people.Episodes - 1) / people.Episodes
+func (l *ledger) newPerson() *person {
+	for {
+		if pseudonym := "p-" + strings.ToLower(randomSymbols(pseudonymSymbols)); l.person(pseudonym) == nil {
+			who := &person{Pseudonym: pseudonym}
+			l.People = append(l.People, who)
+			return who
+		}
+	}
+}
+
+// sortPeople hides the order of the codes and of arrival, which would say who is who.
+func (l *ledger) sortPeople() {
+	slices.SortFunc(l.People, func(a, b *person) int { return strings.Compare(a.Pseudonym, b.Pseudonym) })
+}
+
+func (s *Study) peopleNeeded(p *plan) int { return s.Settings.peopleToCover(len(p.Scenarios)) }
+
+// peopleToCover is how many people give this many scenarios the target coverage in every condition.
+func (s Settings) peopleToCover(scenarios int) int {
+	inEach := (scenarios*s.People.PerScenario + s.People.Episodes - 1) / s.People.Episodes
+	return inEach * max(1, len(s.Conditions))
 }
 
 // Identify returns the pseudonym of a code's holder, or ErrBadCode. It opens no session.

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -29,24 +30,41 @@ type Withdrawal struct {
 	Stale []string
 	// Uncounted says why the exports' summaries could not be written again, if they could not.
 	Uncounted error
+
+	// workerID finds a recruited person in a saved list of payments.
+	workerID *regexp.Regexp
 }
 
 // Withdraw erases the holder of a code, or else the person with a pseudonym. Nothing in study.toml
 // can stand in its way. If it fails, it can be run again.
-func Withdraw(ctx context.Context, dir, code, pseudonym string) (w Withdrawal, err error) {
+func Withdraw(ctx context.Context, dir, code, pseudonym string) (Withdrawal, error) {
+	return withdraw(ctx, dir, func(l *ledger) (*person, error) {
+		if code != "" {
+			return l.holder(code), fmt.Errorf("%w, unless it was withdrawn already", ErrBadCode)
+		}
+		missing := fmt.Errorf("the study has no person %.60q; study status lists them, and a withdrawn one is gone", pseudonym)
+		return l.person(strings.ToLower(strings.TrimSpace(pseudonym))), missing
+	})
+}
+
+// WithdrawWorker is Withdraw for someone who is known by their id on a recruiting site.
+func WithdrawWorker(ctx context.Context, dir, id string) (Withdrawal, error) {
+	return withdraw(ctx, dir, func(l *ledger) (*person, error) { return l.worker(id), noSuchWorker(id) })
+}
+
+func withdraw(ctx context.Context, dir string, find func(*ledger) (who *person, ifNil error)) (w Withdrawal, err error) {
 	s, err := at(dir)
 	if err != nil {
 		return w, err
 	}
 	err = s.locked(func(l *ledger) (err error) {
-		who := l.person(strings.ToLower(strings.TrimSpace(pseudonym)))
-		if code != "" {
-			if who = l.holder(code); who == nil {
-				return fmt.Errorf("%w, unless it was withdrawn already", ErrBadCode)
-			}
-		}
+		who, missing := find(l)
 		if who == nil {
-			return fmt.Errorf("the study has no person %.60q; study status lists them, and a withdrawn one is gone", pseudonym)
+			return missing
+		}
+		if who.Worker != nil {
+			l.dropOtherClaims(who)
+			w.workerID = regexp.MustCompile(`(?im)(^ *|")` + regexp.QuoteMeta(who.Worker.ID) + `([\s,;"]|$)`)
 		}
 		defer func() { err = errors.Join(err, erase(s.draftFolder())) }()
 		// The files go first: while the ledger still knows the code, an interrupted withdrawal can be repeated.
@@ -143,7 +161,7 @@ func (s *Study) walk(visit func(string, fs.DirEntry) error) error {
 func (w *Withdrawal) sweepFile(path string) error {
 	const searchLimit = 256 << 20
 	raw, _ := txt.ReadRaw(path, searchLimit)
-	if text, _, _ := narrowed(raw); !bytes.Contains(bytes.ToLower(text), []byte(w.Pseudonym)) {
+	if text, _, _ := narrowed(raw); !bytes.Contains(bytes.ToLower(text), []byte(w.Pseudonym)) && !w.isListedIn(path, text) {
 		return nil
 	}
 	// A crash can leave a temporary file behind with an earlier ledger or table in it.
@@ -159,6 +177,11 @@ func (w *Withdrawal) sweepFile(path string) error {
 		return err
 	}
 	return erase(path)
+}
+
+// isListedIn passes over scenarios and transcripts, where a short id would match by chance.
+func (w *Withdrawal) isListedIn(path string, text []byte) bool {
+	return w.workerID != nil && filepath.Base(path) != frozenFile && filepath.Ext(path) != ".jsonl" && w.workerID.Match(text)
 }
 
 func erase(path string) error {
