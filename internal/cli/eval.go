@@ -24,8 +24,8 @@ const legacyFolder = "outputs"
 
 type eval struct {
 	*app
-	scenario, saveName *string
-	studyDir           *string
+	scenario, saveName  *string
+	studyDir, condition *string
 	// conditions is set under --study.
 	conditions                  *study.Conditions
 	shard                       shard
@@ -62,6 +62,8 @@ func (e *eval) run(ctx context.Context) error {
 	open := e.setup
 	if *e.studyDir != "" {
 		open = e.studySetup
+	} else if *e.condition != "" {
+		return errors.New("--condition names a condition of a study; add --study DIR")
 	}
 	s, err := open()
 	if err != nil {

@@ -12,8 +12,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"userbench/env"
 	"userbench/internal/batch"
 	"userbench/internal/setup"
+	"userbench/internal/study"
 	"userbench/scenarios"
 	"userbench/transcripts"
 )
@@ -27,6 +29,7 @@ func (e *eval) flags(cmd *cobra.Command) {
 	e.modeFlags(cmd)
 	e.scenario = e.scenarioFlag(cmd)
 	e.studyDir = textFlag(cmd, "study", "play the scenarios, rules, traveller and option order of the study in `DIR`", folders)
+	e.condition = textFlag(cmd, "condition", "with --study, play under the rules of the condition `NAME`", words())
 	e.settings(cmd,
 		setting{name: "pass-k", key: "eval.pass_k", usage: "play each scenario `K` times", complete: words(), list: true},
 		setting{name: "concurrency", key: "eval.concurrency", usage: "keep up to `N` turns under way at once", complete: words()},
@@ -185,6 +188,9 @@ func (e *eval) studySetup() (*setup.Setup, error) {
 	}
 	c := s.Setup.Config
 	c.Eval.Limit = 0
+	if c.Rules, err = s.Settings.RulesFor(*e.condition); err != nil {
+		return nil, err
+	}
 	if flag := e.firstDeparture(c); flag != "" {
 		return nil, fmt.Errorf("%s would change the study's conditions, and the gap to its people would no longer be fair; leave it out, or run without --study", flag)
 	}
@@ -194,10 +200,21 @@ func (e *eval) studySetup() (*setup.Setup, error) {
 	if !e.conditions.Frozen {
 		e.warn("nobody has consented yet, so the study is not frozen; if you change its study.toml, run this again")
 	}
-	if s.Settings.View != transcripts.Blind {
-		e.warn(fmt.Sprintf("the study's people have the %s view, which shows more than a model gets; report marks the gap accordingly", s.Settings.View))
-	}
+	e.warnOfViews(s.Settings, c.Rules)
 	return s.Setup, nil
+}
+
+// warnOfViews names the people who play under these rules and see more than a model.
+func (e *eval) warnOfViews(settings study.Settings, rules env.Settings) {
+	const warning = "%s have the %s view, which shows more than a model gets; report marks the gap accordingly"
+	if len(settings.Conditions) == 0 && settings.View != transcripts.Blind {
+		e.warn(fmt.Sprintf(warning, "the study's people", settings.View))
+	}
+	for _, name := range settings.ConditionNames() {
+		if theirs := settings.Under(name); theirs.Rules == rules && theirs.View != transcripts.Blind {
+			e.warn(fmt.Sprintf(warning, "the people in "+name, theirs.View))
+		}
+	}
 }
 
 // firstDeparture applies the flags to c. One that repeats what the study says is fine.

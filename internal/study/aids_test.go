@@ -15,7 +15,7 @@ func TestAStudysAidsAreGivenAndFrozen(t *testing.T) {
 		t.Errorf("the episode records the aids %q", got)
 	}
 	check(session.Close())
-	_, err := rewrite(s, "")
+	_, err := rewrite(s, "aids = 'full'")
 	wantError(t, err, `aids = "table"`)
 }
 

@@ -11,7 +11,6 @@ import (
 	"userbench/internal/seeded"
 	"userbench/internal/txt"
 	"userbench/scenarios"
-	"userbench/transcripts"
 )
 
 // next chooses a person's scenario: the least covered of those they have not had, then one that
@@ -46,11 +45,13 @@ func (s *Study) next(p *plan, who *person, coverage map[string]int) string {
 }
 
 // coverage counts each scenario's episodes that are finished or still being played.
-func (s *Study) coverage(l *ledger) map[string]int {
+func (s *Study) coverage(l *ledger) map[string]int { return s.coverageBy(l.People) }
+
+func (s *Study) coverageBy(people []*person) map[string]int {
 	counts := map[string]int{}
-	for _, who := range l.People {
+	for _, who := range people {
 		for i, a := range who.Assigned {
-			if s.covers(a, s.episodePath(who.Pseudonym, i+1)) {
+			if a.Finished || s.covers(a, s.episodePath(who.Pseudonym, i+1)) {
 				counts[a.Scenario]++
 			}
 		}
@@ -63,10 +64,8 @@ func (s *Study) covers(a assignment, transcript string) bool {
 	if a.Finished || !s.stale(a.At) {
 		return true
 	}
-	t, err := transcripts.Read(transcript)
-	return err == nil && (t.Status() == transcripts.Finished || !s.stale(t.Started) ||
-		slices.ContainsFunc(t.Turns, func(turn transcripts.Turn) bool { return !s.stale(turn.At) }) ||
-		slices.ContainsFunc(t.Resumes, func(resume transcripts.Resume) bool { return !s.stale(resume.At) }))
+	played := s.activityIn(transcript)
+	return played.finished || !s.stale(played.last)
 }
 
 func (s *Study) stale(at time.Time) bool {

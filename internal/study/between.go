@@ -2,11 +2,14 @@ package study
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
+	"userbench/env"
+	"userbench/internal/seeded"
 	"userbench/internal/txt"
 	"userbench/transcripts"
 )
@@ -42,6 +45,59 @@ func (s Settings) ConditionNames() (names []string) {
 		names = append(names, c.Name)
 	}
 	return names
+}
+
+// RulesFor returns the rules that a model must play under to be compared with a condition's people.
+// The name may be empty if everyone has the same rules.
+func (s Settings) RulesFor(name string) (env.Settings, error) {
+	name, names := plainName(name), s.ConditionNames()
+	choices := strings.Join(names, " or ")
+	switch {
+	case slices.Contains(names, name), name == "" && len(names) == 0:
+		return s.Under(name).Rules, nil
+	case len(names) == 0:
+		return s.Rules, errors.New("the study has no conditions; leave out --condition")
+	case name != "":
+		return s.Rules, fmt.Errorf("the study has no condition %.60q; use %s", name, choices)
+	}
+	rules := s.Under(names[0]).Rules
+	if slices.ContainsFunc(names, func(other string) bool { return s.Under(other).Rules != rules }) {
+		return rules, fmt.Errorf("the study's conditions differ in their rules; say whose to play under, with --condition %s", choices)
+	}
+	return rules, nil
+}
+
+// nextCondition chooses the condition in which fewest people hold a place, and among those by lot. It needs the books locked.
+func (s *Study) nextCondition(l *ledger, who *person) string {
+	names := s.Settings.ConditionNames()
+	if len(names) == 0 {
+		return ""
+	}
+	filled := map[string]int{}
+	for _, other := range l.People {
+		if s.fillsCondition(other) {
+			filled[other.Condition]++
+		}
+	}
+	seeded.Shuffle(seeded.New(s.Settings.Seed, "study condition", who.Pseudonym), names)
+	return slices.MinFunc(names, func(a, b string) int { return cmp.Compare(filled[a], filled[b]) })
+}
+
+// fillsCondition is true of someone who has played every episode or is still at it, so that those who drop out are replaced.
+func (s *Study) fillsCondition(who *person) bool {
+	switch {
+	case who.Consented.IsZero(), who.ScreenedOut != "":
+		return false
+	case who.Completion != "", !s.stale(who.Consented):
+		return true
+	}
+	if number := len(who.Assigned); number > 0 {
+		played := s.activityIn(s.episodePath(who.Pseudonym, number))
+		playedAll := played.finished && number == s.Settings.People.Episodes
+		return playedAll || !s.stale(played.last) || !s.stale(who.Assigned[number-1].At)
+	}
+	practising := func(number int) bool { return !s.stale(s.activityIn(s.practicePath(who.Pseudonym, number)).last) }
+	return practising(who.Practised) || practising(who.Practised+1)
 }
 
 // tidy keeps a change of letter case or spacing from counting as a change of design.

@@ -42,20 +42,27 @@ type stamp struct {
 	Version int    `json:"version"`
 }
 
-var currentStamp = stamp{"userbench-study", 1}
+// Version 2 only adds fields to version 1, whose reader would drop them. So a file of version 1 is read as it is,
+// and a ledger takes the new version when it is next saved.
+var currentStamp = stamp{Format: "userbench-study", Version: 2}
 
 func (s stamp) stamped() stamp { return s }
 
 // ledger is people.json. It is replaced whole, under the lock, so no change is ever half made.
 type ledger struct {
 	stamp
-	Salt   string    `json:"salt"`
-	People []*person `json:"people"`
+	// Revision is new at each save, and comes first so that the file's head shows whether it has changed.
+	Revision string    `json:"revision,omitempty"`
+	Salt     string    `json:"salt"`
+	People   []*person `json:"people"`
 	// Withdrawn counts the people who consented and were erased, and Revoked the codes erased before that.
 	Withdrawn int `json:"withdrawn"`
 	Revoked   int `json:"revoked"`
 	// Link is nil until a recruiting link is made.
 	Link *link `json:"link,omitempty"`
+
+	// own is set by lockedFor: the one person who is not shared with readers.
+	own *person
 }
 
 type person struct {
@@ -109,19 +116,41 @@ func (s *Study) loadLedger() (*ledger, error) {
 	return l, nil
 }
 
-// read returns the ledger as it stands. The lock is for Windows, which cannot replace a file
-// that is being read; a folder that cannot be locked can still be read.
-func (s *Study) read() (*ledger, error) {
+// read returns the ledger as it stands. Other goroutines share it, so it must not be changed.
+func (s *Study) read() (l *ledger, err error) {
+	err = s.reading(func(current *ledger) error { l = current; return nil })
+	return l, err
+}
+
+// reading runs beside other readers, while nobody can change the books. A folder that cannot be locked can still be read.
+func (s *Study) reading(do func(*ledger) error) error {
 	s.books.RLock()
 	defer s.books.RUnlock()
 	lock := s.lockFile("books")
 	defer lock.Close()
 	_ = lock.RLock()
-	return s.loadLedger()
+	l, err := s.sharedLedger()
+	if err != nil {
+		return err
+	}
+	return do(l)
 }
 
-// locked runs with the books closed to every other goroutine and process.
+// locked runs with the books closed to every other goroutine and process, on a ledger of its own to change.
 func (s *Study) locked(do func(*ledger) error) error {
+	return s.exclusively(s.loadLedger, do)
+}
+
+// lockedFor is a cheaper locked, for a change to one person, who is nil if the study lacks them.
+// Other people may be removed from the list, but they and the link are shared with readers, and must not be changed.
+func (s *Study) lockedFor(pseudonym string, do func(*ledger, *person) error) error {
+	return s.exclusively(s.sharedLedger, func(shared *ledger) error {
+		l := shared.withCopyOf(shared.person(pseudonym))
+		return do(l, l.own)
+	})
+}
+
+func (s *Study) exclusively(load func() (*ledger, error), do func(*ledger) error) error {
 	s.books.Lock()
 	defer s.books.Unlock()
 	if err := makePrivate(s.path(locksFolder)); err != nil {
@@ -132,7 +161,7 @@ func (s *Study) locked(do func(*ledger) error) error {
 	if err := lock.Lock(); err != nil {
 		return notWritten(txt.Explain(lock.Path(), err))
 	}
-	l, err := s.loadLedger()
+	l, err := load()
 	if err != nil {
 		return err
 	}
@@ -149,7 +178,17 @@ func (s *Study) update(change func(*ledger) error) error {
 	})
 }
 
-func (s *Study) save(l *ledger) error { return writeJSON(s.path(ledgerFile), l) }
+// save needs the books locked.
+func (s *Study) save(l *ledger) error {
+	l.stamp, l.Revision = currentStamp, rand.Text()
+	if err := writeJSON(s.path(ledgerFile), l); err != nil {
+		return err
+	}
+	if l.own != nil {
+		s.share(l.withCopyOf(l.own))
+	}
+	return nil
+}
 
 type fileLock struct{ *flock.Flock }
 
@@ -192,7 +231,7 @@ func readJSON(path string, into interface{ stamped() stamp }) error {
 		return fmt.Errorf("%s has format version %d, and this userbench reads up to %d; upgrade it", path, found.Version, currentStamp.Version)
 	case err != nil:
 		return damaged(path, err)
-	case found != currentStamp:
+	case found.Format != currentStamp.Format || found.Version < 1:
 		return damaged(path, errors.New("it does not name its format and version"))
 	}
 	return nil

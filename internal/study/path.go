@@ -12,7 +12,6 @@ import (
 	"userbench/internal/runner"
 	"userbench/internal/setup"
 	"userbench/internal/view"
-	"userbench/scenarios"
 	"userbench/transcripts"
 )
 
@@ -24,6 +23,11 @@ var atThisComputer = []string{"screen", "plain", "pipe", "json"}
 
 // advance brings a person's record up to their transcripts, and says where that leaves them.
 func (s *Study) advance(who *person) (stage Stage, changed bool, err error) {
+	return s.advanceBeside(nil, who)
+}
+
+// advanceBeside is advance for someone whose session may have an episode open.
+func (s *Study) advanceBeside(open *runner.Episode, who *person) (stage Stage, changed bool, err error) {
 	people := s.Settings.People
 	switch {
 	case who.Consented.IsZero():
@@ -43,14 +47,14 @@ func (s *Study) advance(who *person) (stage Stage, changed bool, err error) {
 		return Stage{Step: Questionnaire, Form: form}, false, nil
 	}
 	for ; who.Practised < people.Practice; who.Practised, changed = who.Practised+1, true {
-		if begun, done, err := progress(s.practicePath(who.Pseudonym, who.Practised+1)); !done {
+		if begun, done, err := progressBeside(open, s.practicePath(who.Pseudonym, who.Practised+1)); !done {
 			return Stage{Step: Practice, Number: who.Practised + 1, Of: people.Practice, Begun: begun}, changed, err
 		}
 	}
 	if number := len(who.Assigned); number > 0 {
 		last := &who.Assigned[number-1]
 		if !last.Finished {
-			if begun, done, err := progress(s.episodePath(who.Pseudonym, number)); !done {
+			if begun, done, err := progressBeside(open, s.episodePath(who.Pseudonym, number)); !done {
 				return Stage{Step: Episode, Number: number, Of: people.Episodes, Begun: begun}, changed, err
 			}
 			last.Finished, changed = true, true
@@ -69,6 +73,14 @@ func (s *Study) advance(who *person) (stage Stage, changed bool, err error) {
 		who.Completion, changed = "DONE-"+grouped(randomSymbols(completionSymbols)), true
 	}
 	return Stage{Step: Finished, CompletionCode: who.Completion}, changed, nil
+}
+
+// progressBeside is progress, but it does not read the transcript of an episode that is under way here.
+func progressBeside(open *runner.Episode, path string) (begun, done bool, err error) {
+	if open != nil && open.Path() == path && !open.Done() {
+		return true, false, nil
+	}
+	return progress(path)
 }
 
 func progress(path string) (begun, done bool, err error) {
@@ -94,62 +106,92 @@ func isUnbegun(path string) bool {
 }
 
 // Play starts or resumes the Practice or Episode that is due.
-// via is "screen", "ssh", "plain", "pipe" or "json". script records the player as a program, which keeps it
+// via is "screen", "ssh", "web", "plain", "pipe" or "json". script records the player as a program, which keeps it
 // out of the human score. The session closes the episode at the next Play, and at Close.
-func (s *Session) Play(via string, script bool) (episode *runner.Episode, err error) {
-	study := s.study
-	player := transcripts.Actor{Kind: transcripts.Human, Name: s.Pseudonym}
-	if script {
-		player.Kind = transcripts.Script
+func (s *Session) Play(via string, script bool) (*runner.Episode, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	who, stage, err := s.current()
+	if err != nil {
+		return nil, err
 	}
-	err = s.at([]Step{Practice, Episode}, func(l *ledger, who *person, stage Stage) error {
-		p, err := study.plan()
-		if err := errors.Join(err, s.closeEpisode()); err != nil {
-			return err
+	if stage.Step != Practice && stage.Step != Episode {
+		return nil, ErrWrongStage
+	}
+	if err := s.closeEpisode(); err != nil {
+		return nil, err
+	}
+	e, err := s.study.episodeFor(who, stage)
+	if err != nil {
+		return nil, err
+	}
+	if e.Via = via; script {
+		e.Player.Kind = transcripts.Script
+	}
+	if slices.Contains(atThisComputer, via) {
+		s.study.Setup.MarkSeen(e.Scenario)
+	}
+	// Under a lock, so that a withdrawal cannot be followed by a new transcript.
+	err = s.study.reading(func(l *ledger) (err error) {
+		switch {
+		case l.person(s.Pseudonym) == nil:
+			return ErrWithdrawn
+		case !isUnbegun(e.Path):
+			s.episode, err = resume(e.Path, e.Player, e.Traveller)
+		default:
+			s.episode, err = s.study.startPrivately(e)
 		}
-		user, err := study.traveller(p)
-		if err != nil {
-			return err
-		}
-		e := setup.NewEpisode{
-			Traveller: user, Player: player, View: study.Settings.View, Aids: study.Settings.Aids, Via: via, Study: p.ID,
-		}
-		if stage.Step == Practice {
-			e.Path = study.practicePath(s.Pseudonym, stage.Number)
-			e.Scenario = p.Practice[stage.Number-1]
-			e.Excluded = practiceLabel
-		} else {
-			e.Path = study.episodePath(s.Pseudonym, stage.Number)
-			if e.Scenario, err = study.assign(l, p, who, stage.Number); err != nil {
-				return err
-			}
-		}
-		if slices.Contains(atThisComputer, via) {
-			study.Setup.MarkSeen(e.Scenario)
-		}
-		if stage.Begun {
-			episode, err = resume(e.Path, player, user)
-		} else {
-			episode, err = study.startPrivately(e)
-		}
-		s.episode = episode
 		return err
 	})
-	return episode, err
+	return s.episode, err
 }
 
-// assign returns the scenario of a person's episode, and chooses it the first time.
-func (s *Study) assign(l *ledger, p *plan, who *person, number int) (*scenarios.Scenario, error) {
-	if number > len(who.Assigned) {
-		who.Assigned = append(who.Assigned, assignment{Scenario: s.next(p, who, s.coverage(l)), At: s.time()})
-		if err := s.save(l); err != nil {
-			return nil, err
+// episodeFor describes a person's Practice or Episode, and assigns an Episode's scenario the first time.
+func (s *Study) episodeFor(who *person, stage Stage) (e setup.NewEpisode, err error) {
+	p, err := s.plan()
+	if err != nil {
+		return e, err
+	}
+	settings := s.Settings.Under(who.Condition)
+	if len(settings.Conditions) > 0 && settings.condition == "" {
+		return e, damaged(s.path(ledgerFile), errors.New("someone is in none of the study's conditions"))
+	}
+	e = setup.NewEpisode{
+		Player: transcripts.Actor{Kind: transcripts.Human, Name: who.Pseudonym},
+		View:   settings.View, Aids: settings.Aids, Rules: &settings.Rules,
+		Study: p.ID, Condition: who.Condition,
+	}
+	if e.Traveller, err = s.traveller(p); err != nil {
+		return e, err
+	}
+	if stage.Step == Practice {
+		e.Path = s.practicePath(who.Pseudonym, stage.Number)
+		e.Scenario, e.Excluded = p.Practice[stage.Number-1], practiceLabel
+		return e, nil
+	}
+	if stage.Number > len(who.Assigned) {
+		if who, err = s.assign(p, who.Pseudonym); err != nil {
+			return e, err
 		}
 	}
-	if scenario := p.scenario(who.Assigned[number-1].Scenario); scenario != nil {
-		return scenario, nil
+	e.Path = s.episodePath(who.Pseudonym, stage.Number)
+	if e.Scenario = p.scenario(who.Assigned[stage.Number-1].Scenario); e.Scenario == nil {
+		return e, damaged(s.path(ledgerFile), errors.New("it assigns a scenario that the study does not have"))
 	}
-	return nil, damaged(s.path(ledgerFile), errors.New("it assigns a scenario that the study does not have"))
+	return e, nil
+}
+
+// assign gives a person their next scenario, by the coverage within their condition.
+func (s *Study) assign(p *plan, pseudonym string) (assigned *person, err error) {
+	err = s.lockedFor(pseudonym, func(l *ledger, who *person) error {
+		if assigned = who; who == nil {
+			return ErrWithdrawn
+		}
+		peers := slices.DeleteFunc(slices.Clone(l.People), func(other *person) bool { return other.Condition != who.Condition })
+		who.Assigned = append(who.Assigned, assignment{Scenario: s.next(p, who, s.coverageBy(peers)), At: s.time()})
+		return s.save(l)
+	})
+	return assigned, err
 }
 
 func (s *Study) startPrivately(e setup.NewEpisode) (*runner.Episode, error) {
@@ -175,15 +217,19 @@ func resume(path string, player transcripts.Actor, user runner.User) (*runner.Ep
 
 // Debriefs shows the counted episodes with their answers, in the order played. It works only at Finished.
 func (s *Session) Debriefs() (snapshots []*view.Snapshot, err error) {
-	err = s.at([]Step{Finished}, func(_ *ledger, who *person, _ Stage) error {
-		for i := range who.Assigned {
-			t, err := transcripts.Read(s.study.episodePath(s.Pseudonym, i+1))
-			if err != nil {
-				return err
-			}
-			snapshots = append(snapshots, view.Of(t, view.Audience{View: t.View, Debrief: true, Anonymous: true}))
+	who, stage, err := s.look()
+	if err != nil {
+		return nil, err
+	}
+	if stage.Step != Finished {
+		return nil, ErrWrongStage
+	}
+	for i := range who.Assigned {
+		t, err := transcripts.Read(s.study.episodePath(s.Pseudonym, i+1))
+		if err != nil {
+			return nil, err
 		}
-		return nil
-	})
-	return snapshots, err
+		snapshots = append(snapshots, view.Of(t, view.Audience{View: t.View, Debrief: true, Anonymous: true}))
+	}
+	return snapshots, nil
 }

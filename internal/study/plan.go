@@ -17,7 +17,7 @@ import (
 	"userbench/transcripts"
 )
 
-// plan is frozen.json: all that decides results. Until someone consents, it is drawn anew each time.
+// plan is frozen.json: all that decides results. Until someone consents, each process draws it for itself.
 type plan struct {
 	stamp
 	// ID is what transcripts name the study by.
@@ -68,6 +68,20 @@ func (s *Study) plan() (*plan, error) {
 	if p, err := s.readFrozen(); p != nil || err != nil {
 		return p, err
 	}
+	s.drawing.Lock()
+	defer s.drawing.Unlock()
+	if s.drawn == nil {
+		drawn, err := s.drawPlan()
+		if err != nil {
+			return nil, err
+		}
+		s.drawn = drawn
+	}
+	// The caller may name and freeze its copy.
+	return new(*s.drawn), nil
+}
+
+func (s *Study) drawPlan() (*plan, error) {
 	p := &plan{stamp: currentStamp, Design: s.Settings.design()}
 	suite, err := s.suite()
 	if err == nil {

@@ -226,7 +226,7 @@ func TestTheStoredFormat(t *testing.T) {
 	}
 	ledger := string(must(os.ReadFile(s.path(ledgerFile))))
 	for text, want := range map[string]string{
-		strings.Replace(ledger, `"version":1`, `"version":2`, 1): "upgrade it", ledger[:50]: "damaged", "{}": "damaged", strings.Replace(ledger, `"p-`, `"../`, 1): "damaged",
+		strings.Replace(ledger, `"version":1`, `"version":3`, 1): "upgrade it", ledger[:50]: "damaged", "{}": "damaged", strings.Replace(ledger, `"p-`, `"../`, 1): "damaged",
 	} {
 		check(os.WriteFile(s.path(ledgerFile), []byte(text), privateFile))
 		_, err := s.Invite(1)

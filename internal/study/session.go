@@ -88,8 +88,8 @@ func (s *Study) SignIn(code string) (*Session, error) {
 func (s *Study) OpenSession(pseudonym string) (*Session, error) {
 	session := &Session{Pseudonym: pseudonym, study: s, lock: s.lockFile(pseudonym)}
 	// Under the lock, so that a withdrawal cannot be followed by a new file in that name.
-	err := s.locked(func(l *ledger) error {
-		if l.person(pseudonym) == nil {
+	err := s.lockedFor(pseudonym, func(_ *ledger, who *person) error {
+		if who == nil {
 			return ErrBadCode
 		}
 		held, err := session.lock.TryLock()
@@ -125,36 +125,54 @@ func (s *Session) closeEpisode() error {
 }
 
 // Stage says what is due. Ask again after each step, and after an episode is done.
-func (s *Session) Stage() (stage Stage, err error) {
-	err = s.at(nil, func(_ *ledger, who *person, now Stage) error {
-		stage = now
-		stage.ReturnURL = s.study.returnURL(who, now)
-		return nil
-	})
-	if err == nil && stage.Step == Instructions {
-		stage.Text, err = s.Instructions()
+func (s *Session) Stage() (Stage, error) {
+	who, stage, err := s.look()
+	if err != nil {
+		return Stage{}, err
+	}
+	stage.ReturnURL = s.study.returnURL(who, stage)
+	if stage.Step == Instructions {
+		stage.Text, err = s.study.instructionsFor(who)
 	}
 	return stage, err
 }
 
-// Instructions are the researcher's text, and then the task as a model is told it.
+// Instructions are the researcher's text, and then the task as a model is told it, both as in the person's condition.
 func (s *Session) Instructions() (string, error) {
-	p, err := s.study.plan()
+	l, err := s.study.read()
 	if err != nil {
 		return "", err
 	}
-	return p.instructions(s.study.Settings), nil
+	who := l.person(s.Pseudonym)
+	if who == nil {
+		return "", ErrWithdrawn
+	}
+	return s.study.instructionsFor(who)
 }
 
-// Consent records the answer. The first yes freezes the study. After a no, the stage stays Consent.
+func (s *Study) instructionsFor(who *person) (string, error) {
+	p, err := s.plan()
+	if err != nil {
+		return "", err
+	}
+	return p.instructions(s.Settings.Under(who.Condition)), nil
+}
+
+// Consent records the answer. A yes gives the person a condition, and the first freezes the study.
+// After a no, the stage stays Consent.
 func (s *Session) Consent(agreed bool) error {
 	return s.at([]Step{Consent}, func(l *ledger, who *person, _ Stage) error {
-		if who.Declined = !agreed; agreed {
+		if agreed {
+			if err := s.study.takePlace(l, who); err != nil {
+				return err
+			}
 			if err := s.study.freeze(l); err != nil {
 				return err
 			}
+			who.Condition = s.study.nextCondition(l, who)
 			who.Consented = s.study.time()
 		}
+		who.Declined = !agreed
 		return s.study.save(l)
 	})
 }
@@ -178,27 +196,67 @@ func (s *Session) SaveReason(text string) error {
 	})
 }
 
+// look returns the person, who must not be changed, and their stage.
+func (s *Session) look() (*person, Stage, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.current()
+}
+
+// current is look for a caller that holds s.mu. It locks the books only when the person has moved on.
+func (s *Session) current() (who *person, stage Stage, err error) {
+	if s.closed {
+		return nil, stage, ErrSignedInElsewhere
+	}
+	changed := false
+	err = s.study.reading(func(l *ledger) (err error) {
+		shared := l.person(s.Pseudonym)
+		if shared == nil {
+			return ErrWithdrawn
+		}
+		// This copies all that advance changes.
+		who = new(*shared)
+		who.Assigned = slices.Clone(who.Assigned)
+		stage, changed, err = s.study.advanceBeside(s.episode, who)
+		return err
+	})
+	if err == nil && changed {
+		err = s.advanced(func(_ *ledger, saved *person, now Stage) error {
+			who, stage = saved, now
+			return nil
+		})
+	}
+	return who, stage, err
+}
+
 // at runs with the books locked, if the participant is at one of these steps. Nil allows any.
+// It may change what lockedFor allows.
 func (s *Session) at(steps []Step, do func(*ledger, *person, Stage) error) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.closed {
 		return ErrSignedInElsewhere
 	}
-	return s.study.locked(func(l *ledger) error {
-		who := l.person(s.Pseudonym)
+	return s.advanced(func(l *ledger, who *person, stage Stage) error {
+		if steps != nil && !slices.Contains(steps, stage.Step) {
+			return ErrWrongStage
+		}
+		return do(l, who, stage)
+	})
+}
+
+// advanced runs with the books locked, once they hold all of the person's progress.
+func (s *Session) advanced(do func(*ledger, *person, Stage) error) error {
+	return s.study.lockedFor(s.Pseudonym, func(l *ledger, who *person) error {
 		if who == nil {
 			return ErrWithdrawn
 		}
-		stage, changed, err := s.study.advance(who)
+		stage, changed, err := s.study.advanceBeside(s.episode, who)
 		if err == nil && changed {
 			err = s.study.save(l)
 		}
 		if err != nil {
 			return err
-		}
-		if steps != nil && !slices.Contains(steps, stage.Step) {
-			return ErrWrongStage
 		}
 		return do(l, who, stage)
 	})
@@ -231,6 +289,8 @@ func (s *Session) Farewell() string {
 		return txt.Sentence(ErrWithdrawn.Error())
 	case err == nil && stage.Step == Finished:
 		return "You have finished the study. Thank you.\nCompletion code: " + stage.CompletionCode
+	case err == nil && stage.Step == ScreenedOut:
+		return ScreenedOutNotice
 	case err == nil && stage.Step == Consent:
 		return "You have not agreed to take part. To do so, come back with the same code."
 	}
@@ -242,7 +302,7 @@ var errPrivate = errors.New("something went wrong on the study's side; if it hap
 // Public returns an error that a participant may read. Any other could name a path or quote a
 // model that knows the hidden preferences, so it goes to log.
 func Public(err error, log func(error)) error {
-	for _, known := range []error{ErrBadCode, ErrSignedInElsewhere, ErrWithdrawn, ErrBadLink, ErrFull, ErrPlaceTaken} {
+	for _, known := range []error{ErrBadCode, ErrSignedInElsewhere, ErrWithdrawn, ErrNoWorkerID, ErrBadLink, ErrFull, ErrPlaceTaken} {
 		if errors.Is(err, known) {
 			return known
 		}

@@ -138,22 +138,9 @@ func readSettings(dir string) (Settings, error) {
 	if err != nil {
 		return Settings{}, err
 	}
-	s, frozen := defaults(), frozenDesign(dir)
-	if frozen != nil {
-		// A design leaves out a rule that is off, as does one that is older than the rule.
-		s.Rules.MaxSubjects = unstated(frozen, "rules.max_subjects", 0)
-		s.Rules.Conversation = unstated(frozen, "rules.conversation", false)
-	}
-	const unstatedText = "\x00"
-	s.User.MaxTokens, s.Text.Consent = 0, unstatedText
+	s := unstatedIn(dir, text)
 	if err := txt.MergeTOML(&s, path, dir, text); err != nil {
 		return s, err
-	}
-	if s.User.MaxTokens == 0 {
-		s.User.MaxTokens = unstated(frozen, "user.max_tokens", defaults().User.MaxTokens)
-	}
-	if s.Text.Consent == unstatedText {
-		s.Text.Consent = unstated(frozen, "text.consent", defaults().Text.Consent)
 	}
 	s.Scenarios.Domain = setup.DomainOf(text, s.Scenarios.Domain)
 	s.Text = Text{strings.TrimSpace(s.Text.Consent), strings.TrimSpace(s.Text.Instructions)}
@@ -171,27 +158,6 @@ func readSettings(dir string) (Settings, error) {
 		return s, fmt.Errorf("%s: %w", path, err)
 	}
 	return s, nil
-}
-
-// unstated is the value of a key that study.toml leaves out, and whose default has changed between versions:
-// the one that it was frozen with, or else usual.
-func unstated[T any](frozen map[string]json.RawMessage, key string, usual T) (value T) {
-	if json.Unmarshal(frozen[key], &value) != nil {
-		return usual
-	}
-	return value
-}
-
-// frozenDesign is nil if there is none to read. Opening the study reports a damaged file.
-func frozenDesign(dir string) map[string]json.RawMessage {
-	var frozen struct {
-		stamp
-		Design map[string]json.RawMessage `json:"design"`
-	}
-	if readJSON(filepath.Join(dir, frozenFile), &frozen) != nil {
-		return nil
-	}
-	return frozen.Design
 }
 
 func (s Settings) validate() error {
@@ -249,9 +215,9 @@ func (s Settings) design() map[string]json.RawMessage {
 func changes(frozen, now map[string]json.RawMessage) (lines []string) {
 	frozen, now = itemized(frozen), itemized(now)
 	// A key that the frozen design lacks was at its default: left out as unset, or added by a later version.
-	// A rule that it lacks was off, whatever the default is.
+	// A rule that it lacks was off, and the aids were full, whatever the defaults are.
 	usual := defaults()
-	usual.Rules = env.Settings{}
+	usual.Rules, usual.Aids = env.Settings{}, transcripts.FullAids
 	was := usual.design()
 	maps.Copy(was, frozen)
 	keys := maps.Clone(now)

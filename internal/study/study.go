@@ -22,6 +22,7 @@ const (
 	frozenFile     = "frozen.json"
 	ledgerFile     = "people.json"
 	serverFile     = "server.json"
+	createdFile    = "created.json"
 	episodesFolder = "episodes"
 	locksFolder    = ".locks"
 	secretFile     = "suite_secret"
@@ -49,6 +50,13 @@ type Study struct {
 
 	mu     sync.Mutex
 	frozen *plan
+
+	drawing sync.Mutex
+	drawn   *plan
+
+	cache ledgerCache
+	// activities has an activity for each transcript's path that has been looked at.
+	activities sync.Map
 }
 
 // Init starts a study in a new or empty folder, and returns the path of its settings.
@@ -75,6 +83,9 @@ func Init(dir, domainName string) (string, error) {
 		return "", notWritten(txt.Explain(dir, err))
 	}
 	if err := writePrivate(path, settings); err != nil {
+		return "", err
+	}
+	if err := writeJSON(filepath.Join(dir, createdFile), currentStamp); err != nil {
 		return "", err
 	}
 	return path, (&Study{Dir: dir}).drawSecret()

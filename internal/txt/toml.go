@@ -71,6 +71,9 @@ type merger struct {
 	dir  string
 }
 
+// TableAdapter is a struct that sees its table before it is filled in, to set defaults or to accept other spellings.
+type TableAdapter interface{ AdaptTable(table map[string]any) }
+
 // typed is text from the command line, which takes the type of the key it is given for.
 type typed string
 
@@ -174,6 +177,9 @@ func (m merger) assignTable(target reflect.Value, key string, table map[string]a
 			copied.SetMapIndex(name, entry)
 		}
 		target.Set(copied)
+	}
+	if adapter, ok := reflect.TypeAssert[TableAdapter](target.Addr()); ok {
+		adapter.AdaptTable(table)
 	}
 	spellings := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(table)) {
