@@ -40,13 +40,13 @@ func (x *export) remove(pseudonym string, aliases []string) (unsure []string, er
 	isTheirs := func(cell string) bool {
 		return cell == pseudonym || strings.HasPrefix(cell, folder+"/") || slices.Contains(aliases, cell)
 	}
-	for _, name := range x.tables() {
+	for _, name := range []string{peopleFile, episodesFile} {
 		untouched := x.isUntouched(name)
 		found, err := x.removeRows(name, isTheirs)
 		if err != nil {
 			return nil, err
 		}
-		if _, held := x.Holds[pseudonym]; held && !found && slices.Contains(mainTables, name) && !untouched && exists(x.path(name)) {
+		if _, held := x.Holds[pseudonym]; held && !found && !untouched && exists(x.path(name)) {
 			unsure = append(unsure, x.path(name))
 		}
 		if untouched && found {
@@ -56,20 +56,6 @@ func (x *export) remove(pseudonym string, aliases []string) (unsure []string, er
 	delete(x.Holds, pseudonym)
 	maps.DeleteFunc(x.Files, func(name, _ string) bool { return strings.HasPrefix(name, folder+"/") })
 	return unsure, erase(x.path(folder))
-}
-
-// mainTables have a row for everyone who has played.
-var mainTables = []string{peopleFile, episodesFile}
-
-// tables are all that the program wrote, and none of the researcher's own.
-func (x *export) tables() []string {
-	names := slices.Clone(mainTables)
-	for _, name := range slices.Sorted(maps.Keys(x.Files)) {
-		if filepath.Ext(name) == ".csv" && filepath.IsLocal(name) && !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	return names
 }
 
 func (x *export) removeRows(name string, isChosen func(cell string) bool) (found bool, err error) {
