@@ -148,13 +148,14 @@ func studyExportCommand(a *app) *cobra.Command {
 		Short: "Write the pseudonymous transcripts, CSV tables and a methods summary",
 		Long: `Write the pseudonymous transcripts, CSV tables for people and episodes, and a methods summary.
 
-Completion codes, reasons, notes and clock times are left out, unless --identifying is given.
+Completion codes, reasons, notes, free-text answers, pasted text and clock times are left out,
+unless --identifying is given. Worker ids are always left out.
 Running it again brings the export up to date, but for any file that you edited or deleted.`,
 		Example: `  userbench study export pilot
   userbench study export pilot --out release`,
 	}
 	out := textFlag(cmd, "out", "write to this `FOLDER` (default: export, inside the study)", folders)
-	identifying := cmd.Flags().Bool("identifying", false, "include completion codes, reasons, notes and clock times")
+	identifying := cmd.Flags().Bool("identifying", false, "include completion codes, reasons, notes, free-text answers, pasted text and clock times")
 	cmd.RunE = a.withStudy(func(ctx context.Context, s *study.Study) error {
 		done, err := s.Export(ctx, study.ExportOptions{Out: *out, Identifying: *identifying})
 		if err != nil {
@@ -172,7 +173,7 @@ Running it again brings the export up to date, but for any file that you edited 
 		a.say("Exported %s and %s to %s.", txt.Count(len(done.Status.Participants), "participant"),
 			txt.Count(done.Status.Episodes.Finished, "finished episode"), done.Folder)
 		if *identifying {
-			a.say("It holds completion codes, reasons, notes and clock times, which can identify people.")
+			a.say("It holds completion codes, reasons, notes, free-text answers, pasted text and clock times, which can identify people.")
 		}
 		a.say("Read its README.md before you publish it.")
 		return nil
@@ -204,7 +205,7 @@ and your edits there stay.`,
 		case *worker == "" && (*code == "") != (*person == ""):
 			w, err = study.Withdraw(cmd.Context(), args[0], *code, *person)
 		default:
-			return misuse(cmd, "withdraw needs either --code or --person or --worker")
+			return misuse(cmd, "withdraw needs one of --code, --person and --worker")
 		}
 		if err != nil {
 			return err

@@ -97,6 +97,9 @@ func (s *Study) hasFinished(who *person) bool {
 	if who.Completion != "" {
 		return true
 	}
+	// advance changes the person, whom other readers share.
+	who = new(*who)
+	who.Assigned = slices.Clone(who.Assigned)
 	stage, _, err := s.advance(who)
 	return err == nil && stage.Step == Finished
 }

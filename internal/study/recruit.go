@@ -186,10 +186,18 @@ func (s *Study) holdsPlace(p *person) bool {
 // placeHolders is a set of worker ids in lower case.
 func (s *Study) placeHolders(l *ledger) map[string]bool {
 	holders := map[string]bool{}
+	var declined []string
 	for _, p := range l.People {
-		if s.holdsPlace(p) {
+		switch {
+		case s.holdsPlace(p):
 			holders[strings.ToLower(p.Worker.ID)] = true
+		case p.Worker != nil && p.Declined:
+			declined = append(declined, strings.ToLower(p.Worker.ID))
 		}
+	}
+	// A no in one browser speaks for the worker's other claims too.
+	for _, id := range declined {
+		delete(holders, id)
 	}
 	return holders
 }
