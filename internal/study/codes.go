@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 )
 
 // ErrBadCode is the same for a code that never existed and one that was withdrawn.
@@ -47,18 +46,7 @@ func grouped(symbols string) string {
 
 // hashCode reads a code as people type and paste it. With 100 random bits, a slow hash would add nothing.
 func hashCode(code string) string {
-	plain := strings.Map(func(r rune) rune {
-		switch r = unicode.ToUpper(r); {
-		case r == 'O':
-			return '0'
-		case r == 'I' || r == 'L':
-			return '1'
-		case unicode.IsLetter(r) || unicode.IsDigit(r):
-			return r
-		}
-		return -1
-	}, code)
-	return fmt.Sprintf("%x", sha256.Sum256([]byte(plain)))
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(codeSymbolsIn(code))))
 }
 
 // holder takes the same time whichever code matches.

@@ -99,10 +99,9 @@ func (s *Study) Link(options LinkOptions) (made Link, err error) {
 	}
 	err = s.update(func(l *ledger) (err error) {
 		l.Link = cmp.Or(l.Link, &link{})
-		settings := s.latest().Recruiting
-		l.Link.change(options, settings)
-		made.Local = l.Link.URL.over(settings.URL) == ""
-		made.URL = frontPage(l.Link.URL.over(settings.URL)) + "?" + l.Link.query()
+		l.Link.change(options, s.latest().Recruiting)
+		base := s.publicURL(l)
+		made.URL, made.Local = frontPage(base)+"?"+l.Link.query(), base == ""
 		_, made.Placeholder, _ = strings.Cut(l.Link.Parameter, "=")
 		made.Taken = len(s.placeHolders(l))
 		made.Places, err = s.places(l)
@@ -147,6 +146,19 @@ func frontPage(base string) string {
 	return strings.TrimRight(cmp.Or(strings.TrimSpace(base), "http://"+LocalAddress), "/") + "/"
 }
 
+// PublicURL is where the recruiting link leads now, or empty if the study has been given no URL.
+func (s *Study) PublicURL() (string, error) {
+	l, err := s.read()
+	if err != nil {
+		return "", err
+	}
+	return s.publicURL(l), nil
+}
+
+func (s *Study) publicURL(l *ledger) string {
+	return strings.TrimSpace(cmp.Or(l.Link, &link{}).URL.over(s.latest().Recruiting.URL))
+}
+
 // PersonalLink gives a locked-out worker a new code, and returns a link that signs them in with it. Their earlier
 // code and session id stop working, since someone else may have them. base is empty for the recruiting link's.
 func (s *Study) PersonalLink(workerID, base string) (address string, err error) {
@@ -155,14 +167,13 @@ func (s *Study) PersonalLink(workerID, base string) (address string, err error) 
 	}
 	err = s.update(func(l *ledger) error {
 		who := l.worker(workerID)
-		if who == nil || l.Link == nil {
+		if who == nil {
 			return noSuchWorker(workerID)
 		}
 		code := grouped(randomSymbols(codeSymbols))
 		who.CodeHash, who.Worker.HasSession = hashCode(code), false
 		l.dropOtherClaims(who)
-		base = cmp.Or(base, l.Link.URL.over(s.latest().Recruiting.URL))
-		address = frontPage(base) + "?" + codeParameter + "=" + code
+		address = frontPage(cmp.Or(base, s.publicURL(l))) + "?" + codeParameter + "=" + code
 		return nil
 	})
 	return address, err

@@ -41,6 +41,7 @@ func (s *Study) PreviewIn(condition string) (preview *Study, eraseCopy func() er
 	// The copy is frozen from the start, so it never reads study.toml, whose paths lead from the study's folder.
 	frozen := *p
 	frozen.ID, frozen.Frozen, frozen.Program, frozen.Traveller = previewID, s.time(), runner.ProgramVersion(), user.Actor
+	frozen.Task, frozen.Tasks = p.wording(settings)
 	// A new Setup has no StateDir, and so marks no scenario as seen.
 	preview = &Study{
 		Dir: dir, Settings: settings, Setup: setup.New(s.Setup.Config),

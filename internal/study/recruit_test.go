@@ -197,6 +197,9 @@ func TestAnotherSitesParameter(t *testing.T) {
 	if again := must(s.Link(LinkOptions{})); again != link || link.Places != 3 || !strings.HasPrefix(link.URL, "https://example.org/lab/?join=") {
 		t.Errorf("got %+v and then %+v", link, again)
 	}
+	if public := must(s.PublicURL()); public != "https://example.org/lab/" {
+		t.Errorf("the server would expect %q", public)
+	}
 	must(s.Recruit(must(url.Parse(link.URL+"&id=1234")).Query(), ""))
 	must(s.arrive("by-the-first-link", "", ""))
 }
