@@ -42,26 +42,31 @@ different data, rules, travellers or views are never pooled. A damaged file is n
 	format := formatFlag(cmd, "table", "json", "csv", "markdown", "latex", "html")
 	by := textFlag(cmd, "by", "break down by `KEY`: tier, env, split, aspect, player, preference, a rule such as max_steps, or a facet such as feedback", words(report.ByKeys()...))
 	episodes := cmd.Flags().Bool("episodes", false, "write CSV with a row for each episode")
+	comparisons := cmd.Flags().Bool("comparisons", false, "write CSV with a row for each comparison")
 	var options report.Options
 	cmd.Flags().BoolVar(&options.Paper, "paper", false, "add the paper's figures, which were measured under other conditions")
-	cmd.Flags().Int64Var(&options.Seed, "seed", 0, "seed `N` for the bootstrap")
-	cmd.Flags().IntVar(&options.Resamples, "resamples", report.DefaultResamples, "draw `N` bootstrap resamples")
+	cmd.Flags().Int64Var(&options.Seed, "seed", 0, "seed `N` for the bootstrap of an agent's score")
+	cmd.Flags().IntVar(&options.Resamples, "resamples", report.DefaultResamples, "draw `N` bootstrap resamples for an agent's score")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		options.By = strings.ToLower(*by)
 		write := reportWriters[*format]
 		switch {
 		case *episodes && *format != "csv" && cmd.Flags().Changed("format"):
 			return misuse(cmd, "--episodes writes CSV, so it cannot go with --format %s", *format)
-		case options.Paper && (*episodes || *format == "csv"):
+		case *comparisons && (*episodes || *format != "csv" && cmd.Flags().Changed("format")):
+			return misuse(cmd, "--comparisons writes a CSV of its own, so it cannot go with --episodes or another format")
+		case options.Paper && (*episodes || *comparisons || *format == "csv"):
 			return misuse(cmd, "--paper cannot go in CSV, where its figures would pass for yours; choose another format")
 		case options.Resamples == 0:
 			return misuse(cmd, "--resamples cannot be 0")
 		case *episodes:
 			write = report.WriteEpisodesCSV
+		case *comparisons:
+			write = report.WriteComparisonsCSV
 		default:
 			write = spoiling(a.bareSetup(), write, *format == "html")
 		}
-		return a.report(cmd.Context(), paths, options, write, *episodes || *format == "csv")
+		return a.report(cmd.Context(), paths, options, write, *episodes || *comparisons || *format == "csv")
 	}
 	return cmd
 }

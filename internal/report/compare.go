@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"userbench/internal/stats"
 	"userbench/transcripts"
 )
 
@@ -12,7 +13,7 @@ const (
 	// HumanGap is an agent against people, and BetweenAgents one agent against another.
 	HumanGap      = "human_gap"
 	BetweenAgents = "agents"
-	// BetweenPeople is people under one view, aids or wording against people under another.
+	// BetweenPeople is people under one view, aids, wording or study's condition against people under another.
 	BetweenPeople = "people"
 	// Sweep is one player under two values of one rule.
 	Sweep = "sweep"
@@ -37,12 +38,16 @@ type Comparison struct {
 	// Difference is A's score minus B's.
 	Difference   float64   `json:"difference"`
 	DifferenceCI *Interval `json:"difference_ci"`
+	Significance
 	// People counts those who played the shared scenarios.
 	People int `json:"people,omitempty"`
 	// Failed counts the scenarios that both began, but that are left out because one side finished none of its tries.
 	Failed int `json:"failed_scenarios"`
 	// Differs gives A's and B's value of each condition that favours one side, such as the view.
 	Differs map[string][2]string `json:"differs,omitempty"`
+
+	// fewestPeople counts the smaller side of people.
+	fewestPeople int
 }
 
 func compareAll(groups []*Group, options Options) []Comparison {
@@ -69,6 +74,11 @@ func compareAll(groups []*Group, options Options) []Comparison {
 		return cmp.Or(slices.Index(comparisonKinds, a.Kind)-slices.Index(comparisonKinds, b.Kind),
 			cmp.Compare(groups[a.GroupA].Kind, groups[b.GroupA].Kind))
 	})
+	tables := map[string][]*Significance{}
+	for i, c := range all {
+		tables[c.Kind] = append(tables[c.Kind], &all[i].Significance)
+	}
+	adjust(tables)
 	return all
 }
 
@@ -79,6 +89,8 @@ func kindOf(a, b *Group, byPerson bool) (kind, setting string) {
 	rules := a.Conditions.differences(b.Conditions, rule)
 	switch {
 	case len(a.Conditions.differences(b.Conditions, fixed)) > 0:
+	case humans == 2 && samePlayer && conditionsOfOneStudy(a.Conditions, b.Conditions):
+		return BetweenPeople, ""
 	case len(rules) == 1 && samePlayer && len(a.Conditions.differences(b.Conditions, noted, sampled, own)) == 0:
 		return Sweep, rules[0]
 	case len(rules) > 0:
@@ -92,31 +104,23 @@ func kindOf(a, b *Group, byPerson bool) (kind, setting string) {
 	return "", ""
 }
 
+// conditionsOfOneStudy are there to be compared, whatever rules they differ in.
+func conditionsOfOneStudy(a, b Conditions) bool {
+	return a[studyID] == b[studyID] && a[studyCondition] != b[studyCondition]
+}
+
 // pair fills in the figures, and reports whether the groups share a scenario.
 func (c *Comparison) pair(a, b *Group, options Options) bool {
-	ofA, ofB := byScenario(a.scored), byScenario(b.scored)
-	differences := newSample(-1)
-	var scoreA, scoreB mean
-	for _, content := range sortedKeys(ofA) {
-		if len(ofB[content]) == 0 {
-			continue
-		}
-		// Setting every try against every other gives the difference of the means, and keeps each with its person.
-		weight := 1 / float64(len(ofA[content])*len(ofB[content]))
-		for _, x := range ofA[content] {
-			for _, y := range ofB[content] {
-				differences.add(content, x.person(), y.person(), x.Score()-y.Score(), weight)
-			}
-		}
-		scoreA.add(*scores(ofA[content]).mean())
-		scoreB.add(*scores(ofB[content]).mean())
-	}
-	if c.Scenarios = len(differences.scenarios); c.Scenarios == 0 {
+	result := stats.Difference(slices.Concat(observe(a.scored, stats.A), observe(b.scored, stats.B)))
+	if result.Scenarios == 0 {
 		return false
 	}
-	c.A, c.B, c.People = a.Label, b.Label, len(differences.people)
-	c.ScoreA, c.ScoreB = *scoreA.value(), *scoreB.value()
-	c.Difference, c.DifferenceCI = *differences.mean(), differences.interval(options)
+	c.A, c.B, c.Scenarios, c.People = a.Label, b.Label, result.Scenarios, result.People
+	c.ScoreA, c.ScoreB, c.Difference = tidy(result.MeanA), tidy(result.MeanB), tidy(result.Estimate)
+	c.DifferenceCI, c.Significance = intervalOf(result), significanceOf(result, 0)
+	ofA, ofB := byScenario(a.scored), byScenario(b.scored)
+	inA, inB := peopleOn(a.scored, ofB), peopleOn(b.scored, ofA)
+	c.fewestPeople = cmp.Or(min(inA, inB), inA, inB)
 	if splitsGroups(options.By) {
 		c.Slice = a.Slice
 	}
@@ -125,14 +129,28 @@ func (c *Comparison) pair(a, b *Group, options Options) bool {
 		c.Failed += oneIf(len(begunByB[content]) > 0 && (len(ofA[content]) == 0 || len(ofB[content]) == 0))
 	}
 	c.Differs = favouring(a, b)
+	delete(c.Differs, c.Setting)
 	return true
+}
+
+// peopleOn counts the people who played any of these scenarios.
+func peopleOn(episodes []*Episode, scenarios map[string][]*Episode) int {
+	people := map[string]bool{}
+	for _, e := range episodes {
+		if e.person() != "" && len(scenarios[e.Content]) > 0 {
+			people[e.person()] = true
+		}
+	}
+	return len(people)
 }
 
 // favouring gives both values of each condition that may differ in a comparison, and does.
 func favouring(a, b *Group) map[string][2]string {
 	differs := map[string][2]string{}
-	for _, name := range a.Conditions.differences(b.Conditions, noted) {
+	for _, name := range a.Conditions.differences(b.Conditions, noted, rule) {
 		differs[name] = [2]string{a.Conditions[name], b.Conditions[name]}
 	}
+	// A condition's name favours nobody, and is in the label.
+	delete(differs, studyCondition)
 	return differs
 }

@@ -45,6 +45,9 @@ const (
 	aids         = "aids"
 	split        = "split"
 	userEndpoint = "user_endpoint"
+	studyID      = "study"
+	// studyCondition names one of a study's conditions between people. An agent has none.
+	studyCondition = "condition"
 )
 
 // conditions lists every condition, in the order shown. A field added to env.Settings joins it unaided.
@@ -55,7 +58,8 @@ var conditions = slices.Concat([]condition{
 	{"user", fixed, func(t *transcripts.Transcript) string { return strings.Join(usersOf(t), " then ") }},
 	{userEndpoint, noted, userEndpointOf},
 	{"modes", fixed, modesOf},
-	{"study", noted, func(t *transcripts.Transcript) string { return t.Study }},
+	{studyID, noted, func(t *transcripts.Transcript) string { return t.Study }},
+	{studyCondition, noted, func(t *transcripts.Transcript) string { return t.Condition }},
 	{"view", noted, func(t *transcripts.Transcript) string { return string(t.View) }},
 	{aids, noted, func(t *transcripts.Transcript) string { return string(t.AidsGiven()) }},
 	{"instructions", noted, instructionsOf},
@@ -271,7 +275,7 @@ func learnSplits(episodes []*Episode) {
 
 // uniteStudies keeps a study's sample whole. Its design chose the scenarios, so drawing from both splits makes one group.
 func uniteStudies(episodes []*Episode) {
-	for _, same := range collect(episodes, func(e *Episode) string { return e.Conditions["study"] }) {
+	for _, same := range collect(episodes, func(e *Episode) string { return e.Conditions[studyID] }) {
 		if slices.ContainsFunc(same, func(e *Episode) bool { return e.Split != same[0].Split }) {
 			for _, e := range same {
 				e.Conditions = e.Conditions.with(split, "all")

@@ -80,6 +80,9 @@ func plotGaps(r *Report) gapPlot {
 		row.References = []reference{{At: scale(0), Class: "reference"}}
 		facts := fmt.Sprintf("%.3f against %.3f for %s: %s, %s.",
 			c.ScoreA, c.ScoreB, c.B, txt.Count(c.Scenarios, "shared scenario"), people(c.People))
+		if c.P != nil {
+			facts += fmt.Sprintf(" p %s, Holm p %s.", PValue(c.P), PValue(c.PHolm))
+		}
 		row.Details = []string{facts + p.Cautions.cite(c.cautions("the agent", "the humans"))}
 		p.Rows = append(p.Rows, row)
 	}

@@ -10,25 +10,13 @@ import (
 	"userbench/transcripts"
 )
 
-// simulated has a true mean of level. Scenarios and people each shift the odds of their two aspects.
-func simulated(random *rand.Rand, level float64, scenarios, people, tries int) *sample {
-	s, reach := newSample(0), min(level, 1-level)
-	shift := func() float64 { return reach * (random.Float64() - 0.5) }
-	skills := make([]float64, max(people, 1))
-	for i := range people {
-		skills[i] = shift()
-	}
-	for scenario := range scenarios {
-		ease := shift()
-		for p, skill := range skills {
-			name := ""
-			if people > 0 {
-				name = strconv.Itoa(p)
-			}
-			for range tries {
-				odds := level + ease + skill
-				s.add(strconv.Itoa(scenario), name, "", float64(oneIf(random.Float64() < odds)+oneIf(random.Float64() < odds))/2, 1)
-			}
+// simulated is an agent with a true mean of level. Each scenario shifts the odds of its two aspects.
+func simulated(random *rand.Rand, level float64, scenarios, tries int) sample {
+	s := make(sample, scenarios)
+	for scenario := range s {
+		odds := level + min(level, 1-level)*(random.Float64()-0.5)
+		for range tries {
+			s[scenario].add(float64(oneIf(random.Float64() < odds)+oneIf(random.Float64() < odds)) / 2)
 		}
 	}
 	return s
@@ -37,12 +25,12 @@ func simulated(random *rand.Rand, level float64, scenarios, people, tries int) *
 func TestIntervalsCoverTheTruth(t *testing.T) {
 	const trials = 400
 	for _, c := range []struct {
-		level                    float64
-		scenarios, people, tries int
-	}{{0.5, 5, 0, 1}, {0.3, 12, 0, 1}, {0.05, 20, 0, 1}, {0.3, 100, 0, 1}, {0.5, 40, 0, 8}, {0.5, 30, 5, 1}, {0.6, 15, 15, 1}} {
+		level            float64
+		scenarios, tries int
+	}{{0.5, 5, 1}, {0.3, 12, 1}, {0.05, 20, 1}, {0.3, 100, 1}, {0.5, 40, 8}} {
 		random, covered := seeded.New("coverage", c), 0
 		for trial := range trials {
-			i := simulated(random, c.level, c.scenarios, c.people, c.tries).interval(Options{Seed: int64(trial), Resamples: 400})
+			i := simulated(random, c.level, c.scenarios, c.tries).interval(Options{Seed: int64(trial), Resamples: 400})
 			covered += oneIf(i[0] <= c.level && c.level <= i[1])
 		}
 		t.Logf("%+v: %.1f%%", c, 100*float64(covered)/trials)
@@ -55,9 +43,9 @@ func TestIntervalsCoverTheTruth(t *testing.T) {
 
 func TestSmallOrFlatSamplesGetNoFalseInterval(t *testing.T) {
 	flat := func(scenarios, tries int) *Interval {
-		s := newSample(0)
+		s := make(sample, scenarios)
 		for i := range scenarios * tries {
-			s.add(strconv.Itoa(i%scenarios), "", "", 1, 1)
+			s[i%scenarios].add(1)
 		}
 		return s.interval(Options{Resamples: 200})
 	}
@@ -83,14 +71,6 @@ func TestPeopleWhoDifferWidenScoresAndGaps(t *testing.T) {
 	r := tb.report("")
 	if score, gap := r.Groups[0].ScoreCI, r.Comparisons[0].DifferenceCI; score[1]-score[0] < 0.6 || gap[1]-gap[0] < 0.6 {
 		t.Errorf("six people at the extremes give %v, and a gap of %v", score, gap)
-	}
-}
-
-func TestStudentMatchesTheTables(t *testing.T) {
-	for freedom, want := range map[float64]float64{4: 2.7764, 9: 2.2622, 30: 2.0423, 1000: 1.9623} {
-		if got := student(freedom); math.Abs(got-want) > 0.001 {
-			t.Errorf("t for %v degrees of freedom is %v; want %v", freedom, got, want)
-		}
 	}
 }
 

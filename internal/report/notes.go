@@ -36,11 +36,8 @@ func (r *Report) notes(wholes []*Group, contested int) []string {
 		}
 		note(g.Score != nil && g.ScoreCI == nil, "A score on fewer than %d scenarios has no interval.", minClusters)
 	}
+	r.noteSizes(note)
 	for _, g := range r.Groups {
-		note(g.ScoreCI != nil && g.People == 1,
-			"An interval for one person covers the choice of scenarios only. It says nothing about other people.")
-		note(g.ScoreCI != nil && g.People > 1 && g.People < minClusters,
-			"An interval for fewer than %d people covers these people on other scenarios. They are too few for it to hold for people in general.", minClusters)
 		note(g.MostAttempts > g.K,
 			"%s has %d to %d finished attempts a scenario. Its score weighs episodes equally; mean and best of k weigh scenarios equally, with k = %[2]d.",
 			g.Name(), g.K, g.MostAttempts)
@@ -50,11 +47,6 @@ func (r *Report) notes(wholes []*Group, contested int) []string {
 					"For %s, a server refused these parameters, which were left out or swapped: %s.", g.Label, strings.Join(s.Dropped, ", "))
 			}
 		}
-	}
-	for _, c := range r.Comparisons {
-		note(c.DifferenceCI == nil, "A difference on fewer than %d shared scenarios has no interval.", minClusters)
-		note(c.DifferenceCI != nil && c.People > 0 && c.People < minClusters,
-			"A difference that rests on fewer than %d people holds for those people only.", minClusters)
 	}
 	several := slices.ContainsFunc(r.Groups, func(g *Group) bool { return g.Label != r.Groups[0].Label })
 	note(len(r.Comparisons) == 0 && several && r.By != "preference",

@@ -133,7 +133,7 @@ func TestACancelledBuildStops(t *testing.T) {
 	if _, err := Build(tb.episodes, nil, options); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
-	if got := scores(tb.report("").Records).interval(options); got != nil {
+	if _, got := meanOf(observe(tb.report("").Records, 0), options); got != nil {
 		t.Errorf("the bootstrap ran on, to %v", got)
 	}
 }

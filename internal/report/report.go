@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
+	"userbench/internal/stats"
 	"userbench/transcripts"
 )
 
@@ -14,7 +16,7 @@ import (
 type Options struct {
 	// By is one of ByKeys, or empty.
 	By string
-	// Seed and Resamples drive the bootstrap. No Resamples means DefaultResamples.
+	// Seed and Resamples drive the bootstrap of an agent's score. No Resamples means DefaultResamples.
 	Seed      int64
 	Resamples int
 	// Paper adds the paper's figures.
@@ -167,14 +169,35 @@ func groupsOf(episodes []*Episode, byPerson bool) []*Group {
 		}
 		groups = append(groups, g)
 	}
-	slices.SortFunc(groups, func(a, b *Group) int {
-		order := cmp.Or(cmp.Compare(a.Kind, b.Kind), naturally(a.Player, b.Player))
-		for _, c := range conditions {
-			order = cmp.Or(order, naturally(a.Conditions[c.name], b.Conditions[c.name]))
+	begun := map[string]time.Time{}
+	for id, same := range collect(episodes, func(e *Episode) string { return e.Conditions[studyID] }) {
+		if id != "" {
+			begun[id] = slices.MinFunc(same, func(a, b *Episode) int { return a.Started.Compare(b.Started) }).Started
 		}
-		return order
+	}
+	slices.SortFunc(groups, func(a, b *Group) int {
+		return cmp.Or(chosenOrder(a, b, byPerson),
+			begun[a.Conditions[studyID]].Compare(begun[b.Conditions[studyID]]),
+			cmp.Compare(a.Conditions.key(), b.Conditions.key()))
 	})
 	return groups
+}
+
+// chosenOrder decides which side of a comparison is A, by what the researcher chose.
+// It passes over what chance decides: a study's id, who took part and the scenarios that they drew.
+func chosenOrder(a, b *Group, byPerson bool) int {
+	people := a.Kind == transcripts.Human
+	order := cmp.Compare(a.Kind, b.Kind)
+	if !people || byPerson {
+		order = cmp.Or(order, naturally(a.Player, b.Player))
+	}
+	order = cmp.Or(order, naturally(a.Conditions[studyCondition], b.Conditions[studyCondition]))
+	for _, c := range conditions {
+		if byChance := c.name == studyID || people && c.role == sampled; !byChance {
+			order = cmp.Or(order, naturally(a.Conditions[c.name], b.Conditions[c.name]))
+		}
+	}
+	return order
 }
 
 func where(episodes []*Episode, keep func(Standing) bool) []*Episode {
@@ -215,6 +238,8 @@ func (c condition) tellsApart(a, b *Group) bool {
 		return a.Kind == b.Kind && a.Player == b.Player
 	case c.name == aids:
 		return a.Kind == b.Kind
+	case c.name == studyCondition:
+		return a.Kind == b.Kind || a.Conditions[c.name] != ""
 	}
 	return true
 }
@@ -233,22 +258,12 @@ func (g *Group) measure(options Options) {
 	if g.Score == nil {
 		return
 	}
-	g.ScoreCI = scores(g.scored).interval(options)
+	_, g.ScoreCI = meanOf(observe(g.scored, stats.A), options)
 	g.ScoreWithFailures, g.ScoreWithFailuresCI = g.Score, g.ScoreCI
 	if len(g.counted) > len(g.scored) {
-		all := scores(g.counted)
-		g.ScoreWithFailures, g.ScoreWithFailuresCI = all.mean(), all.interval(options)
+		g.ScoreWithFailures, g.ScoreWithFailuresCI = meanOf(observe(g.counted, stats.A), options)
 	}
 	if whole && g.Kind != transcripts.Human {
 		g.Attempts = measureAttempts(g.scored)
 	}
-}
-
-// scores counts a failed episode as zero, whatever it had answered.
-func scores(episodes []*Episode) *sample {
-	s := newSample(0)
-	for _, e := range episodes {
-		s.add(e.Content, e.person(), "", e.Score()*float64(oneIf(e.Standing == Scored)), 1)
-	}
-	return s
 }

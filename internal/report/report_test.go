@@ -141,7 +141,7 @@ func TestOnlyAPersonsFirstTryCounts(t *testing.T) {
 	near(t, "score", g.Score, 0.25)
 
 	tb.play(person("bo"), 1, full)
-	g = tb.report("").Groups[1]
+	g = tb.report("").Groups[0]
 	same(t, "pooled", []any{g.Player, g.People, g.Episodes}, []any{"human", 2, 3})
 	same(t, "split", labels(tb.report("player").Groups), []string{"ana (view=blind)", "ana (view=tracked)", "bo (view=blind)", "m (view=blind)"})
 }

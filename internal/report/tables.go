@@ -204,7 +204,7 @@ func (r *Report) comparisonTables() []Table {
 	for _, kind := range comparisonKinds {
 		t := Table{
 			Title:       comparisonTitles[kind] + ", paired by scenario",
-			Head:        []string{"A", "B", "Scenarios", "A - B", "95% interval"},
+			Head:        []string{"A", "B", "Scenarios", "A - B", "95% interval", "p", "Holm p"},
 			TextColumns: 2,
 		}
 		var cautions footnotes
@@ -217,7 +217,12 @@ func (r *Report) comparisonTables() []Table {
 				a += " / " + c.Slice
 			}
 			difference := figure("%+.3f", &c.Difference)
-			t.Rows = append(t.Rows, []string{a, b, strconv.Itoa(c.Scenarios), difference, span(c.DifferenceCI, "%+.3f")})
+			t.Rows = append(t.Rows, []string{
+				a, b, strconv.Itoa(c.Scenarios), difference, span(c.DifferenceCI, "%+.3f"), PValue(c.P), PValue(c.PHolm),
+			})
+		}
+		if len(t.Rows) > 1 {
+			t.Notes = []string{holmNote}
 		}
 		for i, caution := range cautions {
 			t.Notes = append(t.Notes, fmt.Sprintf("[%d] %s", i+1, caution))

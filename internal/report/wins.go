@@ -8,6 +8,7 @@ import (
 
 	"userbench/internal/judge"
 	"userbench/internal/modes"
+	"userbench/internal/stats"
 	"userbench/internal/txt"
 	"userbench/transcripts"
 )
@@ -38,6 +39,8 @@ type Wins struct {
 	RateBCI  *Interval `json:"win_rate_b_ci"`
 	Margin   float64   `json:"margin"`
 	MarginCI *Interval `json:"margin_ci"`
+	// Significance is that of the margin.
+	Significance
 	// Differs is as in a Comparison.
 	Differs map[string][2]string `json:"differs,omitempty"`
 }
@@ -80,6 +83,12 @@ func (r *Report) addWins(options Options) {
 			cmp.Compare(describe(x.Judge), describe(y.Judge)),
 			cmp.Compare(x.Judge.Endpoint, y.Judge.Endpoint), cmp.Compare(x.Persona, y.Persona), x.GroupA-y.GroupA, x.GroupB-y.GroupB)
 	})
+	tables := map[contest][]*Significance{}
+	for i, w := range r.Wins {
+		table := contest{judge: w.Judge, persona: w.Persona}
+		tables[table] = append(tables[table], &r.Wins[i].Significance)
+	}
+	adjust(tables)
 	note := func(count int, format string) {
 		if count > 0 {
 			r.Notes = append(r.Notes, fmt.Sprintf(format, txt.Count(count, "comparison")))
@@ -158,21 +167,40 @@ func (r *Report) tally(c contest, judgedPairs []judgedPair, options Options) Win
 		judge.A: &w.WinsA, judge.B: &w.WinsB, judge.Tie: &w.Ties, judge.Neither: &w.Ties,
 		judge.Split: &w.Splits, judge.Unreadable: &w.Unreadable,
 	}
-	ofA, ofB, margins := newSample(0), newSample(0), newSample(-1)
 	for _, each := range judgedPairs {
 		*counts[each.outcome]++
-		add := func(s *sample, value int) {
-			s.add(each.a.Content, each.a.person(), each.b.person(), float64(value), 1/onScenario[each.a.Content])
+	}
+	observeAs := func(value func(judge.Choice) float64) (underA, underB []stats.Observation) {
+		for _, each := range judgedPairs {
+			o := stats.Observation{Scenario: each.a.Content, Value: value(each.outcome), Weight: 1 / onScenario[each.a.Content]}
+			o.Person = each.a.person()
+			underA = append(underA, o)
+			o.Person = each.b.person()
+			underB = append(underB, o)
 		}
-		wonA, wonB := oneIf(each.outcome == judge.A), oneIf(each.outcome == judge.B)
-		add(ofA, wonA)
-		add(ofB, wonB)
-		add(margins, wonA-wonB)
+		return underA, underB
+	}
+	rate := func(winner judge.Choice) (float64, *Interval) {
+		underA, underB := observeAs(func(outcome judge.Choice) float64 { return float64(oneIf(outcome == winner)) })
+		if a.Kind != transcripts.Human {
+			share, interval := meanOf(underB, options)
+			return *share, interval
+		}
+		result := meanOfPairs(underA, underB)
+		return tidy(result.Estimate), intervalOf(result)
 	}
 	w.Scenarios = len(onScenario)
-	w.RateA, w.RateACI = *ofA.mean(), ofA.interval(options)
-	w.RateB, w.RateBCI = *ofB.mean(), ofB.interval(options)
-	w.Margin, w.MarginCI = *margins.mean(), margins.interval(options)
+	w.RateA, w.RateACI = rate(judge.A)
+	w.RateB, w.RateBCI = rate(judge.B)
+
+	// A's points, with a half for a draw, run from 0 to 1 as the margin runs from -1 to 1.
+	points := meanOfPairs(observeAs(func(outcome judge.Choice) float64 {
+		return float64(1+oneIf(outcome == judge.A)-oneIf(outcome == judge.B)) / 2
+	}))
+	w.Margin, w.Significance = tidy(2*points.Estimate-1), significanceOf(points, 0.5)
+	if ends := intervalOf(points); ends != nil {
+		w.MarginCI = &Interval{tidy(2*ends[0] - 1), tidy(2*ends[1] - 1)}
+	}
 	return w
 }
 
@@ -189,8 +217,8 @@ func (r *Report) winTables() []Table {
 			a, b = a+" / "+w.Slice, b+" / "+w.Slice
 		}
 		rates.Rows = append(rates.Rows,
-			[]string{a, w.B, decimal(&w.RateA), span(w.RateACI, "%.3f")},
-			[]string{b, w.A, decimal(&w.RateB), span(w.RateBCI, "%.3f")})
+			[]string{a, w.B, decimal(&w.RateA), span(w.RateACI, "%.3f"), PValue(w.P), PValue(w.PHolm)},
+			[]string{b, w.A, decimal(&w.RateB), span(w.RateBCI, "%.3f"), PValue(w.P), PValue(w.PHolm)})
 		for _, note := range notTheSame(w.Differs, w.A, w.B) {
 			if !slices.Contains(rates.Notes, note) {
 				rates.Notes = append(rates.Notes, note)
@@ -206,7 +234,7 @@ func (r *Report) winTables() []Table {
 }
 
 func emptyWinTables(w Wins) []Table {
-	rates := Table{Head: []string{"Player", "Against", "Win rate", "95% interval"}, TextColumns: 2}
+	rates := Table{Head: []string{"Player", "Against", "Win rate", "95% interval", "p", "Holm p"}, TextColumns: 2}
 	counts := Table{Head: []string{"A", "B", "Scenarios", "A won", "B won", "Neither"}, TextColumns: 2}
 	by := fmt.Sprintf("%s, a person; persona: %s", w.Judge.Name, w.Persona)
 	rates.Notes = []string{"One person's own preferences, on pairs that they chose, and not blind."}
@@ -219,6 +247,7 @@ func emptyWinTables(w Wins) []Table {
 		rates.Notes = []string{"A win needs both orders to agree. Ties, splits and unreadable verdicts count as a win for neither."}
 		counts.Head = append(counts.Head[:5], "Tie", "Split", "Unreadable")
 	}
+	rates.Notes = append(rates.Notes, "A pair's p is for the difference between its two rates. "+holmNote)
 	rates.Title, counts.Title = "Win rates as judged by "+by, "Pairs as judged by "+by
 	return []Table{rates, counts}
 }

@@ -95,7 +95,7 @@ func (r *csvRow) served(agent, user *Spend) {
 
 func (r *csvRow) conditions(c Conditions) {
 	for _, each := range conditions {
-		if each.name == "max_questions" {
+		if each.name == "max_questions" || each.name == studyCondition {
 			r.optional = append(r.optional, len(r.head))
 		}
 		if _, err := strconv.ParseFloat(c[each.name], 64); err == nil && each.role == rule {
@@ -136,6 +136,27 @@ func WriteCSV(w io.Writer, r *Report) error {
 			row.number("score_before_replays", g.ScoreBeforeReplays)
 			row.served(g.AgentSpend, g.UserSpend)
 		})
+		return row
+	})
+}
+
+// WriteComparisonsCSV writes a row for each comparison.
+func WriteComparisonsCSV(w io.Writer, r *Report) error {
+	return writeRows(w, r.Comparisons, func(c Comparison) (row csvRow) {
+		row.text("kind", c.Kind)
+		row.text("a", c.A)
+		row.text("b", c.B)
+		row.text("slice", c.Slice)
+		row.text("setting", c.Setting)
+		row.number("scenarios", c.Scenarios)
+		row.number("people", positive(c.People))
+		row.number("score_a", c.ScoreA)
+		row.number("score_b", c.ScoreB)
+		row.number("difference", c.Difference)
+		row.interval("difference_ci", c.DifferenceCI)
+		row.numbers(c.Significance)
+		row.number("failed_scenarios", c.Failed)
+		row.text("differs", strings.Join(notTheSame(c.Differs, "A", "B"), " "))
 		return row
 	})
 }

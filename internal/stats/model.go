@@ -16,6 +16,8 @@ const (
 	scenarioBySide
 	// spreadOfB is the log of how much more B's people and residuals vary than A's.
 	spreadOfB
+	// personOfB is what B's people have on top of that, as a standard deviation.
+	personOfB
 	parameterCount
 )
 
@@ -28,13 +30,14 @@ type covariance [2][2]float64
 func (p parameters) covariances() (people, scenarios covariance, residual [2]float64) {
 	// The ridge keeps a covariance invertible when a variance is 0.
 	const ridge = 1e-7
-	of := func(common, bySide, spread float64) covariance {
-		both, own := common*common, common*common+bySide*bySide+ridge
-		return covariance{{own, both * spread}, {both * spread, own * spread * spread}}
+	of := func(onA, onB, bySide float64) covariance {
+		own := bySide*bySide + ridge
+		return covariance{{onA*onA + own, onA * onB}, {onA * onB, onB*onB + own}}
 	}
-	// One side with no variation would send its spread to 0.
+	// The bound is for a side with no variation, whose spread would go to 0.
 	spread := math.Exp(2 * math.Tanh(p[spreadOfB]/2))
-	return of(p[person], p[personBySide], spread), of(p[scenario], p[scenarioBySide], 1), [2]float64{1, spread * spread}
+	people = of(p[person], (p[person]+p[personOfB])*spread, p[personBySide])
+	return people, of(p[scenario], p[scenario], p[scenarioBySide]), [2]float64{1, spread * spread}
 }
 
 // factor numbers the people or the scenarios.
@@ -92,12 +95,23 @@ func newModel(cells []Observation) *model {
 	people, scenarios := len(m.people.weights), len(m.scenarios.weights)
 	// As with Welch's test, unequal spreads matter only between sides of unequal size.
 	uneven := sides == 2 && 2*max(counts[A], counts[B]) > 3*min(counts[A], counts[B])
+	var peopleOn [2]int
+	for _, weights := range m.people.weights {
+		for side, weight := range weights {
+			if weight != 0 {
+				peopleOn[side]++
+			}
+		}
+	}
+	// A side shows its own people's spread if it has several, and some of them played more than once.
+	showsPeople := func(side Side) bool { return peopleOn[side] > 2 && peopleOn[side] < counts[side] }
 	for parameter, free := range [parameterCount]bool{
 		person:         m.people.effects > sides && people < len(cells),
 		personBySide:   m.people.effects > people+1 && m.people.effects < len(cells),
 		scenario:       scenarios < len(cells),
 		scenarioBySide: sides == 2 && m.scenarios.effects < len(cells),
 		spreadOfB:      uneven,
+		personOfB:      uneven && showsPeople(A) && showsPeople(B),
 	} {
 		if free {
 			m.free = append(m.free, parameter)

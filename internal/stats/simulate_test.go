@@ -33,15 +33,21 @@ type design struct {
 	peopleOfB int
 	// ragged draws each person's scenarios at random, and has some leave early. Otherwise they are dealt in turn.
 	ragged bool
+	// unlike doubles the spread of people's skill.
+	unlike bool
 }
 
 func (d design) String() string {
-	return fmt.Sprintf("%s %d+%dx%d/%d level=%v gap=%v ragged=%v",
+	text := fmt.Sprintf("%s %d+%dx%d/%d level=%v gap=%v ragged=%v",
 		d.kind, d.people, d.peopleOfB, d.episodes, d.scenarios, d.level, d.gap, d.ragged)
+	if d.unlike {
+		text += " unlike"
+	}
+	return text
 }
 
 // These are standard deviations on the probit scale.
-const skillSpread, easeSpread, strengthSpread = 0.5, 0.5, 0.25
+const usualSkillSpread, easeSpread, strengthSpread = 0.5, 0.5, 0.25
 
 // simulate plays episodes of two aspects. Each is right by a probit model, and then scores 1 or, one time in four, 0.8.
 func (d design) simulate(random *rand.Rand) (observations []Observation) {
@@ -51,6 +57,10 @@ func (d design) simulate(random *rand.Rand) (observations []Observation) {
 			values[i] = spread * random.NormFloat64()
 		}
 		return values
+	}
+	skillSpread := usualSkillSpread
+	if d.unlike {
+		skillSpread *= 2
 	}
 	ease, skills := normals(d.scenarios, easeSpread), normals(d.people, skillSpread)
 	for side, level := range []float64{d.level, d.level - d.gap} {
@@ -176,13 +186,25 @@ func TestCoverageInFull(t *testing.T) {
 		"usual": sized([3]int{10, 2, 12}, [3]int{10, 8, 12}, [3]int{10, 4, 100}, [3]int{30, 4, 24}, [3]int{100, 2, 12}),
 		"large": sized([3]int{100, 8, 100}),
 		"small": sized([3]int{2, 6, 12}, [3]int{3, 4, 12}, [3]int{5, 4, 12}, [3]int{20, 3, 5}, [3]int{20, 1, 12}),
+		"few": {
+			{kind: mean, people: 2, episodes: 8, scenarios: 12, level: 0.6, unlike: true},
+			{kind: mean, people: 3, episodes: 8, scenarios: 12, level: 0.6, unlike: true},
+			{kind: mean, people: 5, episodes: 8, scenarios: 12, level: 0.6, unlike: true},
+			{kind: conditions, people: 2, episodes: 8, scenarios: 12, level: 0.6, unlike: true},
+			{kind: conditions, people: 3, episodes: 8, scenarios: 12, level: 0.6, unlike: true},
+		},
+		"uneven": {
+			{kind: conditions, people: 10, peopleOfB: 40, episodes: 4, scenarios: 12, level: 0.6},
+			{kind: conditions, people: 10, peopleOfB: 40, episodes: 4, scenarios: 12, level: 0.5, gap: -0.38},
+		},
 		"awkward": {
+			{kind: mean, people: 10, episodes: 8, scenarios: 24, level: 0.6, unlike: true},
+			{kind: conditions, people: 10, episodes: 8, scenarios: 24, level: 0.6, unlike: true},
 			{kind: mean, people: 10, episodes: 4, scenarios: 12, level: 0.88},
 			{kind: mean, people: 20, episodes: 4, scenarios: 24, level: 0.15},
 			{kind: mean, people: 20, episodes: 6, scenarios: 30, level: 0.6, ragged: true},
 			{kind: agent, people: 20, episodes: 6, scenarios: 30, level: 0.7, gap: 0.4, ragged: true},
 			{kind: conditions, people: 15, episodes: 6, scenarios: 20, level: 0.6, ragged: true},
-			{kind: conditions, people: 10, peopleOfB: 40, episodes: 4, scenarios: 12, level: 0.5, gap: -0.38},
 			{kind: samePeople, people: 12, episodes: 3, scenarios: 12, level: 0.6},
 			{kind: agents, scenarios: 12, level: 0.6},
 			{kind: agents, scenarios: 100, level: 0.6},
