@@ -5,6 +5,9 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"userbench/env"
+	"userbench/internal/txt"
 )
 
 func TestPayments(t *testing.T) {
@@ -79,5 +82,19 @@ text = "What do you do?"`, 5)
 		if strings.Contains(everything, kind+"goes") || !strings.Contains(everything, kind+"stays") {
 			t.Errorf("%sgoes is left, or %sstays is lost", kind, kind)
 		}
+	}
+}
+
+func TestAWorkerStoppedByTheStudyIsPointedOut(t *testing.T) {
+	s := newSite(t, "", 2)
+	playAll(t, s.join(t, "left"), true)
+	stuck := s.join(t, "stuck")
+	playAll(t, stuck, true)
+	step(t, open(stuck), env.Search, "a hotel")
+	check(stuck.Close())
+	check(txt.AppendFile(s.episodePath(stuck.Pseudonym, 2), []byte("damage\nmore\n"), privateFile))
+	cautions := must(s.Payments(t.Context(), 1)).Cautions()
+	if len(cautions) != 1 || !strings.HasPrefix(cautions[0], "stuck was stopped by a fault") {
+		t.Errorf("got %q", cautions)
 	}
 }
