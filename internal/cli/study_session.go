@@ -99,17 +99,18 @@ with an invitation code, which may be given as /?code=CODE.
 
 Over SSH, the first line printed is HOST:PORT. Any user name will do, and the invitation code is
 the password. The log goes to stderr.`,
-		Example: `  userbench study serve pilot --web --listen 127.0.0.1:8080
+		Example: `  userbench study serve pilot --web
   userbench study serve pilot --listen 0.0.0.0:2222`,
 	}
-	listen := textFlag(cmd, "listen", "listen on this `HOST:PORT` (default: 127.0.0.1 and a free port)", cobra.NoFileCompletions)
+	listen := textFlag(cmd, "listen",
+		"listen on this `HOST:PORT` (default: "+study.LocalAddress+" with --web, or else 127.0.0.1 and a free port)", cobra.NoFileCompletions)
 	web := cmd.Flags().Bool("web", false, "serve web pages, and not SSH")
 	cmd.RunE = a.withStudy(func(ctx context.Context, s *study.Study) error {
 		if err := s.Check(); err != nil {
 			return err
 		}
 		if *web {
-			return a.serveWeb(ctx, *listen, serve.WebConfig{Study: s})
+			return a.serveWeb(ctx, cmp.Or(*listen, study.LocalAddress), serve.WebConfig{Study: s})
 		}
 		key, err := serve.HostKey(s.HostKeyPath())
 		if err != nil {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"log"
 	"net"
@@ -13,7 +12,7 @@ import (
 
 // serveWeb offers c.Study to browsers until ctx ends. It fills in the rest of c.
 func (a *app) serveWeb(ctx context.Context, listen string, c serve.WebConfig) error {
-	listener, err := listenForParticipants(cmp.Or(listen, "127.0.0.1:0"))
+	listener, err := listenForParticipants(listen)
 	if err != nil {
 		return err
 	}
@@ -34,7 +33,7 @@ func (a *app) serveWeb(ctx context.Context, listen string, c serve.WebConfig) er
 	}
 	c.Study.Setup.Divert(func(warning string) { c.Log.Print(txt.Line(warning)) })
 	switch {
-	case c.Preview != nil:
+	case c.Preview:
 		c.Log.Print("open that address in a browser; ctrl+c ends the preview and erases it")
 	case c.Loopback:
 		c.Log.Print("only this computer can connect; for others, put an HTTPS proxy in front and set recruiting.url")

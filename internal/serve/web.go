@@ -2,11 +2,13 @@ package serve
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"log"
 	"net"
 	"net/http"
 	"net/url"
+	"sync/atomic"
 	"time"
 
 	"userbench/internal/study"
@@ -20,8 +22,8 @@ type WebConfig struct {
 	Limits WebLimits
 	// Loopback says that only this machine can connect, so that any name but its own or the study's is a trick.
 	Loopback bool
-	// Preview is set if Study is a scratch copy. It makes a code for each try, and visitors need none of their own.
-	Preview func() (code string, err error)
+	// Preview says that Study is a scratch copy, in which every visitor is given a code.
+	Preview bool
 }
 
 // WebLimits bound what browsers can take.
@@ -53,8 +55,8 @@ type Web struct {
 	WebConfig
 	mux     http.ServeMux
 	origins http.CrossOriginProtection
-	// public is recruiting.url, which may be empty.
-	public  *url.URL
+	// public is the address that participants are given, which may be empty.
+	public  atomic.Pointer[url.URL]
 	cookie  string
 	guesses *throttle
 	// checking bounds the codes being looked up at once, so that a flood leaves the books to those who are playing.
@@ -80,17 +82,12 @@ func NewWeb(c WebConfig) (*Web, error) {
 		checking:  make(chan struct{}, 2),
 		people:    roster{present: map[string]*attendee{}},
 	}
-	if c.Preview != nil {
-		s.cookie += "-preview"
+	if c.Preview {
+		// The cookie of an earlier preview holds a code that was erased with it.
+		s.cookie = "userbench-preview-" + rand.Text()[:8]
 	}
-	if s.public, err = url.Parse(c.Study.Settings.Recruiting.URL); err != nil {
+	if err := s.learnAddress(); err != nil {
 		return nil, err
-	}
-	if s.public.Host != "" {
-		// A proxy may pass on its own Host, which an older browser's Origin would not match.
-		if err := s.origins.AddTrustedOrigin(s.public.Scheme + "://" + s.public.Host); err != nil {
-			return nil, err
-		}
 	}
 	s.running, s.stop = context.WithCancel(context.Background())
 	s.routeEntry()
@@ -129,6 +126,10 @@ const webGrace = 2 * time.Second
 func (s *Web) Close() {
 	s.stop()
 	s.steps.wait()
+	s.signOutAll()
+}
+
+func (s *Web) signOutAll() {
 	for _, a := range s.people.all() {
 		a.mu.Lock()
 		s.dismiss(a)

@@ -26,7 +26,7 @@ func (s *Web) arrive(w http.ResponseWriter, r *http.Request) {
 	switch query := r.URL.Query(); {
 	case r.Method == http.MethodHead:
 		// A link checker must not take someone's place.
-	case s.Preview != nil && s.heldCode(r) == "":
+	case s.Preview && s.heldCode(r) == "":
 		s.startPreview(w, r)
 	case query.Has("code"):
 		s.signIn(w, r, query.Get("code"))
@@ -74,12 +74,12 @@ func (s *Web) recruit(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Web) startPreview(w http.ResponseWriter, r *http.Request) {
-	code, err := s.Preview()
+	codes, err := s.Study.Invite(1)
 	if err != nil {
 		s.fail(w, r, err)
 		return
 	}
-	s.enter(w, r, code)
+	s.enter(w, r, codes[0])
 }
 
 func (s *Web) enter(w http.ResponseWriter, r *http.Request, code string) {
@@ -150,7 +150,7 @@ func (s *Web) signedIn(do func(*visit) error) http.HandlerFunc {
 			return
 		}
 		defer s.release(a)
-		v := &visit{attendee: a, web: s, w: w, r: r, code: code}
+		v := &visit{attendee: a, web: s, w: w, r: r, code: code, token: formToken(code)}
 		if err = v.refresh(); err == nil {
 			err = do(v)
 		}
@@ -158,7 +158,7 @@ func (s *Web) signedIn(do func(*visit) error) http.HandlerFunc {
 			s.dismiss(a)
 		}
 		if err != nil {
-			n := s.noticeOf(err)
+			n := noticeOf(err, a.who.Log)
 			s.write(w, n.status, "notice", "layout", v.frame(n))
 		}
 	}

@@ -55,10 +55,10 @@ func (s *Web) allowWriting(w http.ResponseWriter) {
 }
 
 func (s *Web) admit(w http.ResponseWriter, r *http.Request) error {
+	if err := s.checkHost(r); err != nil {
+		return err
+	}
 	switch {
-	// A page that has pointed its own name at this machine passes for same-origin, but not with this Host.
-	case s.Loopback && !isLoopback(r.Host) && !s.isPublic(r.Host):
-		return wrongHost
 	case s.origins.Check(r) != nil:
 		return forged
 	case path.Clean(r.URL.Path) != r.URL.Path:
@@ -80,31 +80,63 @@ func (s *Web) admit(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
+// checkHost stops a page that has pointed its own name at this machine, and so passes for same-origin.
+func (s *Web) checkHost(r *http.Request) error {
+	if !s.Loopback || isLoopback(r.Host) || s.isPublic(r.Host) {
+		return nil
+	}
+	// The address may have been set since the server started.
+	if err := s.check(r, s.learnAddress); err != nil || s.isPublic(r.Host) {
+		return err
+	}
+	return wrongHost
+}
+
+func (s *Web) learnAddress() error {
+	address, err := s.Study.PublicURL()
+	if err != nil {
+		return err
+	}
+	public, err := url.Parse(address)
+	if err != nil {
+		return err
+	}
+	if s.public.Store(public); public.Host == "" {
+		return nil
+	}
+	// A proxy may pass on its own Host, which an older browser's Origin would not match.
+	return s.origins.AddTrustedOrigin(public.Scheme + "://" + strings.ToLower(public.Host))
+}
+
 func (s *Web) isPublic(hostPort string) bool {
-	return s.public.Host != "" && strings.EqualFold((&url.URL{Host: hostPort}).Hostname(), s.public.Hostname())
+	name := s.public.Load().Hostname()
+	return name != "" && strings.EqualFold((&url.URL{Host: hostPort}).Hostname(), name)
 }
 
 // overHTTPS believes a proxy's headers from anyone, since a lie only makes the liar's own cookie stricter.
 func (s *Web) overHTTPS(r *http.Request) bool {
 	proxied := r.Header.Get("X-Forwarded-For") != "" || !isLoopback(r.Host) && s.isPublic(r.Host)
-	return r.TLS != nil || proxied && s.public.Scheme == "https" ||
+	return r.TLS != nil || proxied && s.public.Load().Scheme == "https" ||
 		strings.HasPrefix(strings.ToLower(r.Header.Get("X-Forwarded-Proto")), "https") ||
 		strings.Contains(strings.ToLower(r.Header.Get("Forwarded")), "proto=https")
 }
 
-const cookieLife = 90 * 24 * time.Hour
+const (
+	cookieLife  = 90 * 24 * time.Hour
+	cookieLimit = 100
+)
 
 // setCookie keeps a code in the browser, or with "" takes it out.
 func (s *Web) setCookie(w http.ResponseWriter, r *http.Request, code string) {
 	cookie := &http.Cookie{
-		Name: s.cookie, Value: url.QueryEscape(code), Path: "/", MaxAge: int(cookieLife.Seconds()),
+		Name: s.cookie, Value: code, Path: "/", MaxAge: int(cookieLife.Seconds()),
 		// Strict would withhold it from someone who comes by a link on the recruiting site.
 		HttpOnly: true, Secure: s.overHTTPS(r), SameSite: http.SameSiteLaxMode,
 	}
 	switch {
 	case code == "":
 		cookie.MaxAge = -1
-	case s.Preview != nil:
+	case s.Preview:
 		cookie.MaxAge = 0
 	}
 	http.SetCookie(w, cookie)
@@ -113,11 +145,10 @@ func (s *Web) setCookie(w http.ResponseWriter, r *http.Request, code string) {
 // heldCode is the code in the browser's cookie, right or wrong, or "".
 func (s *Web) heldCode(r *http.Request) string {
 	cookie, err := r.Cookie(s.cookie)
-	if err != nil {
+	if err != nil || len(cookie.Value) > cookieLimit {
 		return ""
 	}
-	code, _ := url.QueryUnescape(cookie.Value) // a damaged cookie is no cookie
-	return code
+	return cookie.Value
 }
 
 // formToken can be worked out only from the code, and the code not from it.

@@ -27,7 +27,7 @@ var (
 	}
 	wrongHost = notice{
 		status: http.StatusForbidden, Title: "The study is not at this address",
-		Text: "If you run this study, set recruiting.url in study.toml to this address, and restart the server.",
+		Text: "If you run this study, set recruiting.url in study.toml to this address.",
 	}
 	forged = notice{
 		status: http.StatusForbidden, Title: "That form was not accepted", Retry: true,
@@ -58,8 +58,9 @@ var (
 		Text: "The fault is on the study's side. If it happens again, tell the person who invited you." + nothingLost,
 	}
 	withdrawn = notice{
-		status: http.StatusGone, Title: "You are no longer in this study", AskCode: true,
-		Text: "The code that this browser holds has been withdrawn, and any records made with it were erased.",
+		status: http.StatusGone, Title: "This browser is no longer in the study", AskCode: true,
+		Text: "Either you were withdrawn, and your records were erased, or your place has moved to another browser, " +
+			"and you can carry on there.",
 	}
 )
 
@@ -70,9 +71,6 @@ var studyNotices = map[error]notice{
 	study.ErrSignedInElsewhere: {
 		status: http.StatusConflict, Title: "Your code is in use elsewhere", Retry: true,
 		Text: "The study is open with your code in a terminal or on another server. Close it there, and carry on here.",
-	},
-	study.ErrBadLink: {
-		status: http.StatusForbidden, Title: "This link does not work", Text: txt.Sentence(study.ErrBadLink.Error()),
 	},
 	study.ErrFull: {
 		status: http.StatusForbidden, Title: "This study is full", AskCode: true,
@@ -85,20 +83,27 @@ var studyNotices = map[error]notice{
 }
 
 // noticeOf shows nothing of an unknown error, which could name a path or quote a model that knows the preferences.
-func (s *Web) noticeOf(err error) notice {
+func noticeOf(err error, log func(error)) notice {
 	if n, ok := errors.AsType[notice](err); ok {
 		return n
+	}
+	for _, bad := range []error{study.ErrNoWorkerID, study.ErrBadLink} {
+		if errors.Is(err, bad) {
+			return notice{status: http.StatusForbidden, Title: "This link does not work", Text: txt.Sentence(bad.Error())}
+		}
 	}
 	for known, n := range studyNotices {
 		if errors.Is(err, known) {
 			return n
 		}
 	}
-	s.Log.Print(txt.Line(err.Error()))
+	log(err)
 	return broken
 }
 
-func (s *Web) fail(w http.ResponseWriter, r *http.Request, err error) { s.tell(w, r, s.noticeOf(err)) }
+func (s *Web) fail(w http.ResponseWriter, r *http.Request, err error) {
+	s.tell(w, r, noticeOf(err, func(err error) { s.Log.Print(txt.Line(err.Error())) }))
+}
 
 func (s *Web) tell(w http.ResponseWriter, r *http.Request, n notice) {
 	if n.status == http.StatusTooManyRequests {

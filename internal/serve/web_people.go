@@ -2,6 +2,8 @@ package serve
 
 import (
 	"context"
+	"crypto/subtle"
+	"errors"
 	"maps"
 	"net/http"
 	"slices"
@@ -16,9 +18,9 @@ import (
 // attendee is a person whose session is open. All their tabs and browsers share it.
 type attendee struct {
 	pseudonym string
-	// token stands for their code in the roster.
-	token    string
-	requests *gate
+	requests  *gate
+	// lastToken stands for the code that they last came with. The roster's lock guards it.
+	lastToken string
 
 	// mu is held by a request for as long as it runs, except in await. It guards the rest.
 	mu        sync.Mutex
@@ -38,32 +40,39 @@ type attendee struct {
 	busy chan struct{}
 }
 
-// roster finds the people who are present by their form token, with no look at the books.
+// roster has the people who are present, by pseudonym.
 type roster struct {
 	mu      sync.Mutex
 	present map[string]*attendee
 }
 
+// find returns whoever last came with this form token, or nil.
 func (r *roster) find(token string) *attendee {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.present[token]
+	for _, a := range r.present {
+		if subtle.ConstantTimeCompare([]byte(a.lastToken), []byte(token)) == 1 {
+			return a
+		}
+	}
+	return nil
 }
 
-// add returns the newcomer, or whoever has that token already.
-func (r *roster) add(a *attendee) *attendee {
+// add returns a person's record, which is new unless they are present.
+func (r *roster) add(pseudonym, token string, pace Pace) *attendee {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.present[a.token] == nil {
-		r.present[a.token] = a
+	if r.present[pseudonym] == nil {
+		r.present[pseudonym] = &attendee{pseudonym: pseudonym, requests: newGate(pace)}
 	}
-	return r.present[a.token]
+	r.present[pseudonym].lastToken = token
+	return r.present[pseudonym]
 }
 
 func (r *roster) remove(a *attendee) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	delete(r.present, a.token)
+	delete(r.present, a.pseudonym)
 }
 
 func (r *roster) all() []*attendee {
@@ -80,8 +89,8 @@ func (s *Web) identify(r *http.Request, code string) (pseudonym string, err erro
 	return pseudonym, err
 }
 
-// attend returns a code's holder, locked and with their session open. The caller must release them.
-func (s *Web) attend(r *http.Request, code string) (*attendee, error) {
+// holder finds whose a code is. It asks the study every time, since a code can be withdrawn or replaced.
+func (s *Web) holder(r *http.Request, code string) (*attendee, error) {
 	token := formToken(code)
 	a := s.people.find(token)
 	if a == nil {
@@ -89,9 +98,25 @@ func (s *Web) attend(r *http.Request, code string) (*attendee, error) {
 		if err != nil {
 			return nil, err
 		}
-		a = s.people.add(&attendee{pseudonym: pseudonym, token: token, requests: newGate(s.Limits.PerPerson)})
+		return s.people.add(pseudonym, token, s.Limits.PerPerson), nil
 	}
+	// Someone who is present does not queue behind strangers' guesses.
 	if err := s.pace(r, a); err != nil {
+		return nil, err
+	}
+	_, err := s.Study.Identify(code)
+	if errors.Is(err, study.ErrBadCode) {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		s.dismiss(a)
+	}
+	return a, err
+}
+
+// attend returns a code's holder, locked and with their session open. The caller must release them.
+func (s *Web) attend(r *http.Request, code string) (*attendee, error) {
+	a, err := s.holder(r, code)
+	if err != nil {
 		return nil, err
 	}
 	a.mu.Lock()
@@ -198,8 +223,9 @@ type visit struct {
 	web *Web
 	w   http.ResponseWriter
 	r   *http.Request
-	// code is theirs, and stage is what was due when the request came.
-	code  string
+	// code is theirs, and token is what their forms carry.
+	code, token string
+	// stage is what was due when the request came.
 	stage study.Stage
 }
 

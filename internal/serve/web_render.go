@@ -18,7 +18,10 @@ var webFiles embed.FS
 
 // pageTemplates holds a set for each web/NAME.html, made of the layout, that file and any web/NAME_*.html.
 var pageTemplates = sync.OnceValue(func() map[string]*template.Template {
-	base := template.New("").Funcs(template.FuncMap{"paragraphs": paragraphs}).Funcs(episodeFuncs())
+	base := template.New("").Funcs(template.FuncMap{
+		"paragraphs":        paragraphs,
+		"screenedOutNotice": func() string { return study.ScreenedOutNotice },
+	}).Funcs(episodeFuncs())
 	base = template.Must(base.ParseFS(webFiles, "web/layout.html"))
 	sets := map[string]*template.Template{}
 	files, _ := fs.Glob(webFiles, "web/*.html") // the pattern is well formed
@@ -51,7 +54,7 @@ type frame struct {
 func (s *Web) frame(r *http.Request, data any) frame {
 	depth := max(0, strings.Count(r.URL.EscapedPath(), "/")-1)
 	return frame{
-		Study: s.Study.Settings.Title, Root: "./" + strings.Repeat("../", depth), Preview: s.Preview != nil, Data: data,
+		Study: s.Study.Settings.Title, Root: "./" + strings.Repeat("../", depth), Preview: s.Preview, Data: data,
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -52,7 +51,7 @@ type exitPage struct {
 }
 
 func (s *Web) exit(stage study.Stage) exitPage {
-	if s.Preview == nil {
+	if !s.Preview {
 		return exitPage{URL: stage.ReturnURL}
 	}
 	switch urls := s.Study.Settings.Recruiting; stage.Step {
@@ -137,21 +136,16 @@ type questionPage struct {
 
 type shownQuestion struct {
 	study.Field
-	Number int
-	// Options are the choices, or the points of the scale.
-	Options         []string
+	Number          int
 	Answer, Problem string
 }
 
 func newQuestionPage(form *study.Form, answers map[string]string, problems study.AnswerErrors) questionPage {
 	page := questionPage{Form: form, Problems: len(problems) > 0, Limit: study.AnswerLimit}
 	for i, field := range form.Fields {
-		q := shownQuestion{Field: field, Number: i + 1, Options: field.Choices, Answer: answers[field.ID]}
+		q := shownQuestion{Field: field, Number: i + 1, Answer: answers[field.ID]}
 		if problem := problems[field.ID]; problem != "" {
 			q.Problem = txt.Sentence(problem)
-		}
-		for point := field.Min; field.Kind == study.Scale && point <= field.Max; point++ {
-			q.Options = append(q.Options, strconv.Itoa(point))
 		}
 		page.Questions = append(page.Questions, q)
 	}
