@@ -112,10 +112,15 @@ func TestAStudyThatCannotWriteFails(t *testing.T) {
 	for _, command := range []string{"init new", "invite study -n 1", "export study", "withdraw study --person " + sam} {
 		w.finish(1, "", w.command("sh", "-c", `ulimit -f 0 && exec "$0" study `+command, binary))
 	}
-	// Codes that could not be printed are taken back.
-	w.finish(1, "", w.command("sh", "-c", `exec "$0" study invite study -n 2 1<trip.json`, binary))
 	if w.stored("study/people.json") != before {
 		t.Error("the books changed")
+	}
+	// Codes that could not be printed are taken back, which leaves the release's books whole, as version 2.
+	w.finish(1, "", w.command("sh", "-c", `exec "$0" study invite study -n 2 1<trip.json`, binary))
+	const kept = "[salt,people,withdrawn,revoked]"
+	after := w.stored("study/people.json")
+	if gjson.Get(after, kept).Raw != gjson.Get(before, kept).Raw || gjson.Get(after, "version").Int() != 2 {
+		t.Errorf("the books became %s", after)
 	}
 }
 
@@ -134,5 +139,24 @@ func TestPlayStopsOnTheReleasesOfflineStudy(t *testing.T) {
 	}
 	if w.stored("study/frozen.json") != before {
 		t.Error("the design changed")
+	}
+}
+
+func TestAStudyOfVersion2OpensWhole(t *testing.T) {
+	w := newWorkplace(t)
+	testkit.Check(t, os.CopyFS(w.dir, os.DirFS(filepath.Join("testdata", "study2"))))
+	before := w.stored("study/people.json")
+	w.run(0, "", "verify", "study")
+	status := `{"people":{"consented":3,"finished":2},"episodes":{"finished":2},"damaged":[]}`
+	w.wantFields(status, []string{"people.consented", "people.finished", "episodes.finished", "damaged"}, "study", "status", "study")
+	testkit.WantText(t, w.run(0, "", "report", "study"), "pasted_characters: 1")
+	testkit.WantText(t, w.run(0, "", "study", "payments", "study", "--bonuses"), "worker-keen,2.00")
+
+	// Making a code rewrites the ledger, which must keep all that it had.
+	w.run(0, "", "study", "invite", "study", "--count", "1")
+	for _, kept := range []string{"salt", "link", `people.#(consented)#`} {
+		if got, want := gjson.Get(w.stored("study/people.json"), kept).Raw, gjson.Get(before, kept).Raw; got != want || len(want) < 10 {
+			t.Errorf("%s is %s; want %s", kept, got, want)
+		}
 	}
 }

@@ -81,18 +81,3 @@ func TestAChangeThatWasNotSavedIsNotSeen(t *testing.T) {
 		t.Errorf("got %q and %v", got, err)
 	}
 }
-
-// BenchmarkStage is what each request to a server costs, with 300 people in mid-episode.
-func BenchmarkStage(b *testing.B) {
-	s := newStudy(b, "people.practice = 0")
-	var session *Session
-	for range 300 {
-		joined, _ := enrol(s)
-		b.Cleanup(func() { check(joined.Close()) })
-		step(b, open(joined), env.Search, "a hotel")
-		session = joined
-	}
-	for b.Loop() {
-		must(session.Stage())
-	}
-}
