@@ -29,6 +29,9 @@ type draft struct {
 	// names are its files, by path from folder, with forward slashes.
 	names  []string
 	status *Status
+	// results and programs are what its methods summary was written from.
+	results  *results
+	programs []string
 }
 
 func (s *Study) draftFolder() string { return s.path(locksFolder, "draft") }
@@ -48,14 +51,14 @@ func (s *Study) draft(ctx context.Context, l *ledger, of snapshot, identifying b
 	if err != nil {
 		return nil, err
 	}
-	d.status = r.status()
+	d.status, d.results, d.programs = r.status(), r, programs
 	// Only the records are sound: a damaged transcript must not replace an earlier copy.
 	for _, e := range r.with.Records {
 		if err := d.addTranscript(e, r.rules[e.Path], identifying); err != nil {
 			return nil, err
 		}
 	}
-	return d, d.addTables(r, programs, identifying)
+	return d, d.addTables(identifying)
 }
 
 func (d *draft) path(name string) string { return filepath.Join(d.folder, filepath.FromSlash(name)) }
@@ -120,8 +123,8 @@ func (d *draft) addTranscript(e *report.Episode, rule string, identifying bool) 
 	return d.write(name, anonymous(text))
 }
 
-func (d *draft) addTables(r *results, programs []string, identifying bool) error {
-	st := *d.status
+func (d *draft) addTables(identifying bool) error {
+	r, st := d.results, *d.status
 	st.Participants = nil
 	if !identifying {
 		// It is when the first person consented.
@@ -132,7 +135,7 @@ func (d *draft) addTables(r *results, programs []string, identifying bool) error
 		return err
 	}
 	for name, content := range map[string][]byte{
-		readmeFile: exportReadme, methodsFile: []byte(r.methods(&st, programs)), summaryFile: summary.Bytes(),
+		readmeFile: exportReadme, methodsFile: []byte(r.methods(&st, d.programs)), summaryFile: summary.Bytes(),
 		peopleFile: r.peopleCSV(identifying), episodesFile: r.episodesCSV(identifying),
 	} {
 		if err := d.write(name, content); err != nil {
@@ -222,7 +225,7 @@ func (s *Study) rewind(l *ledger, to snapshot) *ledger {
 		who := *now
 		lines, consented := to[who.Pseudonym]
 		if !consented {
-			who = person{Pseudonym: who.Pseudonym, Declined: who.Declined}
+			who = person{Pseudonym: who.Pseudonym, Declined: who.Declined, Worker: who.Worker}
 		}
 		for n := len(who.Assigned); n > 0; n-- {
 			name := episodeFile(who.Pseudonym, n)
@@ -239,7 +242,26 @@ func (s *Study) rewind(l *ledger, to snapshot) *ledger {
 				who.Assigned[n-1].Finished, who.Assigned[n-1].Reason = false, nil
 			}
 		}
+		if consented && who.Completion != now.Completion {
+			who.responses = s.beforeTheEnd(who.responses)
+		}
 		earlier.People = append(earlier.People, &who)
 	}
 	return &earlier
+}
+
+// beforeTheEnd takes back the questionnaire that follows the last episode.
+func (s *Study) beforeTheEnd(r responses) responses {
+	if !slices.Contains(r.Answered, After) {
+		return r
+	}
+	r.Answers = maps.Clone(r.Answers)
+	r.Answered = slices.DeleteFunc(slices.Clone(r.Answered), func(when When) bool { return when == After })
+	for _, q := range s.Settings.questionsAt(After) {
+		if q.Check == attentionCheck && q.isFailedBy(r.Answers[q.ID]) {
+			r.FailedAttention--
+		}
+		delete(r.Answers, q.ID)
+	}
+	return r
 }

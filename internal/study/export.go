@@ -32,7 +32,7 @@ const (
 type ExportOptions struct {
 	// Out is the folder, or empty for export in the study.
 	Out string
-	// Identifying includes completion codes, reasons, notes and clock times.
+	// Identifying includes completion codes, reasons, notes, free-text answers, pasted text and clock times.
 	Identifying bool
 }
 

@@ -38,7 +38,7 @@ func TestAStudyKeepsASecretOfItsOwn(t *testing.T) {
 	}
 	must(s.Export(t.Context(), ExportOptions{Identifying: true}))
 	files := contents(s.Dir)
-	testkit.WantText(t, files[s.path("export", methodsFile)], suite, floorsLead+"chance 0.", "ceiling 0.")
+	testkit.WantText(t, files[s.path("export", methodsFile)], suite, "Scores that take no skill, with no rule applied: "+"chance 0.", "ceiling 0.")
 	for path, text := range files {
 		if path != s.path(secretFile) && strings.Contains(text, secret) {
 			t.Errorf("%s holds the secret", path)

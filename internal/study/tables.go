@@ -22,10 +22,11 @@ func (st *Status) WriteTable(w io.Writer) error {
 		page = fmt.Sprintf("Study %s, frozen on %s.\n", st.Study, st.Frozen.Format(time.DateOnly))
 	}
 	score := st.scoreTable()
-	if st.Without != nil {
-		score.Notes = slices.Insert(score.Notes, 0, st.floors())
-	}
-	for _, t := range []report.Table{st.peopleTable(), st.episodeTable(), st.coverageTable(), score, st.participantTable()} {
+	score.Notes = append(st.floors(), score.Notes...)
+	for _, t := range []report.Table{
+		st.peopleTable(), st.conditionTable(), st.episodeTable(), st.coverageTable(), score, st.differenceTable(),
+		st.checkTable(), st.answerTable(), st.participantTable(),
+	} {
 		if len(t.Rows) > 0 {
 			page += "\n" + strings.Join(t.Lines(width), "\n") + "\n"
 		}
@@ -43,25 +44,43 @@ func counts(numbers ...int) (cells []string) {
 
 func (st *Status) peopleTable() report.Table {
 	p := st.People
-	return report.Table{
+	t := report.Table{
 		Title: "People",
 		Head:  []string{"Invited", "Declined", "Consented", "Finished", "Withdrawn"},
 		Rows:  [][]string{counts(p.Invited, p.Declined, p.Consented, p.Finished, p.Withdrawn)},
 	}
+	if p.ScreenedOut > 0 {
+		t.Head, t.Rows[0] = append(t.Head, "Screened out"), append(t.Rows[0], strconv.Itoa(p.ScreenedOut))
+		t.Notes = append(t.Notes, fmt.Sprintf("Of those screened out, %d failed an eligibility question and %d the comprehension check.",
+			p.Ineligible, p.ScreenedOut-p.Ineligible))
+	}
+	if st.Places != nil {
+		t.Notes = append(t.Notes, fmt.Sprintf("The recruiting link has filled %d of %s. Everyone who came by it counts as invited.",
+			st.Places.Taken, txt.Count(st.Places.Of, "place")))
+	}
+	return t
+}
+
+func clock(seconds *float64) string {
+	if seconds == nil {
+		return "-"
+	}
+	return time.Duration(*seconds * float64(time.Second)).Round(time.Second).String()
 }
 
 func (st *Status) episodeTable() report.Table {
-	e, median := st.Episodes, "-"
-	if e.MedianSeconds != nil {
-		median = time.Duration(*e.MedianSeconds * float64(time.Second)).Round(time.Second).String()
-	}
+	e := st.Episodes
 	t := report.Table{
 		Title: "Episodes, without practice",
 		Head:  []string{"Finished", "In progress", "Abandoned", "Median time"},
-		Rows:  [][]string{append(counts(e.Finished, e.InProgress, e.Abandoned), median)},
+		Rows:  [][]string{append(counts(e.Finished, e.InProgress, e.Abandoned), clock(e.MedianSeconds))},
 	}
 	if e.ByScript > 0 {
 		t.Notes = append(t.Notes, fmt.Sprintf("A script played %d of the finished episodes, which are in no human score.", e.ByScript))
+	}
+	if m := st.Monitored; m != nil {
+		t.Notes = append(t.Notes, fmt.Sprintf("Of %s in a browser, %d had pasted text and %d had time in another tab or window.",
+			txt.Count(m.Episodes, "episode"), m.Pasted, m.Away))
 	}
 	for _, file := range st.Damaged {
 		t.Notes = append(t.Notes, "Damaged, and left out: "+file.Problem)
@@ -73,7 +92,7 @@ var tierOrder = []string{"easy", "medium", "hard", "other"}
 
 func (st *Status) coverageTable() report.Table {
 	t := report.Table{
-		Title:       fmt.Sprintf("Coverage, against a target of %d for each scenario", st.Target),
+		Title:       fmt.Sprintf("Coverage, against a target of %d for each scenario%s", st.Target, only(len(st.Conditions) > 1, " in each condition")),
 		Head:        []string{"Tier", "Scenarios", "Unplayed", "At target", "Finished", "Scored"},
 		TextColumns: 1,
 	}
@@ -88,7 +107,7 @@ func (st *Status) coverageTable() report.Table {
 			scored += c.Scored
 			if c.Finished == 0 {
 				unplayed++
-			} else if c.Finished >= st.Target {
+			} else if c.least() >= st.Target {
 				reached++
 			}
 		}
@@ -99,42 +118,76 @@ func (st *Status) coverageTable() report.Table {
 	return t
 }
 
+// scored lists the conditions that have a score. A study without conditions is one with no name.
+func (st *Status) scored() []ConditionStatus {
+	all := st.Conditions
+	if len(all) == 0 {
+		all = []ConditionStatus{{With: st.With, Without: st.Without}}
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(c ConditionStatus) bool { return c.Without == nil })
+}
+
+// withCondition puts a condition's name before a row, if the study has any.
+func (st *Status) withCondition(name string, cells ...string) []string {
+	if len(st.Conditions) == 0 {
+		return cells
+	}
+	return append([]string{name}, cells...)
+}
+
+func inCondition(name string) string {
+	if name == "" {
+		return ""
+	}
+	return " in condition " + name
+}
+
+func intervalCell(ci *report.Interval) string {
+	if ci == nil {
+		return "-"
+	}
+	return fmt.Sprintf("[%.3f, %.3f]", ci[0], ci[1])
+}
+
+func scoreRow(rules string, g *report.Group) []string {
+	if g == nil {
+		return []string{rules, "0", "0", "-", "-"}
+	}
+	return []string{rules, strconv.Itoa(g.Episodes), strconv.Itoa(g.People), fmt.Sprintf("%.3f", *g.Score), intervalCell(g.ScoreCI)}
+}
+
 func (st *Status) scoreTable() report.Table {
-	t := report.Table{Title: "Human score", Head: []string{"Exclusion rules", "Episodes", "People", "Score", "95% interval"}, TextColumns: 1}
-	if st.Without == nil {
-		return t
-	}
-	row := func(name string, g *report.Group) []string {
-		if g == nil {
-			return []string{name, "0", "0", "-", "-"}
-		}
-		interval := "-"
-		if g.ScoreCI != nil {
-			interval = fmt.Sprintf("[%.3f, %.3f]", g.ScoreCI[0], g.ScoreCI[1])
-		}
-		return slices.Concat([]string{name}, counts(g.Episodes, g.People), []string{fmt.Sprintf("%.3f", *g.Score), interval})
-	}
-	t.Rows = [][]string{row("applied", st.With), row("not applied", st.Without)}
+	t := report.Table{Title: "Human score", Head: st.withCondition("Condition", "Exclusion rules", "Episodes", "People", "Score", "95% interval")}
+	t.TextColumns = len(t.Head) - 4
 	for _, rule := range slices.Sorted(maps.Keys(st.Episodes.Excluded)) {
 		t.Notes = append(t.Notes, fmt.Sprintf("The rule %s leaves out %s.", rule, txt.Count(st.Episodes.Excluded[rule], "episode")))
 	}
-	if g := st.Without; g.Errors+g.Unfinished > 0 {
-		t.Notes = append(t.Notes, fmt.Sprintf("With %s counted as zero and no rule applied, the score is %.3f.",
-			txt.Count(g.Errors+g.Unfinished, "unfinished episode"), *g.ScoreWithFailures))
+	for _, c := range st.scored() {
+		t.Rows = append(t.Rows,
+			st.withCondition(c.Name, scoreRow("applied", c.With)...), st.withCondition(c.Name, scoreRow("not applied", c.Without)...))
+		if g := c.Without; g.Errors+g.Unfinished > 0 {
+			t.Notes = append(t.Notes, fmt.Sprintf("With %s counted as zero and no rule applied, the score%s is %.3f.",
+				txt.Count(g.Errors+g.Unfinished, "unfinished episode"), inCondition(c.Name), *g.ScoreWithFailures))
+		}
 	}
 	t.Notes = append(t.Notes, st.Notes...)
 	return t
 }
 
-const floorsLead = "Scores that take no skill, with no rule applied: "
-
-// floors needs a scored episode.
-func (st *Status) floors() string { return floorsLead + st.Without.DescribeFloors() + "." }
+func (st *Status) floors() (sentences []string) {
+	for _, c := range st.scored() {
+		sentences = append(sentences,
+			"Scores that take no skill"+inCondition(c.Name)+", with no rule applied: "+c.Without.DescribeFloors()+".")
+	}
+	return sentences
+}
 
 func (st *Status) participantTable() report.Table {
-	t := report.Table{Title: "Participants", Head: []string{"Person", "Completion code", "Assigned", "Finished"}, TextColumns: 2}
+	t := report.Table{Title: "Participants", Head: st.withCondition("Condition", "Person", "Completion code", "Assigned", "Finished")}
+	t.TextColumns = len(t.Head) - 2
 	for _, p := range st.Participants {
-		t.Rows = append(t.Rows, append([]string{p.Person, cmp.Or(p.CompletionCode, "-")}, counts(p.Assigned, p.Finished)...))
+		code := cmp.Or(p.CompletionCode, only(p.ScreenedOut != "", "screened out"), "-")
+		t.Rows = append(t.Rows, st.withCondition(p.Condition, p.Person, code, strconv.Itoa(p.Assigned), strconv.Itoa(p.Finished)))
 	}
 	return t
 }
