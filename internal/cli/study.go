@@ -22,6 +22,7 @@ model under the same conditions, and report gives the paired gap.`,
 	}
 	cmd.AddCommand(
 		studyInitCommand(a),
+		studyPlanCommand(a),
 		studyInviteCommand(a),
 		studyLinkCommand(a),
 		studyPlayCommand(a),
