@@ -37,7 +37,7 @@ questions = [
 			kit.Check(t, err)
 			c.walk.Session, err = s.SignIn(codes[0])
 			kit.Check(t, err)
-			defer c.walk.Session.Close()
+			t.Cleanup(func() { _ = c.walk.Session.Close() })
 			c.walk.Log = func(err error) { t.Error(err) }
 			var out strings.Builder
 			kit.Check(t, c.walk.Run(t.Context(), strings.NewReader(c.input), &out))

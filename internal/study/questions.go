@@ -179,14 +179,14 @@ func (q *Question) tidy() {
 	case q.Kind != "":
 	case len(q.Choices) > 0:
 		q.Kind = Choice
-	case q.hasScaleKeys():
+	case q.hasScaleKeys(), q.Min == 0:
 		q.Kind = Scale
 	default:
 		q.Kind = FreeText
 	}
 	switch {
 	case q.Kind == Scale && q.Max == 0 && q.Min >= 0:
-		q.Min, q.Max = cmp.Or(q.Min, 1), 5
+		q.Max = 5
 	case q.Kind != Scale && !q.hasScaleKeys():
 		q.Min = 0
 	}
