@@ -202,7 +202,7 @@ func (m *methodsPage) questionnaires() {
 		}
 	}
 	add(asked[Before], "After consent, people were asked %s.", "question")
-	add(checks[eligibilityCheck], "Anyone who failed an eligibility question was screened out before playing; there were %s.", "such question")
+	add(checks[eligibilityCheck], "Eligibility rested on %s, and anyone who failed was screened out before playing.", "question")
 	add(asked[Comprehension], "After the instructions came a comprehension check of %s.", "question")
 	if asked[Comprehension] > 0 {
 		add(settings.People.ComprehensionTries, "Anyone who had not passed it in %s was screened out.", "attempt")
@@ -226,7 +226,8 @@ func (m *methodsPage) monitoring() {
 	}
 	m.paragraph(append(sentences, "In a browser, the site also recorded text pasted during counted episodes and time spent in another tab "+
 		"or window, as people were told at consent. The participant's own browser reported both, so they cannot show help from a "+
-		"second device or text that was retyped. Neither was recorded outside a browser.")...)
+		"second device or text that was retyped, and a browser with scripts turned off counts as having seen none. "+
+		"Neither was recorded outside a browser.")...)
 }
 
 // declaredRule is an exclusion rule that is on. text is what it leaves out.
@@ -295,7 +296,7 @@ func (m *methodsPage) findings() {
 const (
 	intervalMethod = "Its 95% interval treats people and scenarios as crossed random effects, with variances fitted by REML and " +
 		"Satterthwaite's degrees of freedom."
-	differenceMethod = "Differences between conditions are paired by scenario, with each scenario weighing the same and the same random effects. " +
+	differenceMethod = "Differences between conditions use the same model, and are paired by scenario, with each weighing the same. " +
 		"The p-values are two-sided, and are given before and after Holm's adjustment."
 )
 

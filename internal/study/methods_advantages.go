@@ -10,18 +10,18 @@ import (
 )
 
 var viewMeanings = map[transcripts.View]string{
-	transcripts.Blind: "It showed nothing of the hidden preferences, and did not say which replies were hints.",
-	transcripts.Tracked: "It showed how many preferences each part had and how many had been found, gave each turn's verdict " +
+	transcripts.Blind: "it showed nothing of the hidden preferences, and did not say which replies were hints.",
+	transcripts.Tracked: "it showed how many preferences each part had and how many had been found, gave each turn's verdict " +
 		"and reward, and marked and collected the replies that were hints.",
-	transcripts.Open: "It showed the hidden preferences themselves, each turn's verdict and reward, and which replies were hints. " +
+	transcripts.Open: "it showed the hidden preferences themselves, each turn's verdict and reward, and which replies were hints. " +
 		"The score is thus an informed ceiling.",
 }
 
-const tableMeaning = "Each listing was a table that could be sorted and filtered, with what all options share stated once, " +
+const tableMeaning = "each listing was a table that could be sorted and filtered, with what all options share stated once, " +
 	"and a warning on any option whose own listing was off the route, in another city or absurd."
 
 var aidsMeanings = map[transcripts.Aids]string{
-	transcripts.NoAids: "Each listing was the text that a model gets, in the same order, with what its fields mean. " +
+	transcripts.NoAids: "each listing was the text that a model gets, in the same order, with what its fields mean. " +
 		"A mistaken search or question cost its turn.",
 	transcripts.TableAids: tableMeaning + " There were no totals, and a mistaken search or question cost its turn.",
 	transcripts.FullAids: tableMeaning + " It also totalled the price with chosen extras. Searches could be filled in from the " +
@@ -32,14 +32,14 @@ const typedSteps = " Steps were typed as commands."
 
 // wayMeanings are by an episode's via.
 var wayMeanings = map[string]string{
-	"web": "In a browser, asking and searching had separate fields, an empty message was not sent, and giving up had to be " +
+	"web": "in a browser, asking and searching had separate fields, an empty message was not sent, and giving up had to be " +
 		"confirmed. Options could be starred or crossed out. An answer was a confirmed press on a listed option, " +
 		"so it could not be malformed, repeated or given before a search, as a model's can.",
-	"screen": "On a terminal's full screen, options could be starred or crossed out, and an answer could be picked from the listing.",
-	"ssh":    "On a terminal's full screen over SSH, options could be starred or crossed out, and an answer could be picked from the listing.",
-	"plain":  "In a terminal, as prose." + typedSteps,
-	"pipe":   "As prose through a pipe, which a program can drive. No step had to be confirmed." + typedSteps,
-	"json":   "As lines of JSON, which a program can drive. Such an episode had no aids, whatever the design.",
+	"screen": "on a terminal's full screen, options could be starred or crossed out, and an answer could be picked from the listing.",
+	"ssh":    "on a terminal's full screen over SSH, options could be starred or crossed out, and an answer could be picked from the listing.",
+	"plain":  "in a terminal, as prose." + typedSteps,
+	"pipe":   "as prose through a pipe, which a program can drive. No step had to be confirmed." + typedSteps,
+	"json":   "as lines of JSON, which a program can drive. Such an episode had no aids, whatever the design.",
 }
 
 // advantages states all that people had beyond a model's prompt.

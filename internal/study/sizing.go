@@ -117,9 +117,11 @@ func (z *Sizing) addNeed(ctx context.Context, need Need) (err error) {
 	if need.Aim == BetweenConditions {
 		conditions = max(2, conditions)
 	}
+	// Variance falls as 1/scenarios.
+	advised := int(math.Ceil(2 * float64(z.Scenarios) * need.Limit * need.Limit / (need.Target * need.Target)))
 	if people > 0 {
 		need.PerCondition, need.People, need.Achieved = &people, new(people*conditions), &achieved
-	} else if advised := int(math.Ceil(2 * float64(z.Scenarios) * math.Pow(need.Limit/need.Target, 2))); advised > z.Scenarios {
+	} else if advised > z.Scenarios {
 		need.Scenarios = advised
 	}
 	z.Needs = append(z.Needs, need)

@@ -87,8 +87,8 @@ func (st *Status) conditionTable() report.Table {
 
 func (st *Status) differenceTable() report.Table {
 	t := report.Table{
-		Title:       "Differences between conditions, on the scenarios that both finished",
-		Head:        []string{"A - B", "Rules", "Scenarios", "Difference", "95% interval", "p", "Holm p"},
+		Title:       "Differences between conditions, on the finished scenarios that they share",
+		Head:        []string{"A - B", "Rules", "Shared", "Difference", "95% interval", "p", "Holm p"},
 		TextColumns: 2,
 	}
 	add := func(rules string, comparisons []report.Comparison) {
