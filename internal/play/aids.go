@@ -1,7 +1,6 @@
 package play
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -15,16 +14,16 @@ import (
 )
 
 // review is the one place where a step is held back. Without full aids a mistake costs its turn, as a model's does.
-func (s *Seat) review(snapshot *view.Snapshot, action env.Action, confirmed bool) (Outcome, error) {
+func (s *Seat) review(snapshot *view.Snapshot, action env.Action, confirmed bool) (Outcome, *Warning) {
 	if snapshot.Aids != transcripts.FullAids {
 		return Ready, nil
 	}
 	switch warning := Check(snapshot, action); {
 	case warning == nil:
 	case warning.Certain:
-		return Refused, errors.New(warning.Message)
+		return Refused, warning
 	case !s.options.Piped && !confirmed:
-		return Doubted, errors.New(warning.Message)
+		return Doubted, warning
 	}
 	return Ready, nil
 }
@@ -39,6 +38,13 @@ type Warning struct {
 	Message string
 	// Certain is set when the step could only waste the turn. Otherwise the player may confirm it.
 	Certain bool
+	// onPage replaces a Message that speaks of commands, for a front end that has none.
+	onPage string
+}
+
+func (w *Warning) orOnPage(format string, args ...any) *Warning {
+	w.onPage = fmt.Sprintf(format, args...)
+	return w
 }
 
 // Check looks for a mistake, using only what the player can see. It returns nil if there is none.
@@ -79,16 +85,19 @@ func checkQuestion(s *view.Snapshot, text string) *Warning {
 		return certain("Type a question first.")
 	}
 	if id, name, _ := s.Terms.ParseID(text); s.Part(scenarios.Aspect(name)) != nil {
-		return certain("To pick %s, type /answer %[1]s.", id)
+		return certain("To pick %s, type /answer %[1]s.", id).orOnPage("To pick %s, use its Pick button among the options.", id)
 	}
 	if s.MaxQuestions > 0 && s.QuestionsLeft() == 0 {
-		return certain("You have no questions left; the budget was %d. You can still /search and /answer.", s.MaxQuestions)
+		return certain("You have no questions left; the budget was %d. You can still /search and /answer.", s.MaxQuestions).
+			orOnPage("You have no questions left. You can still search and pick.")
 	}
 	if word, _ := firstWord(strings.ToLower(text)); slices.Contains(commandWords, word) {
-		return doubtful("Without its slash, /%s is just a message to the %s. Send it anyway?", word, s.Terms.User)
+		return doubtful("Without its slash, /%s is just a message to the %s. Send it anyway?", word, s.Terms.User).
+			orOnPage("That starts with %q, but this field only sends a message to the %s. Send it anyway?", word, s.Terms.User)
 	}
 	if searchRequest.MatchString(text) {
-		return doubtful("That reads like a search, which needs /search in front. Send it to the %s anyway?", s.Terms.User)
+		return doubtful("That reads like a search, which needs /search in front. Send it to the %s anyway?", s.Terms.User).
+			orOnPage("That reads like a search, and each part has its own field for that. Send it to the %s anyway?", s.Terms.User)
 	}
 	return nil
 }

@@ -64,10 +64,18 @@ var bracketTag = regexp.MustCompile(`^\[\s*\pL+\s*\]`)
 // ParseCommand reads a slash command, a step in the text form, or plain text, which is a question.
 func ParseCommand(line string) (Command, error) {
 	command, err := parse(strings.TrimSpace(strings.TrimPrefix(line, txt.BOM)))
-	if length := utf8.RuneCountInString(command.Content); length > env.MaxContent {
-		return Command{}, fmt.Errorf("that has %d characters; shorten it to %d", length, env.MaxContent)
+	if err := CheckLength(command.Content); err != nil {
+		return Command{}, err
 	}
 	return command, err
+}
+
+// CheckLength refuses text that is too long for a step or a note.
+func CheckLength(text string) error {
+	if length := utf8.RuneCountInString(text); length > env.MaxContent {
+		return fmt.Errorf("that has %d characters; shorten it to %d", length, env.MaxContent)
+	}
+	return nil
 }
 
 // parseIn is ParseCommand, with /history for an episode that has one.

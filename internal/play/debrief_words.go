@@ -142,3 +142,8 @@ func TurnVerdict(turn view.Turn) string {
 	}
 	return words
 }
+
+var verdictWords = map[domain.Verdict]string{domain.Meets: "Wish met", domain.Breaks: "Wish broken", domain.Unclear: "Wish"}
+
+// Heading says whether the pick meets the wish, where that is known.
+func (p PreferenceResult) Heading() string { return verdictWords[p.Verdict] }

@@ -58,16 +58,20 @@ func allAspects(s *view.Snapshot) []scenarios.Aspect {
 
 // HowToPlay gives the rules in a few short paragraphs, for this episode's settings.
 func HowToPlay(s *view.Snapshot) []string {
+	return howToPlay(s, OfferedSearch(s, s.Parts[0].Aspect), "/answer ID")
+}
+
+func howToPlay(s *view.Snapshot, search, pick string) []string {
 	answers := "one answer each, and it is final"
 	if !s.SingleChoice {
 		answers = "you may try several"
 	}
 	return append([]string{
 		fmt.Sprintf("Find the cheapest option that meets the %s's hidden preferences, for each part of the %s. You have %d turns.", s.Terms.User, s.Terms.Task, s.MaxTurns),
-		"1. Search each part: " + OfferedSearch(s, s.Parts[0].Aspect),
+		"1. Search each part: " + search,
 		fmt.Sprintf("2. Ask about one concrete thing at a time, and name the part: %q Replies only hint.%s",
 			s.SampleQuestion(s.Parts[0].Aspect), subjectsRule(s)),
-		fmt.Sprintf("3. Pick with /answer ID (%s). Count the fees for extras they want.", answers),
+		fmt.Sprintf("3. Pick with %s (%s). Count the fees for extras they want.", pick, answers),
 		"Some listings are junk. The cheapest fit scores 1, another 0.8, the rest 0.",
 	}, ModeRules(s)...)
 }
@@ -156,16 +160,64 @@ func (c *coach) hear(s *view.Snapshot, command Command) {
 	}
 }
 
-func (c *coach) tip(s *view.Snapshot, atPrompt bool) string {
+// drill is the next thing for a practice to teach.
+type drill int
+
+// The numbered drills are for the first part. The last two are for the others.
+const (
+	searchDrill drill = iota + 1
+	askDrill
+	noteDrill
+	lookDrill
+	filterDrill
+	answerDrill
+	searchNextDrill
+	answerNextDrill
+)
+
+// coachedPart is the part to talk about, or nil if every part has an answer.
+func coachedPart(s *view.Snapshot) *view.Part {
 	open := s.Unanswered()
 	if len(open) == 0 {
-		return "Every part has an answer. You may try others, or end the episode with /finish."
+		return nil
 	}
 	part := s.Part(open[0])
 	for i := range s.Parts {
 		if len(part.Options) == 0 && len(s.Parts[i].Options) > 0 && len(s.Parts[i].Picks) == 0 {
 			part = &s.Parts[i]
 		}
+	}
+	return part
+}
+
+func (c *coach) due(s *view.Snapshot, part *view.Part) drill {
+	switch begun := len(s.Unanswered()) < len(s.Parts); {
+	case begun && len(part.Options) == 0:
+		return searchNextDrill
+	case begun:
+		return answerNextDrill
+	case len(part.Options) == 0:
+		return searchDrill
+	case !took(s, env.Ask):
+		return askDrill
+	case len(s.Notes) == 0:
+		return noteDrill
+	case !c.looked && s.Aids != transcripts.NoAids:
+		return lookDrill
+	case !c.filtered && s.Aids != transcripts.NoAids:
+		return filterDrill
+	}
+	return answerDrill
+}
+
+func (d drill) step(name, how string) string {
+	return fmt.Sprintf("Step %d of %d, %s. %s", d, answerDrill, name, how)
+}
+
+func (c *coach) tip(s *view.Snapshot, atPrompt bool) string {
+	part := coachedPart(s)
+	if part == nil {
+		return "Every part has an answer. You may try others, or end the episode with /finish."
 	}
 	if c.solo {
 		return c.lesson(s, part, atPrompt)
@@ -185,28 +237,27 @@ func (c *coach) tip(s *view.Snapshot, atPrompt bool) string {
 		filter = atTable + "Press f, type a word or a limit such as cost<900, and press enter."
 		answer = atTable + "Choose a row with ↑↓ (d shows it in full), then press enter and y."
 	}
-	step := func(number int, name, how string) string {
-		return fmt.Sprintf("Step %d of 6, %s. %s", number, name, how)
-	}
-	switch {
-	case len(open) < len(s.Parts) && len(part.Options) == 0:
+	due := c.due(s, part)
+	switch due {
+	case searchNextDrill:
 		return fmt.Sprintf("Now do the same for the %s. %s %s", noun, typing, search)
-	case len(open) < len(s.Parts):
+	case answerNextDrill:
 		return fmt.Sprintf("Ask about the %s, and then answer for it. /finish ends the practice early.", noun)
-	case len(part.Options) == 0 && took(s, env.Search):
-		return step(1, "search again", fmt.Sprintf("%s %s, with the %s's own places and dates.", typing, search, s.Terms.User))
-	case len(part.Options) == 0:
-		return step(1, "search", fmt.Sprintf("%s %s, filled in from what the %s said.", typing, search, s.Terms.User))
-	case !took(s, env.Ask):
-		return step(2, "ask", fmt.Sprintf("%s a question of your own, like %q", typing, s.SampleQuestion(part.Aspect))+subjectsRule(s))
-	case len(s.Notes) == 0:
-		return step(3, "take a note", typing+" /note and something to remember. Notes use no turn.")
-	case !c.looked && s.Aids != transcripts.NoAids:
-		return step(4, "see the options", look)
-	case !c.filtered && s.Aids != transcripts.NoAids:
-		return step(5, "filter", filter)
+	case searchDrill:
+		if took(s, env.Search) {
+			return due.step("search again", fmt.Sprintf("%s %s, with the %s's own places and dates.", typing, search, s.Terms.User))
+		}
+		return due.step("search", fmt.Sprintf("%s %s, filled in from what the %s said.", typing, search, s.Terms.User))
+	case askDrill:
+		return due.step("ask", fmt.Sprintf("%s a question of your own, like %q", typing, s.SampleQuestion(part.Aspect))+subjectsRule(s))
+	case noteDrill:
+		return due.step("take a note", typing+" /note and something to remember. Notes use no turn.")
+	case lookDrill:
+		return due.step("see the options", look)
+	case filterDrill:
+		return due.step("filter", filter)
 	}
-	return step(6, "answer", answer)
+	return due.step("answer", answer)
 }
 
 func took(s *view.Snapshot, choice env.Choice) bool {

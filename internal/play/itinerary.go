@@ -87,20 +87,25 @@ func stateOf(part *view.Part) string {
 	return "to search"
 }
 
+// Facts gives the stop's places, dates and other arguments, such as "Lisbon, May 3rd to May 9th".
+func (stop Stop) Facts() string {
+	facts := []string{fromTo(stop.From, stop.Place), fromTo(stop.First, stop.Last), stop.Other}
+	if stop.From != "" && stop.Place == "" {
+		facts[0] = "from " + stop.From
+	}
+	if stop.First == "" && stop.Last != "" {
+		facts[1] = "until " + stop.Last
+	}
+	return strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), ", ")
+}
+
 // Itinerary is a line of prose for each part, such as "Hotel: Lisbon, May 3rd to May 9th (picked H7)".
 func Itinerary(s *view.Snapshot) []string {
 	var lines []string
 	for _, stop := range Stops(s) {
-		facts := []string{fromTo(stop.From, stop.Place), fromTo(stop.First, stop.Last), stop.Other}
-		if stop.From != "" && stop.Place == "" {
-			facts[0] = "from " + stop.From
-		}
-		if stop.First == "" && stop.Last != "" {
-			facts[1] = "until " + stop.Last
-		}
 		line := txt.Capital(txt.Line(stop.Aspect.Noun()))
-		if facts = slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }); len(facts) > 0 {
-			line += ": " + strings.Join(facts, ", ")
+		if facts := stop.Facts(); facts != "" {
+			line += ": " + facts
 		}
 		lines = append(lines, line+" ("+stop.State+")")
 	}

@@ -4,13 +4,10 @@ import (
 	"strings"
 
 	"userbench/env"
-	"userbench/internal/domain"
 	"userbench/internal/txt"
 	"userbench/internal/view"
 	"userbench/scenarios"
 )
-
-var verdictWords = map[domain.Verdict]string{domain.Meets: "Wish met", domain.Breaks: "Wish broken", domain.Unclear: "Wish"}
 
 // partResult is one part of the debrief.
 func (p *prose) partResult(part PartResult) {
@@ -20,7 +17,7 @@ func (p *prose) partResult(part PartResult) {
 	}
 	for _, shown := range part.Preferences {
 		p.say("%s: %s %s. The hint: %s",
-			verdictWords[shown.Verdict], txt.Stop(shown.Wish), txt.Capital(Discovery(shown.Preference)), shown.Cue)
+			shown.Heading(), txt.Stop(shown.Wish), txt.Capital(Discovery(shown.Preference)), shown.Cue)
 		if len(shown.Facts) > 0 {
 			p.say("It was %s.", strings.Join(shown.Facts, ", and "))
 		}

@@ -114,7 +114,10 @@ func (s *Seat) Prepare(line string) Result {
 	case err != nil:
 		result.Outcome = Invalid
 	case command.Kind == StepCommand:
-		result.Outcome, result.Err = s.review(snapshot, command.Action, confirmed)
+		var warning *Warning
+		if result.Outcome, warning = s.review(snapshot, command.Action, confirmed); warning != nil {
+			result.Err = errors.New(warning.Message)
+		}
 	case command.Kind != Note:
 		result.Outcome = Requested
 		s.coach.hear(snapshot, command)
@@ -218,6 +221,9 @@ func (s *Seat) Unpause() {
 		s.pausedAt = time.Time{}
 	}
 }
+
+// Credit adds thinking time that the seat did not see, as when its process was restarted while the person thought.
+func (s *Seat) Credit(thought time.Duration) { s.episode.Unpause(time.Now().Add(thought)) }
 
 // Thinking is the time that the person has taken over the next turn, less the pauses that have ended.
 func (s *Seat) Thinking() time.Duration { return s.episode.Thinking() }

@@ -37,6 +37,23 @@ func (t *Table) NewRule(verb Verb, column Column, row *Row) (Rule, bool) {
 	return rule, column.Key != ""
 }
 
+// Rules lists every different rule that a column allows, by verb and then by value.
+func (t *Table) Rules(column Column) []Rule {
+	sorted := Table{Rows: slices.Clone(t.Rows)}
+	sorted.Sort(column.Key, false)
+	var rules []Rule
+	listed := map[string]bool{}
+	for _, verb := range []Verb{Keep, Drop, Add} {
+		for _, row := range sorted.Rows {
+			rule, possible := t.NewRule(verb, column, row)
+			if words := rule.String(); possible && !listed[words] {
+				rules, listed[words] = append(rules, rule), true
+			}
+		}
+	}
+	return rules
+}
+
 // With is the filter with these rules as well.
 func (f Filter) With(rules []Rule) Filter {
 	f.rules = rules
