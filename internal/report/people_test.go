@@ -32,6 +32,7 @@ func TestConditionsAreNamedComparedAndPairedWithAModel(t *testing.T) {
 		"human_gap:-control", "human_gap:-told", "people:control-hurried", "people:control-told", "people:hurried-told",
 	})
 	same(t, "what differs", sortedKeys(r.Comparisons[2].Differs), []string{"max_steps", "view"})
+	testkit.WantText(t, r.comparisonTables()[2].Lines(pageWidth)[3], "(condition=control,")
 	testkit.WantText(t, r.Groups[0].Label, "condition=control")
 	testkit.WantNoText(t, r.Groups[3].Label, "condition")
 	testkit.WantText(t, written(t, WriteCSV, r), ",condition,", ",hurried,")

@@ -19,6 +19,8 @@ type Table struct {
 	// TextColumns is the number of leading columns that hold words. The rest hold figures.
 	TextColumns int
 	Notes       []string
+	// joined, if set, heads the first two columns when a terminal has room for them only as one.
+	joined string
 }
 
 type column struct {
@@ -206,6 +208,7 @@ func (r *Report) comparisonTables() []Table {
 			Title:       comparisonTitles[kind] + ", paired by scenario",
 			Head:        []string{"A", "B", "Scenarios", "A - B", "95% interval", "p", "Holm p"},
 			TextColumns: 2,
+			joined:      "A against B",
 		}
 		var cautions footnotes
 		for _, c := range r.Comparisons {

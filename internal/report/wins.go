@@ -235,6 +235,7 @@ func (r *Report) winTables() []Table {
 
 func emptyWinTables(w Wins) []Table {
 	rates := Table{Head: []string{"Player", "Against", "Win rate", "95% interval", "p", "Holm p"}, TextColumns: 2}
+	rates.joined = "Player"
 	counts := Table{Head: []string{"A", "B", "Scenarios", "A won", "B won", "Neither"}, TextColumns: 2}
 	by := fmt.Sprintf("%s, a person; persona: %s", w.Judge.Name, w.Persona)
 	rates.Notes = []string{"One person's own preferences, on pairs that they chose, and not blind."}

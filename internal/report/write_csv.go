@@ -142,7 +142,7 @@ func WriteCSV(w io.Writer, r *Report) error {
 
 // WriteComparisonsCSV writes a row for each comparison.
 func WriteComparisonsCSV(w io.Writer, r *Report) error {
-	return writeRows(w, r.Comparisons, func(c Comparison) (row csvRow) {
+	rowOf := func(c Comparison) (row csvRow) {
 		row.text("kind", c.Kind)
 		row.text("a", c.A)
 		row.text("b", c.B)
@@ -158,7 +158,11 @@ func WriteComparisonsCSV(w io.Writer, r *Report) error {
 		row.number("failed_scenarios", c.Failed)
 		row.text("differs", strings.Join(notTheSame(c.Differs, "A", "B"), " "))
 		return row
-	})
+	}
+	if len(r.Comparisons) == 0 {
+		return csv.NewWriter(w).WriteAll([][]string{rowOf(Comparison{}).head})
+	}
+	return writeRows(w, r.Comparisons, rowOf)
 }
 
 // WriteEpisodesCSV writes a row for each episode, or for each part of one in a breakdown by aspect or preference.

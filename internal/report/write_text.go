@@ -68,6 +68,9 @@ func (t Table) Lines(width int) []string {
 	for words := widths[:t.TextColumns]; excess > 0 && slices.Max(words) > narrowest; excess-- {
 		words[slices.Index(words, slices.Max(words))]--
 	}
+	if t.joined != "" && t.breaksAWord(widths) {
+		return t.join().Lines(width)
+	}
 	lines := hang(t.Title, width)
 	for n, row := range rows {
 		lines = append(lines, t.rowLines(row, widths)...)
@@ -80,6 +83,29 @@ func (t Table) Lines(width int) []string {
 		}
 	}
 	return append(lines, paragraphs(t.Notes, width)...)
+}
+
+func (t Table) breaksAWord(widths []int) bool {
+	for _, row := range t.Rows {
+		for i, cell := range row[:t.TextColumns] {
+			for n, word := range strings.Fields(txt.Line(cell)) {
+				// A word after the first may start an indented line.
+				if uniseg.StringWidth(word)+min(n, 1) > widths[i] {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// join puts the two sides of each row in one column.
+func (t Table) join() Table {
+	one := Table{Title: t.Title, Head: append([]string{t.joined}, t.Head[2:]...), TextColumns: 1, Notes: t.Notes}
+	for _, row := range t.Rows {
+		one.Rows = append(one.Rows, append([]string{row[0] + " against " + row[1]}, row[2:]...))
+	}
+	return one
 }
 
 func (t Table) rowLines(row []string, widths []int) []string {

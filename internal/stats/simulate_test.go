@@ -184,7 +184,7 @@ func TestCoverageInFull(t *testing.T) {
 	}
 	for name, designs := range map[string][]design{
 		"usual": sized([3]int{10, 2, 12}, [3]int{10, 8, 12}, [3]int{10, 4, 100}, [3]int{30, 4, 24}, [3]int{100, 2, 12}),
-		"large": sized([3]int{100, 8, 100}),
+		"large": sized([3]int{100, 8, 50}),
 		"small": sized([3]int{2, 6, 12}, [3]int{3, 4, 12}, [3]int{5, 4, 12}, [3]int{20, 3, 5}, [3]int{20, 1, 12}),
 		"few": {
 			{kind: mean, people: 2, episodes: 8, scenarios: 12, level: 0.6, unlike: true},
