@@ -111,12 +111,30 @@ func (s *Web) serveAsset(w http.ResponseWriter, r *http.Request) {
 	_, _ = w.Write(content)
 }
 
-// paragraphs splits text at its blank lines.
-func paragraphs(text string) []string {
-	var all []string
-	for part := range strings.SplitSeq(strings.ReplaceAll(text, "\r\n", "\n"), "\n\n") {
-		if part = strings.TrimSpace(part); part != "" {
-			all = append(all, part)
+// paragraph is some lines of plain text, and then any list that they lead to.
+type paragraph struct {
+	Text  string
+	Items []string
+}
+
+// paragraphs splits text at its blank lines, and takes a line that begins with "- " as an item of a list.
+func paragraphs(text string) []paragraph {
+	var all []paragraph
+	open := false
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		item, isItem := strings.CutPrefix(line, "- ")
+		if line == "" {
+			open = false
+			continue
+		}
+		if !open || !isItem && len(all[len(all)-1].Items) > 0 {
+			all, open = append(all, paragraph{}), true
+		}
+		if last := &all[len(all)-1]; isItem {
+			last.Items = append(last.Items, item)
+		} else {
+			last.Text = strings.TrimSpace(last.Text + "\n" + line)
 		}
 	}
 	return all

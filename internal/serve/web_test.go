@@ -3,7 +3,9 @@ package serve
 import (
 	"context"
 	"net/url"
+	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -133,7 +135,7 @@ func TestAFormSentManyTimesCountsOnce(t *testing.T) {
 		clicks.Go(func() { check.submit("answers", "q-goal", "The first") })
 	}
 	clicks.Wait()
-	between := check.get("/").has(200, "try 2 of 2").submit("answers", "q-goal", "The cheapest that suits")
+	between := check.get("/").has(200, `value="comprehension-2"`).submit("answers", "q-goal", "The cheapest that suits")
 	reason := between.submit("start").giveUp()
 	reason.submit("reason", "reason", "first").has(200, "Episode 2 of 2")
 	between.submit("start").has(200, "Start the episode")
@@ -210,6 +212,32 @@ func TestSlowWorkHoldsUpNobody(t *testing.T) {
 	}
 	page.get("/").has(200, "Episode 1 of 2")
 	site.playing().has(200, "Episode 1 of 2")
+}
+
+func TestAResearchersTextKeepsItsParagraphsAndLists(t *testing.T) {
+	got := paragraphs("One\r\ntwo\r\n \r\n\r\nDo:\n- this\n - that\nThen stop.\n\n- last")
+	want := []paragraph{
+		{Text: "One\ntwo"}, {Text: "Do:", Items: []string{"this", "that"}}, {Text: "Then stop."}, {Items: []string{"last"}},
+	}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func FuzzParagraphsLoseNoWord(f *testing.F) {
+	f.Add("One\n\n- two\nthree\n-\n- ")
+	f.Fuzz(func(t *testing.T, text string) {
+		var shown []string
+		for _, p := range paragraphs(text) {
+			shown = append(shown, p.Text)
+			for _, item := range p.Items {
+				shown = append(shown, "-", item)
+			}
+		}
+		if got := strings.Fields(strings.Join(shown, " ")); !slices.Equal(got, strings.Fields(text)) {
+			t.Errorf("%q became %q", text, got)
+		}
+	})
 }
 
 func TestMaxConnectionsTurnsNoBrowserAway(t *testing.T) {
