@@ -2,7 +2,6 @@ package serve
 
 import (
 	"fmt"
-	"strings"
 
 	"userbench/env"
 	"userbench/internal/play"
@@ -199,14 +198,13 @@ func hintWords(s *view.Snapshot, p view.Preference) string {
 	case p.Text == "":
 		return fmt.Sprintf("Turn %d: %s", p.Turn, p.Reply)
 	}
-	words, valued := s.Wish(p)
+	words, _ := s.Wish(p)
 	if p.Turn > 0 {
 		words += fmt.Sprintf(" (turn %d)", p.Turn)
 	} else {
 		words += " (not found)"
 	}
-	// For these, only the cue says which name or figure is meant.
-	if !valued && strings.Contains(p.Text, "(user ") {
+	if s.NeedsCue(p) {
 		words += ": " + p.Cue
 	}
 	return words

@@ -42,6 +42,12 @@ func (s *Snapshot) Wish(p Preference) (words string, valued bool) {
 	return txt.Capital(PlainWish(p.Text, want)), want != nil
 }
 
+// NeedsCue reports whether only a preference's cue says which name or figure is meant.
+func (s *Snapshot) NeedsCue(p Preference) bool {
+	_, valued := s.Wish(p)
+	return !valued && strings.Contains(p.Text, "(user ")
+}
+
 // RevealedWish words the preference that a turn brought out. It is empty if none is on show.
 func (s *Snapshot) RevealedWish(turn Turn) string {
 	if part := s.Part(turn.Aspect); part != nil && turn.Revealed != "" {
