@@ -108,7 +108,7 @@ func partHeading(t *theme, s *view.Snapshot, part *view.Part, width int) string 
 }
 
 func preferenceLines(t *theme, s *view.Snapshot, p view.Preference, width int) []string {
-	words, valued := s.Wish(p)
+	words, _ := s.Wish(p)
 	var lines []string
 	switch {
 	case p.Text != "" && p.Turn > 0:
@@ -118,8 +118,7 @@ func preferenceLines(t *theme, s *view.Snapshot, p view.Preference, width int) [
 	case p.Turn > 0:
 		return hang(t.cue.Render(fmt.Sprintf(" ◆%d ", p.Turn)), p.Reply, t.normal, width)
 	}
-	// For these, only the cue says which name or figure is meant.
-	if !valued && strings.Contains(p.Text, "(user ") {
+	if s.NeedsCue(p) {
 		lines = append(lines, hang("   ", p.Cue, t.dim, width)...)
 	}
 	return lines

@@ -3,7 +3,6 @@ package serve
 import (
 	"encoding/json"
 	"errors"
-	"html/template"
 	"net/http"
 	"time"
 
@@ -12,8 +11,6 @@ import (
 
 // replyPatience is how long a step's form waits for the reply, before the page says that one is on its way.
 const replyPatience = 400 * time.Millisecond
-
-func episodeFuncs() template.FuncMap { return template.FuncMap{} }
 
 func (s *Web) routeEpisode() {
 	s.get("/episode", showLatestBoard)

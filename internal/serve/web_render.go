@@ -21,7 +21,7 @@ var pageTemplates = sync.OnceValue(func() map[string]*template.Template {
 	base := template.New("").Funcs(template.FuncMap{
 		"paragraphs":        paragraphs,
 		"screenedOutNotice": func() string { return study.ScreenedOutNotice },
-	}).Funcs(episodeFuncs())
+	})
 	base = template.Must(base.ParseFS(webFiles, "web/layout.html"))
 	sets := map[string]*template.Template{}
 	files, _ := fs.Glob(webFiles, "web/*.html") // the pattern is well formed
