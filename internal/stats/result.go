@@ -43,15 +43,20 @@ func (r Result) Interval() (low, high float64) {
 	if !r.Known() {
 		return r.least, 1
 	}
-	half := r.Error * r.student().Quantile(1-Alpha/2)
-	var unseen float64
-	for _, b := range r.blindSpots {
-		unseen = max(unseen, b.force*(1-math.Pow(Alpha/2, 1/b.draws)))
-	}
-	return max(r.least, r.Estimate-max(half, unseen*r.roomBelow)), min(1, r.Estimate+max(half, unseen*r.roomAbove))
+	return max(r.least, r.Estimate-r.reach(r.roomBelow)), min(1, r.Estimate+r.reach(r.roomAbove))
 }
 
-// P is the two-sided p-value for a true value of null. It is below Alpha just when the Interval leaves null out.
+// reach is how far the interval goes from the estimate, on the side that has this much room.
+func (r Result) reach(room float64) float64 {
+	reach := r.Error * r.critical()
+	for _, b := range r.blindSpots {
+		reach = max(reach, room*b.force*(1-math.Pow(Alpha/2, 1/b.draws)))
+	}
+	return reach
+}
+
+// P is the two-sided p-value for a true value of null. It takes its standard error from the Interval, so it is
+// below Alpha just when that leaves null out.
 func (r Result) P(null float64) float64 {
 	distance, room := math.Abs(r.Estimate-null), r.roomAbove
 	if !r.Known() || distance < 1e-12 {
@@ -60,15 +65,10 @@ func (r Result) P(null float64) float64 {
 	if null < r.Estimate {
 		room = r.roomBelow
 	}
-	var tail float64
-	if r.Error > 0 {
-		tail = r.student().CDF(-distance / r.Error)
-	}
-	for _, b := range r.blindSpots {
-		tail = max(tail, math.Pow(max(0, 1-distance/(b.force*room)), b.draws))
-	}
-	return min(1, 2*tail)
+	return 2 * r.student().CDF(-r.critical()*distance/r.reach(room))
 }
+
+func (r Result) critical() float64 { return r.student().Quantile(1 - Alpha/2) }
 
 func (r Result) student() distuv.StudentsT { return distuv.StudentsT{Sigma: 1, Nu: r.Freedom} }
 

@@ -45,6 +45,16 @@ func TestEqualScoresKeepAWidth(t *testing.T) {
 	near(t, "the low end after one slip", low, 0.6915, 0.02)
 }
 
+func TestASmallDifferenceHasThePValueThatItsIntervalSuggests(t *testing.T) {
+	var observations []Observation
+	for i := range 10 {
+		observations = append(observations,
+			Observation{Scenario: strconv.Itoa(i), Value: 0.55}, Observation{Scenario: strconv.Itoa(i), Side: B, Value: 0.5})
+	}
+	// The minimum width is 0.55 × 0.3085, so t is 2.262 × 0.05 / 0.1697 on 9 degrees of freedom.
+	near(t, "p", Difference(observations).P(0), 0.522, 0.001)
+}
+
 func TestVariancesAreRecoveredFromMoreThanFitsOneBlock(t *testing.T) {
 	random := seeded.New("variances")
 	ease := make([]float64, 2*mostExact)
