@@ -68,8 +68,8 @@ type conductLog struct {
 
 // Observe records observations. Unsound ones give ErrBadObservation, and do not keep the others from being recorded.
 func (s *Session) Observe(observations []Observation) error {
-	// With the books locked, so that a withdrawal cannot be followed by a new file.
-	return s.at(nil, func(_ *ledger, who *person, _ Stage) error {
+	// The session alone writes its file, and the hold keeps a withdrawal from being followed by a new one.
+	return s.holding(func(who *person) error {
 		path := s.study.path(episodesFolder, who.Pseudonym, conductFile)
 		log, err := readConductLog(path)
 		if err != nil {

@@ -7,9 +7,11 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 	"unicode/utf8"
 
 	"userbench/internal/report"
@@ -111,6 +113,46 @@ questions = [{id = "pick", text = "Pick 2.", kind = "scale", check = "attention"
 		if err != nil || !maps.Equal(got, want) {
 			t.Errorf("a report of %s excludes %v, %v", folder, got, err)
 		}
+	}
+}
+
+func TestLeavingBeforeAnAttentionCheckIsNoBetterThanFailingIt(t *testing.T) {
+	for abandonMinutes, want := range map[string]int{"30": 1, "120": 0} {
+		s := newStudy(t, "people = {episodes = 1, practice = 0, ask_reason = false, abandon_minutes = "+abandonMinutes+`}
+exclude.failed_attention = 1
+questions = [{id = "pick", text = "Pick 2.", kind = "scale", check = "attention", expect = ["2"]}]`)
+		s.now = func() time.Time { return time.Now().Add(-time.Hour) }
+		for _, answers := range []bool{true, false} {
+			session, _ := enrol(s)
+			finish(t, session, true, true)
+			if answers {
+				check(session.Answer(After, 1, map[string]string{"pick": "2"}))
+			}
+			check(session.Close())
+			// This puts its turns long ago.
+			path := s.episodePath(session.Pseudonym, 1)
+			check(writePrivate(path, anonymous(must(os.ReadFile(path)))))
+		}
+		s.now = time.Now
+		episodes, _, err := report.Load(t.Context(), s.Dir)
+		check(err)
+		screened, _, err := Screen(episodes)
+		check(err)
+		inReport := len(slices.DeleteFunc(screened, func(e report.Episode) bool { return e.Excluded != failedAttention }))
+		if inStatus := must(s.Status(t.Context())).Episodes.Excluded[failedAttention]; inStatus != want || inReport != want {
+			t.Errorf("an hour into %s minutes, status excludes %d and report %d; want %d", abandonMinutes, inStatus, inReport, want)
+		}
+	}
+}
+
+func TestObservingDoesNotLockOutReaders(t *testing.T) {
+	session, _ := observed(t)
+	// A reader would keep out a writer.
+	check(session.study.reading(func(*ledger) error {
+		return session.Observe([]Observation{{ID: "a", Episode: 1, AwaySeconds: 1}})
+	}))
+	if got := conductOf(session); got.AwaySeconds != 1 {
+		t.Errorf("got %+v", got)
 	}
 }
 

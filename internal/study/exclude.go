@@ -34,6 +34,7 @@ type screen struct {
 	Exclusions
 	// episodes is how many a person has to finish.
 	episodes  int
+	questions []Question
 	folder    string
 	completed map[string]bool
 	// inattentive is by pseudonym, and conduct by an episode's path from folder.
@@ -47,17 +48,18 @@ func (s *Study) screen(p *plan, l *ledger, folder string) (*screen, error) {
 	if err != nil {
 		return nil, damaged(s.path(frozenFile), err)
 	}
-	return rules, rules.learn(l, s.path(episodesFolder))
+	return rules, rules.learn(s, l)
 }
 
 // learn reads what the rules need and the transcripts do not hold.
-func (s *screen) learn(l *ledger, episodes string) error {
+func (s *screen) learn(study *Study, l *ledger) error {
 	for _, who := range l.People {
-		s.inattentive[who.Pseudonym] = reaches(who.FailedAttention, s.FailedAttention)
+		s.inattentive[who.Pseudonym] = reaches(who.FailedAttention, s.FailedAttention) ||
+			reaches(who.FailedAttention+s.unansweredChecks(who), s.FailedAttention) && study.hasLeft(who)
 		if !s.judgesConduct() {
 			continue
 		}
-		conduct, err := readConduct(episodes, who.Pseudonym)
+		conduct, err := readConduct(study.path(episodesFolder), who.Pseudonym)
 		if err != nil {
 			return err
 		}
@@ -67,6 +69,22 @@ func (s *screen) learn(l *ledger, episodes string) error {
 		}
 	}
 	return nil
+}
+
+// unansweredChecks count as failed once a person has left, or walking away would be safer than answering.
+func (s *screen) unansweredChecks(who *person) (count int) {
+	for _, q := range s.questions {
+		if q.Check == attentionCheck && !wasAsked(who, q) {
+			count++
+		}
+	}
+	return count
+}
+
+// hasLeft is true of someone who has begun a counted episode, and has done nothing in their latest for the set time.
+func (s *Study) hasLeft(who *person) bool {
+	number := len(who.Assigned)
+	return number > 0 && s.stale(who.Assigned[number-1].At) && s.stale(s.activityIn(s.episodePath(who.Pseudonym, number)).last)
 }
 
 func (s *screen) judgesConduct() bool { return s.PastedCharacters > 0 || s.AwaySeconds > 0 }
@@ -80,9 +98,9 @@ func reaches[T int | float64](value T, threshold int) bool {
 func (p *plan) screen(folder string) (*screen, error) {
 	s := &screen{folder: folder, completed: map[string]bool{}, inattentive: map[string]bool{}, conduct: map[string]Conduct{}}
 	// A design that is older than a rule has it off.
-	ifStated := func(rule string, threshold *int) error {
-		if value, stated := p.Design["exclude."+rule]; stated {
-			return json.Unmarshal(value, threshold)
+	ifStated := func(key string, into any) error {
+		if value, stated := p.Design[key]; stated {
+			return json.Unmarshal(value, into)
 		}
 		return nil
 	}
@@ -92,9 +110,10 @@ func (p *plan) screen(folder string) (*screen, error) {
 		json.Unmarshal(p.Design["exclude.min_seconds"], &s.MinSeconds),
 		json.Unmarshal(p.Design["exclude.min_searches"], &s.MinSearches),
 		json.Unmarshal(p.Design["exclude.min_questions"], &s.MinQuestions),
-		ifStated(failedAttention, &s.FailedAttention),
-		ifStated(pastedCharacters, &s.PastedCharacters),
-		ifStated(awaySeconds, &s.AwaySeconds),
+		ifStated("exclude."+failedAttention, &s.FailedAttention),
+		ifStated("exclude."+pastedCharacters, &s.PastedCharacters),
+		ifStated("exclude."+awaySeconds, &s.AwaySeconds),
+		ifStated("questions", &s.questions),
 	)
 }
 
@@ -184,7 +203,7 @@ func (h homes) of(folder string) (found home, err error) {
 
 // studyHome reads the ledger only if a rule needs it, so that a report can do without one.
 func studyHome(dir string) (home, error) {
-	s, p := &Study{Dir: dir}, &plan{}
+	s, p := &Study{Dir: dir, Settings: defaults(), now: time.Now}, &plan{}
 	if err := readJSON(s.path(frozenFile), p); err != nil {
 		return home{}, err
 	}
@@ -196,7 +215,9 @@ func studyHome(dir string) (home, error) {
 	if err != nil {
 		return home{}, err
 	}
-	return home{id: p.ID, screen: rules}, rules.learn(l, rules.folder)
+	// people.abandon_minutes is not frozen.
+	s.Settings = s.latest()
+	return home{id: p.ID, screen: rules}, rules.learn(s, l)
 }
 
 // Screen readies any mix of episodes for a report that agrees with status. It applies each study's

@@ -8,7 +8,11 @@ import (
 // LastEpisode shows the Practice or Episode that they finished last, as they saw it, with the stage that it was.
 // The snapshot is nil if there is none, or if they have begun another since.
 func (s *Session) LastEpisode() (was Stage, snapshot *view.Snapshot, err error) {
-	err = s.at(nil, func(_ *ledger, who *person, now Stage) error {
+	_, now, err := s.look()
+	if err != nil {
+		return was, nil, err
+	}
+	err = s.holding(func(who *person) error {
 		finished, people := len(who.Assigned), s.study.Settings.People
 		if finished > 0 && !who.Assigned[finished-1].Finished {
 			finished--

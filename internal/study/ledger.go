@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -61,7 +60,7 @@ type ledger struct {
 	// Link is nil until a recruiting link is made.
 	Link *link `json:"link,omitempty"`
 
-	// own is set by lockedFor: the one person who is not shared with readers.
+	// own is the one person who is not shared with readers. It is set only under lockedFor.
 	own *person
 }
 
@@ -181,7 +180,11 @@ func (s *Study) update(change func(*ledger) error) error {
 // save needs the books locked.
 func (s *Study) save(l *ledger) error {
 	l.stamp, l.Revision = currentStamp, rand.Text()
-	if err := writeJSON(s.path(ledgerFile), l); err != nil {
+	text, err := s.encodeLedger(l)
+	if err != nil {
+		return notWritten(err)
+	}
+	if err := writeWithinLimits(s.path(ledgerFile), text); err != nil {
 		return err
 	}
 	if l.own != nil {
@@ -213,16 +216,40 @@ func writePrivate(path string, content []byte) error {
 	return notWritten(txt.ReplaceFile(path, content, privateFile))
 }
 
-func readJSON(path string, into interface{ stamped() stamp }) error {
-	var size, objects int64 = storedLimit, objectLimit
+// limitsOf gives the most bytes and objects that a file is read with, and so the most that it is written with.
+func limitsOf(path string) (size int64, objects int) {
 	if filepath.Base(path) == frozenFile {
-		size, objects = frozenLimit, 5*objectLimit
+		return frozenLimit, 5 * objectLimit
 	}
+	return storedLimit, objectLimit
+}
+
+// hasMoreObjects passes over the braces in strings, where participants can put as many as they like.
+func hasMoreObjects(text []byte, limit int) bool {
+	if bytes.Count(text, []byte("{")) <= limit {
+		return false
+	}
+	quoted := false
+	for i := 0; i < len(text); i++ {
+		switch {
+		case text[i] == '\\' && quoted:
+			i++
+		case text[i] == '"':
+			quoted = !quoted
+		case text[i] == '{' && !quoted:
+			limit--
+		}
+	}
+	return limit < 0
+}
+
+func readJSON(path string, into interface{ stamped() stamp }) error {
+	size, objects := limitsOf(path)
 	text, err := txt.ReadFile(path, size)
 	if err != nil {
 		return err
 	}
-	if int64(bytes.Count(text, []byte("{"))) > objects {
+	if hasMoreObjects(text, objects) {
 		return damaged(path, fmt.Errorf("it is over the limit of %d records", objects))
 	}
 	err = json.Unmarshal(text, into)
@@ -242,10 +269,27 @@ func damaged(path string, cause error) error {
 }
 
 func writeJSON(path string, value any) error {
-	return notWritten(txt.StreamToFile(path, privateFile, func(w io.Writer) error {
-		// Escaping or indenting would alter an option's fields, which players see as they are.
-		encoder := json.NewEncoder(w)
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(value)
-	}))
+	text, err := encodeJSON(value)
+	if err != nil {
+		return notWritten(txt.Explain(path, err))
+	}
+	return writeWithinLimits(path, text)
+}
+
+// encodeJSON neither escapes nor indents, which would alter an option's fields, and players see those as they are.
+func encodeJSON(value any) ([]byte, error) {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return text.Bytes(), err
+}
+
+// writeWithinLimits leaves a file as it is, sooner than replace it with one that readJSON would refuse.
+func writeWithinLimits(path string, text []byte) error {
+	if size, objects := limitsOf(path); int64(len(text)) > size || hasMoreObjects(text, objects) {
+		return notWritten(fmt.Errorf("this change would take %s past its limit of %d MiB or %d records, so it was not made; "+
+			"all else is kept, and more people or scenarios need another study", path, size>>20, objects))
+	}
+	return notWritten(txt.ReplaceFile(path, text, privateFile))
 }

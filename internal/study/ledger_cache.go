@@ -1,6 +1,7 @@
 package study
 
 import (
+	"bytes"
 	"encoding/json"
 	"io"
 	"os"
@@ -13,6 +14,8 @@ type ledgerCache struct {
 	mu      sync.Mutex
 	ledger  *ledger
 	edition edition
+	// encoded has the JSON of shared people, who never change. The books' lock guards it.
+	encoded map[*person][]byte
 }
 
 // edition tells one state of the file from another. The head holds the revision, since two saves can
@@ -73,4 +76,31 @@ func (l *ledger) withCopyOf(who *person) *ledger {
 		copied.People[slices.Index(l.People, who)] = copied.own
 	}
 	return &copied
+}
+
+// encodeLedger encodes only the people who have changed, since everyone else waits for it. It needs the books locked.
+func (s *Study) encodeLedger(l *ledger) ([]byte, error) {
+	if l.own == nil {
+		return encodeJSON(l)
+	}
+	people, encoded := make([][]byte, len(l.People)), make(map[*person][]byte, len(l.People))
+	for i, who := range l.People {
+		if people[i] = s.cache.encoded[who]; people[i] == nil {
+			text, err := encodeJSON(who)
+			if err != nil {
+				return nil, err
+			}
+			people[i] = bytes.TrimSpace(text)
+		}
+		if who != l.own {
+			encoded[who] = people[i]
+		}
+	}
+	s.cache.encoded = encoded
+	empty := *l
+	empty.People = []*person{}
+	frame, err := encodeJSON(empty)
+	const list = `"people":[`
+	head, tail, _ := bytes.Cut(frame, []byte(list))
+	return slices.Concat(head, []byte(list), bytes.Join(people, []byte(",")), tail), err
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"reflect"
+	"strings"
 	"testing"
 
 	"userbench/env"
@@ -79,5 +80,39 @@ func TestAChangeThatWasNotSavedIsNotSeen(t *testing.T) {
 	})
 	if got := must(s.read()).People[0].Answers["a"]; got != "saved" || !errors.Is(err, errors.ErrUnsupported) {
 		t.Errorf("got %q and %v", got, err)
+	}
+}
+
+func TestTheLedgerIsNeverSavedLargerThanItCanBeRead(t *testing.T) {
+	s := newStudy(t, "")
+	session, _ := enrol(s)
+	defer func() { check(session.Close()) }()
+	answer := func(text string) error {
+		return session.at(nil, func(l *ledger, who *person, _ Stage) error {
+			who.Answers = map[string]string{"a": text}
+			return s.save(l)
+		})
+	}
+	braces := `\"` + strings.Repeat("{", objectLimit+1)
+	check(answer(braces))
+	wantError(t, answer(strings.Repeat("x", storedLimit)), ledgerFile, "64 MiB", "was not made")
+	for _, reader := range []*Study{s, must(Open(s.Dir, &setup.Config{}))} {
+		if got := must(reader.read()).People[0].Answers["a"]; got != braces {
+			t.Errorf("the answer became %.20q", got)
+		}
+	}
+	check(answer("short"))
+}
+
+func TestSavingOnePersonWritesWhatSavingEveryoneWould(t *testing.T) {
+	s := newStudy(t, oneEpisode)
+	for range 3 {
+		session, _ := enrol(s)
+		finish(t, session, true, true)
+		must(session.Stage())
+		check(session.Close())
+		if got, want := contents(s.Dir)[s.path(ledgerFile)], string(must(encodeJSON(must(s.read())))); got != want {
+			t.Fatalf("got\n%swant\n%s", got, want)
+		}
 	}
 }

@@ -245,7 +245,8 @@ func (x Exclusions) declared(user string) (rules []declaredRule) {
 	add(x.MinSearches > 0, minSearches, "an episode with fewer than "+txt.Count(x.MinSearches, "search turn"))
 	add(x.MinQuestions > 0, minQuestions, "an episode with fewer than "+txt.Count(x.MinQuestions, "message")+" to the "+user)
 	add(x.FailedAttention > 0, failedAttention,
-		"every episode of a person who failed at least "+txt.Count(x.FailedAttention, "attention check"))
+		"every episode of a person who failed at least "+txt.Count(x.FailedAttention, "attention check")+
+			", counting as failed any that they left the study without answering")
 	add(x.PastedCharacters > 0, pastedCharacters, "an episode with at least "+txt.Count(x.PastedCharacters, "pasted character"))
 	add(x.AwaySeconds > 0, awaySeconds, "an episode with at least "+txt.Count(x.AwaySeconds, "second")+" in another tab or window")
 	order := func(rule declaredRule) int { return slices.Index(ruleNames, rule.key) }

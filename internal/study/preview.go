@@ -14,11 +14,8 @@ import (
 // previewID keeps a preview's transcripts from passing for the study's.
 const previewID = "preview"
 
-// Preview returns a scratch copy of the study, with its design and scenarios and nobody in it, and a function that
-// erases the copy. Nothing done in it reaches the study.
-func (s *Study) Preview() (preview *Study, eraseCopy func() error, err error) { return s.PreviewIn("") }
-
-// PreviewIn is Preview with everyone in the named condition. With no name, people get the conditions in turn.
+// PreviewIn returns a scratch copy of the study, with its design and scenarios and nobody in it, and a function that
+// erases the copy. Nothing done in it reaches the study. Everyone gets the named condition, or if none, each in turn.
 func (s *Study) PreviewIn(condition string) (preview *Study, eraseCopy func() error, err error) {
 	settings := s.Settings
 	if condition != "" {

@@ -71,7 +71,8 @@ func (l *ledger) dropOtherClaims(who *person) {
 // Recruit admits the worker whom a recruiting link's query names, and returns the code that signs them in, as an
 // invitation's does. held is the code that their browser has already, if any.
 func (s *Study) Recruit(query url.Values, held string) (code string, err error) {
-	err = s.locked(func(l *ledger) (err error) {
+	// A crowd arrives together, so this does not parse the ledger for each of them.
+	err = s.lockedFor("", func(l *ledger, _ *person) (err error) {
 		if l.Link == nil {
 			return ErrBadLink
 		}
@@ -144,6 +145,7 @@ func (s *Study) admit(l *ledger, id, session string) (code string, err error) {
 		return "", ErrFull
 	}
 	who := l.newPerson()
+	l.own = who
 	who.Worker = &worker{ID: id, Arrived: s.now().UTC(), HasSession: session != ""}
 	code = l.sessionCode(who, cmp.Or(session, randomSymbols(codeSymbols)))
 	who.CodeHash = hashCode(code)
@@ -159,7 +161,8 @@ func (s *Study) readmit(l *ledger, who *person) error {
 	if err := s.checkRoom(l, who.Worker.ID); err != nil {
 		return err
 	}
-	who.Worker.Arrived = s.now().UTC()
+	l = l.withCopyOf(who)
+	l.own.Worker.Arrived = s.now().UTC()
 	return s.save(l)
 }
 

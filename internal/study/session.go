@@ -87,9 +87,12 @@ func (s *Study) SignIn(code string) (*Session, error) {
 // Close signs them out, and so does the end of the process.
 func (s *Study) OpenSession(pseudonym string) (*Session, error) {
 	session := &Session{Pseudonym: pseudonym, study: s, lock: s.lockFile(pseudonym)}
-	// Under the lock, so that a withdrawal cannot be followed by a new file in that name.
-	err := s.lockedFor(pseudonym, func(_ *ledger, who *person) error {
-		if who == nil {
+	if err := makePrivate(s.path(locksFolder)); err != nil {
+		return nil, err
+	}
+	// Under a lock, so that a withdrawal cannot be followed by a new file in that name.
+	err := s.reading(func(l *ledger) error {
+		if l.person(pseudonym) == nil {
 			return ErrBadCode
 		}
 		held, err := session.lock.TryLock()
@@ -227,6 +230,22 @@ func (s *Session) current() (who *person, stage Stage, err error) {
 		})
 	}
 	return who, stage, err
+}
+
+// holding runs beside other readers, while the person can be neither changed nor withdrawn.
+func (s *Session) holding(do func(*person) error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		return ErrSignedInElsewhere
+	}
+	return s.study.reading(func(l *ledger) error {
+		who := l.person(s.Pseudonym)
+		if who == nil {
+			return ErrWithdrawn
+		}
+		return do(who)
+	})
 }
 
 // at runs with the books locked, if the participant is at one of these steps. Nil allows any.
