@@ -14,6 +14,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/tidwall/gjson"
+
 	"userbench/internal/report"
 	"userbench/internal/txt"
 )
@@ -141,6 +143,16 @@ questions = [{id = "pick", text = "Pick 2.", kind = "scale", check = "attention"
 		inReport := len(slices.DeleteFunc(screened, func(e report.Episode) bool { return e.Excluded != failedAttention }))
 		if inStatus := must(s.Status(t.Context())).Episodes.Excluded[failedAttention]; inStatus != want || inReport != want {
 			t.Errorf("an hour into %s minutes, status excludes %d and report %d; want %d", abandonMinutes, inStatus, inReport, want)
+		}
+
+		// A withdrawal counts the export again as it was, though by then the limit has passed.
+		out := must(s.Export(t.Context(), ExportOptions{})).Folder
+		settings := string(must(os.ReadFile(s.path(settingsFile))))
+		must(rewrite(s, strings.Replace(settings, "minutes = "+abandonMinutes, "minutes = 1", 1)))
+		check(must(Withdraw(t.Context(), s.Dir, must(s.Invite(1))[0], "")).Uncounted)
+		summary := must(os.ReadFile(filepath.Join(out, summaryFile)))
+		if got := gjson.GetBytes(summary, "episodes.excluded_by_rule."+failedAttention).Int(); got != int64(want) {
+			t.Errorf("after a withdrawal, the export excludes %d; want %d", got, want)
 		}
 	}
 }

@@ -53,9 +53,13 @@ func (s *Study) screen(p *plan, l *ledger, folder string) (*screen, error) {
 
 // learn reads what the rules need and the transcripts do not hold.
 func (s *screen) learn(study *Study, l *ledger) error {
+	hasLeft := study.hasLeft
+	if l.left != nil {
+		hasLeft = l.left
+	}
 	for _, who := range l.People {
 		s.inattentive[who.Pseudonym] = reaches(who.FailedAttention, s.FailedAttention) ||
-			reaches(who.FailedAttention+s.unansweredChecks(who), s.FailedAttention) && study.hasLeft(who)
+			reaches(who.FailedAttention+s.unansweredChecks(who), s.FailedAttention) && hasLeft(who)
 		if !s.judgesConduct() {
 			continue
 		}

@@ -72,6 +72,12 @@ func (s *Study) Export(ctx context.Context, options ExportOptions) (done Exporte
 			return err
 		}
 		x.Identifying, done.Status = options.Identifying, d.status
+		x.Inattentive = map[string]bool{}
+		for name, rule := range d.results.rules {
+			if rule == failedAttention {
+				x.Inattentive[filepath.Dir(name)] = true
+			}
+		}
 		if done.Kept, err = x.update(d, d.names); err != nil {
 			return err
 		}
@@ -121,6 +127,8 @@ type exportMarker struct {
 	Complete    bool     `json:"complete"`
 	Identifying bool     `json:"identifying"`
 	Holds       snapshot `json:"holds"`
+	// Inattentive are the people whom failed_attention left out, which can depend on when the export was made.
+	Inattentive map[string]bool `json:"inattentive,omitempty"`
 	// Files gives the digest of each file as it was written. One that is listed and missing was deleted on purpose.
 	Files map[string]string `json:"files"`
 	// Pending are the digests of files about to be written, so that a crash does not make them look edited.

@@ -62,6 +62,8 @@ type ledger struct {
 
 	// own is the one person who is not shared with readers. It is set only under lockedFor.
 	own *person
+	// left stands in for the clock in saying who has left, when an export's totals are worked out again.
+	left func(*person) bool
 }
 
 type person struct {

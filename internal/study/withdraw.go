@@ -87,6 +87,7 @@ func withdraw(ctx context.Context, dir string, find func(*ledger) (who *person, 
 		}
 		for _, x := range countable {
 			// The totals cover the episodes that the export holds, and none that were played since.
+			l.left = func(p *person) bool { return x.Inattentive[p.Pseudonym] }
 			d, err := s.draft(ctx, l, x.Holds, x.Identifying)
 			if err == nil {
 				_, err = x.update(d, totals)

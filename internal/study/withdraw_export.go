@@ -54,6 +54,7 @@ func (x *export) remove(pseudonym string, aliases []string) (unsure []string, er
 		}
 	}
 	delete(x.Holds, pseudonym)
+	delete(x.Inattentive, pseudonym)
 	maps.DeleteFunc(x.Files, func(name, _ string) bool { return strings.HasPrefix(name, folder+"/") })
 	return unsure, erase(x.path(folder))
 }
