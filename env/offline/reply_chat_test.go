@@ -85,6 +85,21 @@ func TestItAnswersWhatWasAsked(t *testing.T) {
 	}
 }
 
+func TestAWaiversNameIsOneSubject(t *testing.T) {
+	d, err := domain.Open("travel")
+	testkit.Check(t, err)
+	damage := d.Preferences[slices.IndexFunc(d.Preferences, func(p *domain.Preference) bool { return p.Key == "rental_car.damage" })]
+	trip := &scenarios.Scenario{ID: "car", Parts: []scenarios.Part{
+		{Aspect: "rental_car", Preferences: []scenarios.Preference{preferenceFor(damage.Wants[0])}},
+	}}
+	for _, name := range []string{"damage", "liability", "belongings", "accident", "personal accident"} {
+		event := chatWith(t, trip, 0)("Do you want a " + name + " waiver for the car?")
+		if hit := event.Revealed != ""; event.Verdict.Deferred || hit != (name == "damage") {
+			t.Errorf("the %s waiver got %q", name, event.Feedback)
+		}
+	}
+}
+
 func TestItTalksAboutTheChatItself(t *testing.T) {
 	ask := chatWith(t, tripWith(t, "flight.airline", "flight.wifi"), 0)
 	for _, step := range [][2]string{
