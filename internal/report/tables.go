@@ -107,6 +107,9 @@ func userOf(episodes []*Episode) string {
 	return names[0]
 }
 
+// practice is a reason for exclusion that people are shown apart, since it was never meant to count.
+const practice = "practice"
+
 func (r *Report) metricTables() []Table {
 	return []Table{
 		r.groupTable("Answers",
@@ -136,7 +139,8 @@ func (r *Report) metricTables() []Table {
 		r.spendTable(txt.Capital(userOf(r.Records))+"'s usage in total", func(g *Group) *Spend { return g.UserSpend }),
 		r.groupTable("Set aside, and forfeits",
 			column{"Mixed", func(g *Group) string { return unlessZero(g.Mixed) }},
-			column{"Excluded", func(g *Group) string { return unlessZero(g.Excluded) }},
+			column{"Practice", func(g *Group) string { return unlessZero(g.ExcludedBy[practice]) }},
+			column{"Excluded", func(g *Group) string { return unlessZero(g.Excluded - g.ExcludedBy[practice]) }},
 			column{"Duplicate", func(g *Group) string { return unlessZero(g.Duplicates) }},
 			column{"Repeat", func(g *Group) string { return unlessZero(g.Repeats) }},
 			column{"Forfeit (scored)", func(g *Group) string { return unlessZero(g.Forfeits) }},
@@ -253,16 +257,21 @@ func (p *Paper) table() Table {
 // Preamble accounts for every file, and states the conditions that the labels leave out.
 func (r *Report) Preamble() []string {
 	c := r.Totals
-	scored, excluded := fmt.Sprintf("%d scored", c.Episodes), fmt.Sprintf("%d excluded", c.Excluded)
+	scored, excluded := fmt.Sprintf("%d scored", c.Episodes), fmt.Sprintf("%d excluded", c.Excluded-c.ExcludedBy[practice])
 	if c.Forfeits > 0 {
 		scored += " (" + txt.Count(c.Forfeits, "forfeit") + ")"
 	}
 	var reasons []string
 	for _, reason := range sortedKeys(c.ExcludedBy) {
-		reasons = append(reasons, fmt.Sprintf("%s: %d", reason, c.ExcludedBy[reason]))
+		if reason != practice {
+			reasons = append(reasons, fmt.Sprintf("%s: %d", reason, c.ExcludedBy[reason]))
+		}
 	}
 	if len(reasons) > 0 {
 		excluded += " (" + strings.Join(reasons, ", ") + ")"
+	}
+	if n := c.ExcludedBy[practice]; n > 0 {
+		excluded = fmt.Sprintf("%d practice, %s", n, excluded)
 	}
 	lines := []string{fmt.Sprintf("%s: %s, %d errored, %d unfinished, %d mixed, %s, %d duplicate, %d repeated, %d damaged.",
 		txt.Count(len(r.Records)+len(r.Damaged), "file"), scored,

@@ -3,6 +3,7 @@ package report
 import (
 	"io"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -133,26 +134,44 @@ func (t Table) rowLines(row []string, widths []int) []string {
 	return lines
 }
 
-// hang cleans text and wraps it at spaces, indenting every line but the first. It breaks only a word that fits no line.
+// labelParts end after each "=" and ",".
+var labelParts = regexp.MustCompile(`[^=,]*[=,]+|[^=,]+`)
+
+// hang cleans text and wraps it at spaces, indenting every line but the first. A word that fits no line breaks
+// after "=" or ",", and elsewhere only if a part is still too long.
 // ansi.Wrap would also break at every hyphen, which model names are full of.
 func hang(text string, width int) []string {
 	const indent = " "
 	var lines []string
 	line := ""
-	for _, word := range strings.Fields(txt.Line(text)) {
+	add := func(gap, part string) {
 		if line != "" {
-			if uniseg.StringWidth(line)+1+uniseg.StringWidth(word) <= width {
-				line += " " + word
-				continue
+			if uniseg.StringWidth(line+gap+part) <= width {
+				line += gap + part
+				return
 			}
 			lines, line = append(lines, line), indent
+			if uniseg.StringWidth(part) == width {
+				// The indent gives way, to keep the part whole.
+				line = ""
+			}
 		}
 		used := len(line)
-		for letters := uniseg.NewGraphemes(word); letters.Next(); {
+		for letters := uniseg.NewGraphemes(part); letters.Next(); {
 			if used+letters.Width() > width && used > len(indent) {
 				lines, line, used = append(lines, line), indent, len(indent)
 			}
 			line, used = line+letters.Str(), used+letters.Width()
+		}
+	}
+	for _, word := range strings.Fields(txt.Line(text)) {
+		parts := []string{word}
+		if uniseg.StringWidth(word) > width {
+			parts = labelParts.FindAllString(word, -1)
+		}
+		add(" ", parts[0])
+		for _, part := range parts[1:] {
+			add("", part)
 		}
 	}
 	return append(lines, line)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"userbench/internal/report"
 	"userbench/internal/txt"
 	"userbench/transcripts"
 )
@@ -88,7 +89,7 @@ func (d *draft) firstMethods() string {
 	m.say("The simulated traveller was %s. People had the %s view, which shows %s. They had up to %s an episode.",
 		describeActor(m.plan.Traveller), settings.View, firstViews[settings.View], txt.Count(settings.Rules.MaxSteps, "turn"))
 	m.heading("Participation")
-	m.participation()
+	m.firstParticipation()
 	m.heading("Results")
 	var rules []string
 	for _, rule := range settings.Exclude.declared("traveller") {
@@ -111,6 +112,22 @@ func (d *draft) firstMethods() string {
 	m.table(m.plan.designTable())
 	m.table(st.scenarioTable())
 	return m.text()
+}
+
+func (m *methodsPage) firstParticipation() {
+	if m.st.People.Withdrawn > 0 {
+		m.say(withdrawals)
+	}
+	m.table(m.st.peopleTable())
+	m.table(m.st.episodeTable())
+	ways := map[string]int{}
+	for _, e := range m.without.Records {
+		if e.Standing == report.Scored {
+			ways[e.Via]++
+		}
+	}
+	m.waysIn(ways)
+	m.table(m.st.coverageTable())
 }
 
 // firstFields are the names in the summary.json of 0.1. One that lacks such a field was edited.

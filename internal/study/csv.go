@@ -62,7 +62,7 @@ func only(wanted bool, cell string) string {
 func (r *results) peopleCSV(identifying bool) []byte {
 	rows := [][]string{{"person", "consented", "completed", "completion_code", "episodes_assigned", "episodes_finished", "episodes_by_script",
 		"episodes_excluded", "score", "score_without_exclusions", "seconds",
-		"condition", "recruited", "screened_out", "comprehension_tries", "failed_attention"}}
+		"gave_consent", "condition", "recruited", "screened_out", "comprehension_tries", "failed_attention"}}
 	for _, q := range r.study.Settings.Questions {
 		rows[0] = append(rows[0], "answer_"+q.ID)
 		if len(q.Expect) > 0 {
@@ -87,11 +87,13 @@ func (r *results) peopleCSV(identifying bool) []byte {
 				}
 			}
 		}
-		row := []string{who.Pseudonym, only(identifying, who.Consented.Format(time.RFC3339)),
+		// An empty cell would read as no consent.
+		consented := cmp.Or(only(identifying, who.Consented.Format(time.RFC3339)), noTime)
+		row := []string{who.Pseudonym, consented,
 			strconv.FormatBool(finished == r.study.Settings.People.Episodes), only(identifying, who.Completion)}
 		row = append(row, counts(len(played), finished, scripted, excluded)...)
 		with, without := r.scores(played...)
-		row = append(row, with, without, figure(elapsed.Seconds()), who.Condition, strconv.FormatBool(who.Worker != nil))
+		row = append(row, with, without, figure(elapsed.Seconds()), "true", who.Condition, strconv.FormatBool(who.Worker != nil))
 		rows = append(rows, append(row, r.responseCells(who, identifying)...))
 	}
 	return encodeCSV(rows)

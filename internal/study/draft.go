@@ -146,7 +146,7 @@ func (d *draft) addTables(identifying bool) error {
 	return nil
 }
 
-// noTime stands for every clock time in an anonymous transcript.
+// noTime stands for every clock time in an anonymous transcript, and for the time of consent.
 const noTime = "1970-01-01T00:00:00Z"
 
 // anonymousID is an episode's id without the time that it starts with.

@@ -33,13 +33,15 @@ func (r *results) methods(st *Status, programs []string) string {
 	m.design()
 	m.heading("Participants")
 	m.recruitment()
-	m.participation()
+	m.peopleCounts()
+	m.episodeCounts()
 	m.heading("What people had that a model does not")
 	m.advantages()
 	m.questionnaires()
 	m.heading("Monitoring and exclusions")
 	m.monitoring()
 	m.exclusions()
+	m.nonFinishers()
 	m.heading("Results")
 	m.findings()
 	m.heading("Materials")
@@ -145,45 +147,6 @@ func rulesChanged(study, condition Settings) (rules []string) {
 	return rules
 }
 
-func (m *methodsPage) recruitment() {
-	recruited, invited := 0, 0
-	for _, who := range m.ledger.People {
-		switch {
-		case who.Consented.IsZero():
-		case who.Worker != nil:
-			recruited++
-		default:
-			invited++
-		}
-	}
-	var sentences []string
-	if invited > 0 {
-		sentences = append(sentences, txt.Count(invited, "participant")+" came with a personal invitation code.")
-	}
-	if recruited > 0 {
-		sentences = append(sentences, txt.Count(recruited, "participant")+" came by a recruiting link, which gave each worker id one place. "+
-			"Worker ids were kept apart from the data, for payment.")
-	}
-	if bonus := m.study.Settings.Recruiting.Bonus; recruited > 0 && bonus > 0 {
-		sentences = append(sentences, fmt.Sprintf("At the time of this export, their bonus was set to %.2f in the recruiting site's "+
-			"currency for a mean score of 1, and in proportion below that.", bonus))
-	}
-	m.paragraph(append(sentences, "Everyone who played had consented, and appears under a random pseudonym.")...)
-}
-
-func (m *methodsPage) participation() {
-	if m.st.People.Withdrawn > 0 {
-		m.say("Those who withdrew count as invited and as having consented. Their records were erased, and are in no other figure.")
-	}
-	m.table(m.st.peopleTable())
-	m.table(m.st.conditionTable())
-	m.table(m.st.episodeTable())
-	if ways := m.waysIn(); len(ways) > 0 {
-		m.say("Finished episodes by way in: %s.", listed(ways))
-	}
-	m.table(m.st.coverageTable())
-}
-
 // questionnaires writes nothing for a study that asks no questions.
 func (m *methodsPage) questionnaires() {
 	settings := m.study.Settings
@@ -275,6 +238,10 @@ func (m *methodsPage) exclusions() {
 		}
 		t.Rows = append(t.Rows, row[:len(t.Head)])
 	}
+	if finished := m.finished(m.ledger.People).ruledOut; finished < len(m.rules) {
+		t.Notes = []string{fmt.Sprintf("People finished %d of these %s. The rest would be in no human score anyway.",
+			finished, txt.Count(len(m.rules), "episode"))}
+	}
 	m.table(t)
 }
 
@@ -296,7 +263,8 @@ func (m *methodsPage) findings() {
 
 const (
 	intervalMethod = "Its 95% interval treats people and scenarios as crossed random effects, with variances fitted by REML and " +
-		"Satterthwaite's degrees of freedom."
+		"Satterthwaite's degrees of freedom. It also has a minimum width, which allows for kinds of episode that the sample " +
+		"may have missed, as the Intervals section of userbench's manual (docs/reports.md) describes."
 	differenceMethod = "Differences between conditions use the same model, and are paired by scenario, with each weighing the same. " +
 		"The p-values are two-sided, and are given before and after Holm's adjustment."
 )
@@ -313,16 +281,6 @@ func (m *methodsPage) materials() {
 	m.table(questionTable(settings.Questions))
 	m.table(m.plan.designTable())
 	m.table(m.st.scenarioTable())
-}
-
-func (r *results) waysIn() map[string]int {
-	ways := map[string]int{}
-	for _, e := range r.without.Records {
-		if e.Standing == report.Scored {
-			ways[e.Via]++
-		}
-	}
-	return ways
 }
 
 func listed(counts map[string]int) string {

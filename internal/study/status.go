@@ -2,12 +2,14 @@ package study
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"userbench/internal/report"
+	"userbench/internal/txt"
 	"userbench/scenarios"
 	"userbench/transcripts"
 )
@@ -267,10 +269,15 @@ func (r *results) notes() []string {
 		for _, note := range whole.Notes {
 			// Those about groups concern scripts that signed in, which status does not compare.
 			// The count of episodes played through JSON is given once, for them all.
-			if !slices.Contains(notes, note) && !strings.Contains(note, "groups") && (whole == r.without || !strings.Contains(note, "--json")) {
+			if !slices.Contains(notes, note) && !strings.Contains(note, "groups") && !strings.Contains(note, "--json") {
 				notes = append(notes, note)
 			}
 		}
+	}
+	if all := r.finished(r.ledger.People); all.byPeople() > 0 {
+		notes = append(notes, fmt.Sprintf(
+			"Of the %s that people finished, before any exclusion rule, %d came in through play --json or a pipe, which a program can drive.",
+			txt.Count(all.byPeople(), "episode"), all.drivable))
 	}
 	return notes
 }

@@ -82,6 +82,10 @@ func (st *Status) conditionTable() report.Table {
 		row := append([]string{c.Name, string(c.View), string(c.Aids)}, counts(c.Consented, c.ScreenedOut, c.Finished)...)
 		t.Rows = append(t.Rows, append(row, clock(c.MedianSeconds)))
 	}
+	if p := st.People; p.Withdrawn > 0 {
+		t.Notes = []string{fmt.Sprintf("The conditions hold %d of the %d who consented, and leave out the %d who withdrew.",
+			p.Consented-p.Withdrawn, p.Consented, p.Withdrawn)}
+	}
 	return t
 }
 

@@ -55,7 +55,8 @@ func (st *Status) peopleTable() report.Table {
 			p.Ineligible, p.ScreenedOut-p.Ineligible))
 	}
 	if st.Places != nil {
-		t.Notes = append(t.Notes, fmt.Sprintf("The recruiting link has filled %d of %s. Everyone who came by it counts as invited.",
+		t.Notes = append(t.Notes, fmt.Sprintf("The recruiting link has filled %d of %s. Everyone who came by it counts as invited, "+
+			"but those who declined, were screened out, withdrew or waited too long to consent hold no place.",
 			st.Places.Taken, txt.Count(st.Places.Of, "place")))
 	}
 	return t
@@ -79,7 +80,7 @@ func (st *Status) episodeTable() report.Table {
 		t.Notes = append(t.Notes, fmt.Sprintf("A script played %d of the finished episodes, which are in no human score.", e.ByScript))
 	}
 	if m := st.Monitored; m != nil {
-		t.Notes = append(t.Notes, fmt.Sprintf("Of %s in a browser, %d had pasted text and %d had time in another tab or window.",
+		t.Notes = append(t.Notes, fmt.Sprintf("Of %s begun in a browser, %d had pasted text and %d had time in another tab or window.",
 			txt.Count(m.Episodes, "episode"), m.Pasted, m.Away))
 	}
 	for _, file := range st.Damaged {
