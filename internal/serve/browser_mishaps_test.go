@@ -27,7 +27,8 @@ func (b *tab) startEpisode() *tab {
 
 // exported exports the study, free text and all, and gives the files that match the pattern.
 func (s *webSite) exported(pattern string) string {
-	done, err := s.study().Export(s.t.Context(), study.ExportOptions{Out: filepath.Join(s.t.TempDir(), "out"), Identifying: true})
+	options := study.ExportOptions{Out: filepath.Join(s.t.TempDir(), "out"), Identifying: true}
+	done, err := s.study().Export(s.t.Context(), options)
 	kit.Check(s.t, err)
 	paths, _ := filepath.Glob(filepath.Join(done.Folder, pattern))
 	var all strings.Builder
@@ -41,7 +42,7 @@ func (s *webSite) exported(pattern string) string {
 
 func TestBrowserSpendsNoTurnTwiceAndLosesNone(t *testing.T) {
 	t.Parallel()
-	site := newWebSite(t, smallStudy, nil)
+	site := newWebSite(t, oneEpisode(smallStudy), nil)
 	b := openChromium(t, site, mouseLaptop).startEpisode()
 	var said []string
 	// played checks that the page and the transcript have gained this turn, and no other.
@@ -70,7 +71,7 @@ func TestBrowserSpendsNoTurnTwiceAndLosesNone(t *testing.T) {
 	played(b, "The first tab?")
 
 	b.setOffline(true)
-	b.ask("Offline?").sees("offline").audit("41-offline").press("Ask")
+	b.ask("Offline?").sees("offline").press("Ask")
 	site.wantSaid(said...)
 	b.setOffline(false)
 	played(b, "Offline?")
@@ -91,7 +92,7 @@ func TestBrowserSpendsNoTurnTwiceAndLosesNone(t *testing.T) {
 
 	b.visit("/instructions")
 	site.restart()
-	b.follow("Back to the study").sees("Welcome back").audit("42-welcome-back").press("Carry on").atTurn(9).sees(said[:7]...)
+	b.follow("Back to the study").sees("Welcome back").press("Carry on").atTurn(9).sees(said[:7]...)
 	site.wantSaid(said...)
 }
 
@@ -108,7 +109,8 @@ func TestBrowserShowsThatASlowModelIsWorking(t *testing.T) {
 			// One object answers both the prompt that judges a message and the one that replies to it.
 			return kit.ModelReply{Text: `{"reason": "Small talk.", "aspect": "none", "verdict": "chat", "reply": "` + reply + `"}`}
 		})
-		site := newWebSite(t, smallStudy+fmt.Sprintf("[user]\nname = 'tiny'\nbase_url = %q\n", model.URL), func(c *WebConfig) {
+		user := fmt.Sprintf("[user]\nname = 'tiny'\nbase_url = %q\n", model.URL)
+		site := newWebSite(t, oneEpisode(smallStudy)+user, func(c *WebConfig) {
 			// Only the built-in config gives a model time to reply.
 			opened, err := study.Open(c.Study.Dir, builtinSetup(t).Config)
 			kit.Check(t, err)
@@ -121,11 +123,14 @@ func TestBrowserShowsThatASlowModelIsWorking(t *testing.T) {
 
 		// The reply comes while the page cannot hear it.
 		b.setOffline(true)
-		b.sees("offline")
+		b.sees("offline").audit("41-offline")
 		close(release)
 		b.setOffline(false)
 		b.atTurn(1).sees(reply).holds("Ask the", "And a harp?")
 		kit.WantNoText(t, b.text(), "Waiting for a reply")
+
+		site.restart()
+		b.visit("/").sees("Welcome back").audit("42-welcome-back").press("Carry on").atTurn(1).sees(reply)
 		site.wantSaid(question)
 	})
 }
@@ -133,7 +138,7 @@ func TestBrowserShowsThatASlowModelIsWorking(t *testing.T) {
 func TestBrowserPasteAndTimeAwayReachTheExport(t *testing.T) {
 	t.Parallel()
 	const borrowed, own = "Ask about the piano", "My own words"
-	site := newWebSite(t, smallStudy, nil)
+	site := newWebSite(t, oneEpisode(smallStudy), nil)
 	b := openChromium(t, site, mouseLaptop).startEpisode()
 	b.write("Ask the", own).edit("selectAll", "cut")
 	b.holds("Ask the", "").edit("paste")
@@ -158,7 +163,8 @@ func TestBrowserPasteAndTimeAwayReachTheExport(t *testing.T) {
 		away, _ := strconv.ParseFloat(cell("away_seconds"), 64)
 		return away > 0 && cell("pasted_may_identify") != ""
 	})
-	if text, count := cell("pasted_may_identify"), cell("pasted_characters"); text != borrowed || count != strconv.Itoa(len(borrowed)) {
+	text, count := cell("pasted_may_identify"), cell("pasted_characters")
+	if text != borrowed || count != strconv.Itoa(len(borrowed)) {
 		t.Errorf("the export has %s pasted characters, %q; want only %q", count, text, borrowed)
 	}
 }

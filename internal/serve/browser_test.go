@@ -22,6 +22,9 @@ import (
 // typedMarkup would add an element if a page took it for HTML.
 const typedMarkup = `</textarea><img id="injected" src="missing.png"> & <b>bold</b>`
 
+// oneEpisode leaves a study one scenario, so that every run plays the same one.
+var oneEpisode = strings.NewReplacer("count = 2", "count = 1", "episodes = 2", "episodes = 1").Replace
+
 func (b *tab) keptMarkupAsText() *tab {
 	b.t.Helper()
 	b.sees(typedMarkup)
@@ -123,7 +126,7 @@ func (s *webSite) wantSaid(want ...string) {
 func TestBrowserWalksTheWholePath(t *testing.T) {
 	t.Parallel()
 	onLaptopAndPhone(t, func(t *testing.T, d device) {
-		settings := strings.NewReplacer("episodes = 2", "episodes = 1", "practice = 0", "practice = 1").Replace(askingStudy)
+		settings := strings.Replace(oneEpisode(askingStudy), "practice = 0", "practice = 1", 1)
 		site := newWebSite(t, settings, nil)
 		b := openChromium(t, site, d)
 		walkToPractice(b)
