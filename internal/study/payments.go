@@ -54,17 +54,13 @@ func (s *Study) Payments(ctx context.Context, fullBonus float64) (*Payments, err
 	if math.IsNaN(fullBonus) || fullBonus < 0 || fullBonus > bonusLimit {
 		return nil, fmt.Errorf("the bonus is %v; it must be from 0 to %d", fullBonus, bonusLimit)
 	}
-	l, err := s.read()
-	if err != nil {
-		return nil, err
-	}
-	r, err := s.results(ctx, l, s.path(episodesFolder))
+	r, err := s.currentResults(ctx)
 	if err != nil {
 		return nil, err
 	}
 	none := []Payment{}
 	all := &Payments{FullBonus: fullBonus, Approve: none, ScreenedOut: none, Declined: none, Unfinished: none, NotBegun: none}
-	for _, who := range l.workers() {
+	for _, who := range r.ledger.workers() {
 		payment, list := r.payment(who), &all.Unfinished
 		switch {
 		case who.Declined:

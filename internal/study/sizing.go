@@ -58,11 +58,7 @@ type Size struct {
 
 // Size simulates the study's design. It freezes nothing.
 func (s *Study) Size(ctx context.Context, options SizingOptions) (*Sizing, error) {
-	l, err := s.read()
-	if err != nil {
-		return nil, err
-	}
-	r, err := s.results(ctx, l, s.path(episodesFolder))
+	r, err := s.currentResults(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -119,15 +119,19 @@ type Participant struct {
 
 // Status reads and verifies every transcript. It changes nothing, and people may be playing.
 func (s *Study) Status(ctx context.Context) (*Status, error) {
-	l, err := s.read()
-	if err != nil {
-		return nil, err
-	}
-	r, err := s.results(ctx, l, s.path(episodesFolder))
+	r, err := s.currentResults(ctx)
 	if err != nil {
 		return nil, err
 	}
 	return r.status(), nil
+}
+
+func (s *Study) currentResults(ctx context.Context) (*results, error) {
+	l, err := s.read()
+	if err != nil {
+		return nil, err
+	}
+	return s.results(ctx, l, s.path(episodesFolder))
 }
 
 func (r *results) status() *Status {
