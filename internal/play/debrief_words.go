@@ -100,8 +100,11 @@ func BillWords(bill *scenarios.Bill) string {
 	if bill == nil {
 		return ""
 	}
-	if len(bill.Fees) == 0 {
-		return strings.TrimSpace(fmt.Sprintf("$%d %s", bill.Total, bill.Variant))
+	switch {
+	case len(bill.Fees) == 0 && bill.Variant == "":
+		return fmt.Sprintf("$%d", bill.Total)
+	case len(bill.Fees) == 0:
+		return fmt.Sprintf("$%d (%s)", bill.Total, bill.Variant)
 	}
 	terms := []string{strings.TrimSpace(fmt.Sprintf("$%d %s", bill.Base, bill.Variant))}
 	for _, fee := range bill.Fees {

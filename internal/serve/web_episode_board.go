@@ -128,6 +128,9 @@ func (b *episodeState) take(v *visit, f boardForm) {
 	s := b.seat.Snapshot()
 	b.credit(s, f)
 	b.asking, b.notice, b.unsent = nil, "", boardDraft{}
+	if f.verb == "search" {
+		f.text = withPart(s, f.part, f.text)
+	}
 	if action, isStep := f.action(); isStep {
 		b.step(v, s, f, action)
 		return
@@ -149,6 +152,15 @@ func (b *episodeState) take(v *visit, f boardForm) {
 	case "star", "cross", "unmark":
 		b.mark(s, f)
 	}
+}
+
+// withPart names the part in a search that names none, since its field's label already did.
+func withPart(s *view.Snapshot, part scenarios.Aspect, search string) string {
+	named := func(aspect scenarios.Aspect) bool { return strings.Contains(strings.ToLower(search), aspect.Noun()) }
+	if search == "" || s.Part(part) == nil || slices.ContainsFunc(s.Aspects(), named) {
+		return search
+	}
+	return part.Noun() + ": " + search
 }
 
 func (b *episodeState) turnTo(s *view.Snapshot, part scenarios.Aspect) {

@@ -98,8 +98,13 @@ func (t *optionTable) addMeanings(meanings []view.Detail) {
 // arranged filters and sorts, and fills in the controls that do so. It leaves out the columns that Shared tells.
 func (t *optionTable) arranged(whole *view.Table, a arrangement) *view.Table {
 	filter, _ := whole.ParseFilter(a.typed) // it was read when it was set
-	shown := whole.Select(filter.With(t.addFilters(whole, a)))
+	rules := t.addFilters(whole, a)
+	shown := whole.Select(filter.With(rules))
 	shown.Columns = slices.DeleteFunc(shown.Columns, func(c view.Column) bool { return c.Folded })
+	// What they filter by stands near the names, so that it can be read together without scrolling.
+	slices.SortStableFunc(shown.Columns[min(leadingColumns, len(shown.Columns)):], func(x, y view.Column) int {
+		return cmp.Compare(rulesOn(y, rules), rulesOn(x, rules))
+	})
 	direction, key, _ := strings.Cut(a.sort, ":")
 	for _, column := range shown.Columns {
 		up, down := "up:"+column.Key, "down:"+column.Key
@@ -125,6 +130,18 @@ func (t *optionTable) arranged(whole *view.Table, a arrangement) *view.Table {
 		t.addMeanings([]view.Detail{{Name: column.Name, Value: column.Meaning}})
 	}
 	return shown
+}
+
+// leadingColumns keep their places.
+const leadingColumns = 2
+
+func rulesOn(column view.Column, rules []view.Rule) (count int) {
+	for _, rule := range rules {
+		if rule.Column.Key == column.Key {
+			count++
+		}
+	}
+	return count
 }
 
 // headingOf is a column's longest title, unless that is hyphenated to fit a terminal.

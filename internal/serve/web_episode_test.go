@@ -168,6 +168,19 @@ func TestBoardSpendsNoTurnTwice(t *testing.T) {
 	site.wantTurns(3)
 }
 
+func TestASearchNeedNotRepeatItsFieldsLabel(t *testing.T) {
+	site := boardSite(t, "blind", "table")
+	p := site.playing()
+	s := view.Of(site.firstEpisode(), view.Participant(transcripts.Blind))
+	facts := play.Stops(s)[0].Facts()
+	p.do("search", "text", facts)
+	p.do("search", "text", facts)
+	site.wantTurns(1)
+	if turn := site.firstEpisode().Turns[0]; turn.Aspect != s.Parts[0].Aspect || len(turn.Listed) == 0 {
+		t.Errorf("%q got %q", turn.Content, turn.Feedback)
+	}
+}
+
 func TestBoardAids(t *testing.T) {
 	none := boardSite(t, "blind", "none").playing().searchPart(0)
 	none.has(http.StatusOK, `{"id"`).lacks("Sort by", "Filters", "Warning", "Same for all")

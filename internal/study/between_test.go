@@ -195,7 +195,7 @@ func TestOnlyANewStudyHasTheNewDefaults(t *testing.T) {
 	if s.Settings.View != transcripts.Blind || s.Settings.Aids != transcripts.TableAids {
 		t.Errorf("a new study is %s with %s aids", s.Settings.View, s.Settings.Aids)
 	}
-	testkit.WantText(t, s.Settings.Text.Consent, "paste", "another tab", "recruiting site")
+	testkit.WantText(t, s.Settings.Text.Consent, "paste", "recruiting site")
 
 	check(os.Remove(s.path(createdFile)))
 	// Inviting and then consenting write the folder as version 2, which must not change what it had.

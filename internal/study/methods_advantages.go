@@ -32,7 +32,7 @@ const typedSteps = " Steps were typed as commands."
 
 // wayMeanings are by an episode's via.
 var wayMeanings = map[string]string{
-	"web": "in a browser, asking and searching had separate fields, an empty message was not sent, and giving up had to be " +
+	"web": "in a browser, asking and searching had separate fields, a search that named no part was given that of its field, an empty message was not sent, and giving up had to be " +
 		"confirmed. Options could be starred or crossed out. An answer was a confirmed press on a listed option, " +
 		"so it could not be malformed, repeated or given before a search, as a model's can.",
 	"screen": "on a terminal's full screen, options could be starred or crossed out, and an answer could be picked from the listing.",
