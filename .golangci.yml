@@ -40,6 +40,12 @@ linters:
           deny: [{pkg: userbench/}]
           allow: [userbench/internal/txt, userbench/internal/seeded, userbench/internal/domain, userbench/scenarios,
             userbench/env$]
+        loss:
+          files: ["**/internal/loss/*.go", "!$test"]
+          list-mode: lax
+          deny: [{pkg: userbench/}]
+          allow: [userbench/internal/txt, userbench/internal/domain, userbench/scenarios, userbench/env$,
+            userbench/transcripts]
         llm:
           files: ["**/internal/llm/*.go", "!$test"]
           list-mode: lax
@@ -71,7 +77,7 @@ linters:
           deny: [{pkg: userbench/}]
           allow: [userbench/internal/txt, userbench/internal/seeded, userbench/internal/domain, userbench/scenarios,
             userbench/env$, userbench/transcripts, userbench/internal/llm, userbench/env/offline,
-            userbench/env/modeluser, userbench/internal/modes]
+            userbench/env/modeluser, userbench/internal/modes, userbench/internal/loss]
         runner:
           files: ["**/internal/runner/*.go", "!$test"]
           list-mode: lax

@@ -2,6 +2,7 @@ package scenarios
 
 import (
 	"slices"
+	"strings"
 
 	"userbench/internal/domain"
 )
@@ -60,4 +61,47 @@ func (e Explanation) Bill(id string) *Bill {
 		bill.Variant = variant.Type
 	}
 	return bill
+}
+
+// Verdicts says whether an option meets each of a part's preferences, in their order. A generated option records
+// what it breaks, which holds whatever has become of the domain's rules since. Any other is read by those rules.
+func (s *Scenario) Verdicts(part *Part, id string) []domain.Verdict {
+	option, _ := part.Option(id)
+	if verdicts := recordedVerdicts(part, option.Reason); verdicts != nil {
+		return verdicts
+	}
+	verdicts := slices.Repeat([]domain.Verdict{domain.Unclear}, len(part.Preferences))
+	if d, err := s.Domain.Load(); err == nil {
+		rules := Explain(d, part)
+		for n := range verdicts {
+			verdicts[n] = rules.Judge(id, n)
+		}
+	}
+	return verdicts
+}
+
+// recordedVerdicts reads a reason such as "Breaks: prefer a garden; prefer an airline (Delta).".
+// It is nil unless every item names exactly one preference.
+func recordedVerdicts(part *Part, reason string) []domain.Verdict {
+	list, generated := strings.CutPrefix(reason, "Breaks: ")
+	if !generated {
+		return nil
+	}
+	verdicts := slices.Repeat([]domain.Verdict{domain.Meets}, len(part.Preferences))
+	for item := range strings.SplitSeq(strings.TrimSuffix(list, "."), "; ") {
+		named := func(p Preference) bool { return describes(item, p.Text) }
+		n := slices.IndexFunc(part.Preferences, named)
+		if n < 0 || slices.ContainsFunc(part.Preferences[n+1:], named) {
+			return nil
+		}
+		verdicts[n] = domain.Breaks
+	}
+	return verdicts
+}
+
+// describes reports whether an item is what domain.Want.Describe makes of a preference's text, with any value.
+func describes(item, text string) bool {
+	stem := strings.TrimSuffix(strings.TrimSuffix(text, " (user specifies)"), " (user designated)")
+	value, found := strings.CutPrefix(item, stem)
+	return item == text || found && strings.HasPrefix(value, " (")
 }

@@ -39,6 +39,8 @@ type Comparison struct {
 	Difference   float64   `json:"difference"`
 	DifferenceCI *Interval `json:"difference_ci"`
 	Significance
+	// Losses are A's minus B's, and add up to minus Difference.
+	Losses Losses `json:"losses"`
 	// People counts those who played the shared scenarios.
 	People int `json:"people,omitempty"`
 	// Failed counts the scenarios that both began, but that are left out because one side finished none of its tries.
@@ -119,6 +121,7 @@ func (c *Comparison) pair(a, b *Group, options Options) bool {
 	c.ScoreA, c.ScoreB, c.Difference = tidy(result.MeanA), tidy(result.MeanB), tidy(result.Estimate)
 	c.DifferenceCI, c.Significance = intervalOf(result), significanceOf(result, 0)
 	ofA, ofB := byScenario(a.scored), byScenario(b.scored)
+	c.Losses = lossGap(ofA, ofB)
 	inA, inB := peopleOn(a.scored, ofB), peopleOn(b.scored, ofA)
 	c.fewestPeople = cmp.Or(min(inA, inB), inA, inB)
 	if splitsGroups(options.By) {

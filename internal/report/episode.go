@@ -13,6 +13,7 @@ import (
 
 	"userbench/env"
 	"userbench/internal/judge"
+	"userbench/internal/loss"
 	"userbench/scenarios"
 	"userbench/transcripts"
 )
@@ -47,6 +48,8 @@ type Episode struct {
 	Preferences           []PreferenceResult
 	Elapsed               time.Duration
 	AgentUsage, UserUsage *transcripts.Usage
+	// Wasted counts the turns, indexed by loss.Waste.
+	Wasted [len(loss.Wastes) + 1]uint16
 
 	// Persona and ratings are nil without their modes.
 	Persona *transcripts.Persona
@@ -87,6 +90,10 @@ type AspectResult struct {
 	Aspect          scenarios.Aspect
 	Score, Weighted float64
 	Floors
+	// Cause is why it lost points, CauseTurn the turn that matters, and Broken the preference's text, if it is known.
+	Cause     loss.Cause
+	CauseTurn uint16
+	Broken    string
 }
 
 // PreferenceResult says whether a preference came out, and on which turn.
@@ -121,14 +128,23 @@ func Summarize(path string, t *transcripts.Transcript) Episode {
 			e.guests = append(e.guests, guest)
 		}
 	}
+	for _, kind := range loss.Wasted(t) {
+		e.Wasted[kind]++
+	}
+	lost := loss.Of(t)
 	floors := floorsByPart(t.Scenario, t.Settings)
 	for n, part := range t.Scenario.Parts {
 		e.Aspects = append(e.Aspects, AspectResult{
-			Aspect:   part.Aspect,
-			Score:    env.Score(&scenarios.Scenario{Parts: []scenarios.Part{part}}, events),
-			Weighted: weighted(part.Aspect, events),
-			Floors:   floors[n],
+			Aspect:    part.Aspect,
+			Score:     env.Score(&scenarios.Scenario{Parts: []scenarios.Part{part}}, events),
+			Weighted:  weighted(part.Aspect, events),
+			Floors:    floors[n],
+			Cause:     lost[n].Cause,
+			CauseTurn: uint16(lost[n].Turn),
 		})
+		if broken := lost[n].Preference; broken != nil {
+			e.Aspects[n].Broken = broken.Text
+		}
 		for _, preference := range part.Preferences {
 			result := PreferenceResult{Aspect: part.Aspect, Text: preference.Text, Specified: t.Spec.States(preference.ID)}
 			if i := slices.IndexFunc(events, func(event env.Event) bool { return event.Revealed == preference.ID }); i >= 0 {

@@ -28,6 +28,9 @@ type Metrics struct {
 	// Turns and Seconds are means over episodes.
 	Turns   *float64 `json:"mean_turns"`
 	Seconds *float64 `json:"mean_seconds"`
+	// Losses add up to 1 minus Score.
+	Losses Losses      `json:"losses"`
+	Wasted WastedTurns `json:"wasted_turns"`
 }
 
 // mean is a numerator and a denominator, each summed over episodes.
@@ -98,6 +101,7 @@ func measure(episodes []*Episode, whole bool) Metrics {
 		ValidSearch: search.value(), ValidAction: hit.value(), Miss: miss.value(), Vague: vague.value(), Chat: chat.value(),
 		ElicitedActive: active.value(), ElicitedPassive: passive.value(),
 		Floors: MeanFloors(floors), Turns: turns.value(), Seconds: seconds.value(),
+		Losses: measureLosses(episodes), Wasted: measureWaste(episodes, whole),
 	}
 }
 

@@ -60,6 +60,7 @@ func (r *Report) Tables() []Table {
 		column{"Score before replays", func(g *Group) string { return decimal(g.ScoreBeforeReplays) }},
 	))
 	tables = append(tables, r.comparisonTables()...)
+	tables = append(tables, r.lossTable(), r.lossGapTable(), r.wasteTable())
 	tables = append(tables, r.winTables()...)
 	if slices.ContainsFunc(r.Groups, func(g *Group) bool { return g.MostAttempts > 1 }) {
 		tables = append(tables, r.groupTable("Several attempts",
@@ -219,10 +220,7 @@ func (r *Report) comparisonTables() []Table {
 			if c.Kind != kind {
 				continue
 			}
-			a, b := c.A, c.B+cautions.cite(c.cautions("A", "B"))
-			if c.Slice != "" {
-				a += " / " + c.Slice
-			}
+			a, b := c.sideA(), c.B+cautions.cite(c.cautions("A", "B"))
 			difference := figure("%+.3f", &c.Difference)
 			t.Rows = append(t.Rows, []string{
 				a, b, strconv.Itoa(c.Scenarios), difference, span(c.DifferenceCI, "%+.3f"), PValue(c.P), PValue(c.PHolm),
@@ -237,6 +235,14 @@ func (r *Report) comparisonTables() []Table {
 		tables = append(tables, t)
 	}
 	return tables
+}
+
+// sideA is A's label, with the slice that both sides share.
+func (c *Comparison) sideA() string {
+	if c.Slice == "" {
+		return c.A
+	}
+	return c.A + " / " + c.Slice
 }
 
 func (p *Paper) table() Table {

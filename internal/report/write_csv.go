@@ -136,6 +136,7 @@ func WriteCSV(w io.Writer, r *Report) error {
 			row.number("score_before_replays", g.ScoreBeforeReplays)
 			row.served(g.AgentSpend, g.UserSpend)
 		})
+		row.lossesAndWaste(g.Metrics)
 		return row
 	})
 }
@@ -157,6 +158,7 @@ func WriteComparisonsCSV(w io.Writer, r *Report) error {
 		row.numbers(c.Significance)
 		row.number("failed_scenarios", c.Failed)
 		row.text("differs", strings.Join(notTheSame(c.Differs, "A", "B"), " "))
+		row.losses(c.Losses)
 		return row
 	}
 	if len(r.Comparisons) == 0 {
@@ -193,7 +195,8 @@ func WriteEpisodesCSV(w io.Writer, r *Report) error {
 		}
 		row.number("seed", e.Seed)
 		row.number("attempt", positive(e.Attempt))
-		row.numbers(measure(e.aloneIf(e.Standing == Scored), whole))
+		metrics := measure(e.aloneIf(e.Standing == Scored), whole)
+		row.numbers(metrics)
 		agent, user := spend(e.aloneIf(whole))
 		row.spend("agent", agent)
 		row.spend("user", user)
@@ -210,6 +213,7 @@ func WriteEpisodesCSV(w io.Writer, r *Report) error {
 			row.number("score_before_replays", e.firstScore)
 			row.served(agent, user)
 		})
+		row.lossesAndWaste(metrics)
 		return row
 	})
 }
