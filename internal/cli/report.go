@@ -43,12 +43,16 @@ different data, rules, travellers or views are never pooled. A damaged file is n
 	by := textFlag(cmd, "by", "break down by `KEY`: tier, env, split, aspect, player, preference, a rule such as max_steps, or a facet such as feedback", words(report.ByKeys()...))
 	episodes := cmd.Flags().Bool("episodes", false, "write CSV with a row for each episode")
 	comparisons := cmd.Flags().Bool("comparisons", false, "write CSV with a row for each comparison")
+	rows := cmd.Flags().StringArray("row", nil, "name a group with `MATCH=NAME`, where MATCH is words from its label; repeat it in the rows' order")
 	var options report.Options
 	cmd.Flags().BoolVar(&options.Paper, "paper", false, "add the paper's figures, which were measured under other conditions")
 	cmd.Flags().Int64Var(&options.Seed, "seed", 0, "seed `N` for the bootstrap of an agent's score")
 	cmd.Flags().IntVar(&options.Resamples, "resamples", report.DefaultResamples, "draw `N` bootstrap resamples for an agent's score")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		options.By = strings.ToLower(*by)
+		for _, row := range *rows {
+			options.Rows = append(options.Rows, report.ParseRow(row))
+		}
 		write := reportWriters[*format]
 		switch {
 		case *episodes && *format != "csv" && cmd.Flags().Changed("format"):

@@ -21,6 +21,8 @@ type Options struct {
 	Resamples int
 	// Paper adds the paper's figures.
 	Paper bool
+	// Rows names some groups, and puts them first in this order.
+	Rows []Row
 	// Context stops Build when it is done. With none, Build runs to the end.
 	Context context.Context
 }
@@ -68,8 +70,10 @@ type Group struct {
 	// Player is "human" for several people.
 	Player string           `json:"player"`
 	Kind   transcripts.Kind `json:"kind"`
-	// Label is the player, with the conditions that set the group apart. Slices of one group share it.
-	Label string `json:"label"`
+	// Label is what people are shown: the name that a Row gave, or else FullLabel. Slices of one group share both.
+	Label string `json:"name"`
+	// FullLabel is the player, with the conditions that set the group apart.
+	FullLabel string `json:"label"`
 	// Slice is the group's value of the report's By key.
 	Slice      string     `json:"slice,omitempty"`
 	Conditions Conditions `json:"conditions"`
@@ -94,11 +98,13 @@ type Group struct {
 	Records []*Episode `json:"-"`
 
 	scored, counted []*Episode
+	// place is that of the group's Row, from 1. It is 0 without one.
+	place int
 }
 
 // Name is the label, with the slice unless the label already shows it.
 func (g *Group) Name() string {
-	if g.Slice == "" || g.Slice == g.Player || strings.Contains(g.Label, "="+g.Slice) {
+	if g.Slice == "" || g.Slice == g.Player || strings.Contains(g.FullLabel, "="+g.Slice) {
 		return g.Label
 	}
 	return g.Label + " / " + g.Slice
@@ -118,6 +124,9 @@ func Build(episodes []Episode, damaged []Damaged, options Options) (*Report, err
 
 	wholes := groupsOf(r.Records, options.By == "player")
 	r.Shared = label(wholes)
+	if err := nameRows(wholes, options.Rows); err != nil {
+		return nil, err
+	}
 	for _, whole := range wholes {
 		r.Groups = append(r.Groups, slice(whole, options.By)...)
 	}
@@ -132,6 +141,10 @@ func Build(episodes []Episode, damaged []Damaged, options Options) (*Report, err
 	r.addWins(options)
 	if options.stopped() {
 		return nil, options.Context.Err()
+	}
+	if len(options.Rows) > 0 {
+		r.orderRows()
+		r.Notes = append(r.Notes, r.nameNotes()...)
 	}
 	if options.Paper {
 		r.Paper = &paper
@@ -226,6 +239,7 @@ func label(groups []*Group) Conditions {
 		if len(apart) > 0 {
 			g.Label += " (" + apart.String() + ")"
 		}
+		g.FullLabel = g.Label
 	}
 	return shared
 }
