@@ -33,7 +33,9 @@ func writeText(w io.Writer, r *Report, charts []Table) error {
 	lines := paragraphs(r.Preamble(), pageWidth)
 	add := func(block []string) { lines = append(append(lines, ""), block...) }
 	for _, t := range r.Tables() {
-		add(t.Lines(pageWidth))
+		for _, piece := range t.split(pageWidth) {
+			add(piece.Lines(pageWidth))
+		}
 	}
 	if len(r.Notes) > 0 {
 		add(paragraphs(r.Notes, pageWidth))
@@ -43,6 +45,30 @@ func writeText(w io.Writer, r *Report, charts []Table) error {
 	}
 	_, err := io.WriteString(w, strings.Join(lines, "\n")+"\n")
 	return err
+}
+
+// split makes two tables of one whose figures leave too little room for its words.
+func (t Table) split(width int) []Table {
+	tooWide := func(line string) bool { return uniseg.StringWidth(line) > width }
+	figures := len(t.Head) - t.TextColumns
+	if figures < 2 || !slices.ContainsFunc(t.Lines(width), tooWide) {
+		return []Table{t}
+	}
+	middle := t.TextColumns + (figures+1)/2
+	first, second := t.withFigures(t.TextColumns, middle), t.withFigures(middle, len(t.Head))
+	first.Notes, second.Title = nil, t.Title+", continued"
+	return []Table{first, second}
+}
+
+// withFigures keeps the words, and the columns in a range.
+func (t Table) withFigures(from, to int) Table {
+	cut := func(row []string) []string { return slices.Concat(row[:t.TextColumns], row[from:to]) }
+	kept := t
+	kept.Head, kept.Rows = cut(t.Head), nil
+	for _, row := range t.Rows {
+		kept.Rows = append(kept.Rows, cut(row))
+	}
+	return kept
 }
 
 func paragraphs(texts []string, width int) (lines []string) {
