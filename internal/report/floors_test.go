@@ -62,7 +62,7 @@ func TestTheCeilingIsShownOnlyWhereItHolds(t *testing.T) {
 	testkit.WantText(t, written(t, WriteJSON, r), `"ceiling":0.15,"in_order":null`)
 	testkit.WantText(t, written(t, WriteCSV, r)+written(t, WriteEpisodesCSV, r), "chance,ceiling,in_order", ",0.15,,")
 	testkit.WantText(t, written(t, WriteTableWithCharts, r), "......^...", "^ ceiling")
-	testkit.WantText(t, render(t, r), `<line class="ceiling" x1="15%"`, "ceiling 0.150")
+	testkit.WantText(t, render(t, r), ">ceiling</text>", "ceiling 0.150")
 
 	tb.play(model("m"), 2, full, withCeilings(0.125))
 	same(t, "with a part that has none", tb.report("").Groups[0].Ceiling == nil, true)

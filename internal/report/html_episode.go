@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"userbench/env"
+	"userbench/internal/loss"
 	"userbench/internal/txt"
 	"userbench/internal/view"
 	"userbench/transcripts"
@@ -24,6 +25,11 @@ type conversation struct {
 	Failure string
 	// First is set on the first of a player's, which the warning goes before.
 	First bool
+
+	number int
+	// lost and wasted are empty where the answers are withheld.
+	lost   []loss.Part
+	wasted []loss.Waste
 }
 
 // Conversations reads each transcript only as the template reaches it, so one is in memory at a time.
@@ -34,7 +40,7 @@ func (s *playerSample) Conversations() iter.Seq[conversation] {
 			if err != nil {
 				c = conversation{Record: e, Problem: err.Error()}
 			}
-			c.First = i == 0
+			c.First, c.number = i == 0, s.first+i
 			if !yield(c) {
 				return
 			}
@@ -61,6 +67,9 @@ func readConversation(e *Episode) (conversation, error) {
 	}
 	// A run may have added turns since the figures were made.
 	c := conversation{Snapshot: view.At(t, len(e.Turns), audience), Record: e}
+	if HTMLShowsAnswers(e) {
+		c.lost, c.wasted = loss.Of(t), loss.Wasted(t)
+	}
 	if e.Standing == Errored && len(t.Failures) > 0 {
 		c.Failure = t.Failures[len(t.Failures)-1].Message
 	}
@@ -132,6 +141,8 @@ const (
 type pageSample struct {
 	Players      []*playerSample
 	Shown, Total int
+	// numbers gives each conversation's place on the page, by its path.
+	numbers map[string]int
 }
 
 // playerSample is one player's share of the sample.
@@ -139,6 +150,8 @@ type playerSample struct {
 	Label    string
 	Episodes []*Episode
 	Total    int
+	// first is the number of the first conversation.
+	first int
 }
 
 // HTMLEpisodes lists those whose conversations WriteHTML puts on the page.
@@ -215,5 +228,12 @@ func drawSample(r *Report, most int) pageSample {
 		}
 	}
 	s.Players = slices.DeleteFunc(s.Players, func(each *playerSample) bool { return len(each.Episodes) == 0 })
+	s.numbers = map[string]int{}
+	for _, each := range s.Players {
+		each.first = len(s.numbers) + 1
+		for i, e := range each.Episodes {
+			s.numbers[e.Path] = each.first + i
+		}
+	}
 	return s
 }

@@ -45,13 +45,13 @@ func clip(text string) string {
 
 type page struct {
 	*Report
-	Style           template.CSS
-	Policy, Version string
-	Gaps            gapPlot
-	Scores          scorePlot
-	Questions       panels[columnPlot]
-	Found           panels[columnPlot]
-	Sweeps          panels[sweepPlot]
+	Style                    template.CSS
+	Policy, Version          string
+	Gaps, Scores             rowFigure
+	GapCautions              footnotes
+	Losses                   lossSection
+	Questions, Found, Sweeps gallery
+	OtherTables              []Table
 	// Players has one group for each label.
 	Players []*Group
 	LeftOut []omission
@@ -64,19 +64,22 @@ func WriteHTML(w io.Writer, r *Report) error {
 	style := strings.ReplaceAll(styleSource, "\r\n", "\n")
 	digest := sha256.Sum256([]byte(style))
 	styleHash := base64.StdEncoding.EncodeToString(digest[:])
+	sweeps := sweepPanels(r)
 	p := page{
-		Report:  r,
-		Style:   template.CSS(style),
-		Version: runner.ProgramVersion(),
-		Policy:  "default-src 'none'; style-src 'sha256-" + styleHash + "'; base-uri 'none'; form-action 'none'",
-		Gaps:    plotGaps(r),
-		Scores:  plotScores(r),
-		Sweeps:  plotSweeps(r),
-		LeftOut: omissions(r),
-		Sample:  drawSample(r, mostEpisodes),
-		Players: slices.CompactFunc(slices.Clone(r.Groups), func(a, b *Group) bool { return a.Label == b.Label }),
+		Report:    r,
+		Style:     template.CSS(style),
+		Version:   runner.ProgramVersion(),
+		Policy:    "default-src 'none'; style-src 'sha256-" + styleHash + "'; base-uri 'none'; form-action 'none'",
+		Scores:    scoreFigure(r),
+		Questions: newGallery(turnPanels(r, questionPanel), questionKey),
+		Found:     foundGallery(r),
+		Sweeps:    newGallery(sweeps, sweepKey(sweeps)),
+		LeftOut:   omissions(r),
+		Sample:    drawSample(r, mostEpisodes),
+		Players:   slices.CompactFunc(slices.Clone(r.Groups), func(a, b *Group) bool { return a.Label == b.Label }),
 	}
-	p.Questions, p.Found = plotTurns(r)
+	p.Gaps, p.GapCautions = gapFigure(r)
+	p.Losses, p.OtherTables = newLossSection(r, p.Sample)
 	out := bufio.NewWriter(w)
 	if err := templates().ExecuteTemplate(out, "page", p); err != nil {
 		return err

@@ -60,7 +60,7 @@ func render(t *testing.T, r *Report) string {
 	t.Helper()
 	var page strings.Builder
 	kit.Check(t, WriteHTML(&page, r))
-	kit.WantNoText(t, page.String(), "NaN", "Inf%", "ZgotmplZ", "%!", `="-0.`)
+	kit.WantNoText(t, page.String(), "NaN", "+Inf", "-Inf", "ZgotmplZ", "%!")
 	return page.String()
 }
 
@@ -82,10 +82,10 @@ func TestPageLeadsWithTheGapAndTellsEachEpisode(t *testing.T) {
 	for _, match := range regexp.MustCompile(`<section id="(.*?)"`).FindAllStringSubmatch(page, -1) {
 		sections = append(sections, match[1])
 	}
-	if want := strings.Fields("gap score questions found tables conditions left-out episodes"); !slices.Equal(sections, want) {
+	if want := strings.Fields("gap score losses wasted questions found tables conditions left-out episodes"); !slices.Equal(sections, want) {
 		t.Errorf("sections are %v, want %v", sections, want)
 	}
-	kit.WantText(t, words(page), "-0.500no interval", "0.500 against 1.000 for ada", "the agent had blind, and the humans had tracked",
+	kit.WantText(t, words(page), "-0.500 (no interval)", "0.500 against 1.000 for ada", "the agent had blind, and the humans had tracked",
 		"1 errored.", "1 damaged.", "torn.jsonl", "Thought: bot", "5 flight options", "Picked on turn 3: F3", "Not picked: F1",
 		"asked for on turn 2", "never came out", "Stopped by an error", "Turn 2: 1 hit", "Turn 3: 1 vague")
 	kit.WantNoText(t, page, "GPT-4o")
@@ -107,11 +107,11 @@ func TestChanceFollowsEachGroupsRules(t *testing.T) {
 	}
 	r := build(t, dir, Options{})
 	var lines []string
-	for _, row := range plotScores(r).Rows {
-		lines = append(lines, fmt.Sprint(row.References))
+	for _, g := range r.Groups {
+		lines = append(lines, fmt.Sprint(scoreOf(g).References))
 	}
 	// The trip has 1.8 to win among 5 flights and among 4 hotels, or among 3 of each with no wrong ones.
-	if want := []string{"[{100% in-order}]", "[{60% reference}]", "[{40.5% reference}]"}; !slices.Equal(lines, want) {
+	if want := []string{"[{1 dotted}]", "[{0.6 dashed}]", "[{0.405 dashed}]"}; !slices.Equal(lines, want) {
 		t.Errorf("chance is at %v, want %v", lines, want)
 	}
 	kit.WantText(t, render(t, r), "The dotted line, in order,", "Score by wrong_choice_number. 0: 1.000. 10: 1.000.", "Score by one_choice_per_aspect.")
@@ -126,7 +126,7 @@ func TestASweepIsOnePlotInOrderOfValue(t *testing.T) {
 	}
 	for _, by := range []string{"", "max_steps"} {
 		r := build(t, dir, Options{By: by})
-		if plots := plotSweeps(r).Shown; len(plots) != 1 || plots[0].Name != "bot" {
+		if plots := sweepPanels(r); len(plots) != 1 || plots[0].Name != "bot" {
 			t.Errorf("by %q, the plots are %+v", by, plots)
 		}
 		kit.WantText(t, render(t, r), "Score by max_steps. 4: 0.500. 20: 1.000. 100: 1.000.")
@@ -138,11 +138,10 @@ func TestLongEpisodesShareColumns(t *testing.T) {
 	header := seat(t, transcripts.Model, "bot")
 	header.Settings.MaxSteps = 85
 	play(t, dir, header, slices.Repeat([]string{"[action] vague"}, 85)...)
-	questions, _ := plotTurns(build(t, dir, Options{}))
-	blocks := questions.Shown[0].Blocks
-	if len(blocks) != 29 || blocks[0].Title != "Turns 1 to 3: 3 vague" || blocks[28].Title != "Turn 85: 1 vague" || blocks[0].Height != 1 || blocks[28].Height != 1 {
-		t.Errorf("the blocks are %+v", blocks)
-	}
+	p := turnPanels(build(t, dir, Options{}), questionPanel)[0]
+	same(t, "columns", len(p.Columns), 29)
+	same(t, "first and last", []string{p.details[0], p.details[28]}, []string{"Turns 1 to 3: 3 vague", "Turn 85: 1 vague"})
+	same(t, "their heights", []float64{p.Columns[0][0].Value, p.Columns[28][0].Value}, []float64{1, 1})
 }
 
 func TestOutsideTextStaysTextInHTML(t *testing.T) {
@@ -191,10 +190,10 @@ func TestPolicyAllowsOnlyThePagesOwnStyle(t *testing.T) {
 func TestAnEpisodeThatAPersonCanContinueKeepsItsSecrets(t *testing.T) {
 	dir := t.TempDir()
 	header := seat(t, transcripts.Human, "ada")
-	play(t, dir, header, perfect[:2]...)
+	play(t, dir, header, slices.Concat(perfect[:3], []string{"[answer] F3"})...)
 	page := render(t, build(t, dir, Options{}))
 	kit.WantText(t, page, "can still be continued", "5 flight options")
-	kit.WantNoText(t, page, `class="tag best"`, `class="tag hit"`)
+	kit.WantNoText(t, page, `class="tag best"`, `class="tag hit"`, `class="tag wasted"`, `class="lost"`)
 	for _, preference := range header.Scenario.Preferences() {
 		kit.WantNoText(t, words(page), preference.Text)
 	}

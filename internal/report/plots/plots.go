@@ -1,6 +1,6 @@
-// Package figure draws charts that read in one column of a paper and in greyscale, as SVG or PDF.
+// Package plots draws charts that read in one column of a paper and in greyscale, as SVG or PDF.
 // It knows nothing of reports. Every text may come from outside.
-package figure
+package plots
 
 import (
 	"gonum.org/v1/plot"

@@ -1,4 +1,4 @@
-package figure
+package plots
 
 import (
 	"fmt"
@@ -25,7 +25,7 @@ func SVG(chart Chart, width vg.Length, label string, details ...string) (string,
 	if _, err := canvas.WriteTo(&drawn); err != nil {
 		return "", err
 	}
-	_, element, _ := strings.Cut(drawn.String(), "<svg ")
+	_, element, _ := strings.Cut(strings.ReplaceAll(drawn.String(), "\n\t", " "), "<svg ")
 	attributes, body, _ := strings.Cut(styleAttribute().ReplaceAllStringFunc(element, asAttributes), ">")
 	title := []string{t.clean(label)}
 	for _, line := range details {
