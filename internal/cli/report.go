@@ -35,7 +35,8 @@ A PATH is a transcript, or a folder that is searched for *.jsonl at any depth. E
 different data, rules, travellers or views are never pooled. A damaged file is named and skipped.`,
 		Example: `  userbench report transcripts/runs
   userbench report people models --by tier --format markdown
-  userbench report transcripts/runs --format csv --episodes`,
+  userbench report transcripts/runs --format csv --episodes
+  userbench report people models --main-table --row human=People --row 'gpt-4o max_steps=20=GPT-4o'`,
 		Args:              needs("a transcript or a folder", 1, -1),
 		ValidArgsFunction: files("jsonl"),
 	}
@@ -43,6 +44,7 @@ different data, rules, travellers or views are never pooled. A damaged file is n
 	by := textFlag(cmd, "by", "break down by `KEY`: tier, env, split, aspect, player, preference, a rule such as max_steps, or a facet such as feedback", words(report.ByKeys()...))
 	episodes := cmd.Flags().Bool("episodes", false, "write CSV with a row for each episode")
 	comparisons := cmd.Flags().Bool("comparisons", false, "write CSV with a row for each comparison")
+	mainTable := cmd.Flags().Bool("main-table", false, "write LaTeX with only the main table, in the layout of the paper's")
 	rows := cmd.Flags().StringArray("row", nil, "name a group with `MATCH=NAME`, where MATCH is words from its label; repeat it in the rows' order")
 	var options report.Options
 	cmd.Flags().BoolVar(&options.Paper, "paper", false, "add the paper's figures, which were measured under other conditions")
@@ -54,11 +56,14 @@ different data, rules, travellers or views are never pooled. A damaged file is n
 			options.Rows = append(options.Rows, report.ParseRow(row))
 		}
 		write := reportWriters[*format]
+		formatOtherThan := func(name string) bool { return cmd.Flags().Changed("format") && *format != name }
 		switch {
-		case *episodes && *format != "csv" && cmd.Flags().Changed("format"):
+		case *episodes && formatOtherThan("csv"):
 			return misuse(cmd, "--episodes writes CSV, so it cannot go with --format %s", *format)
-		case *comparisons && (*episodes || *format != "csv" && cmd.Flags().Changed("format")):
+		case *comparisons && (*episodes || formatOtherThan("csv")):
 			return misuse(cmd, "--comparisons writes a CSV of its own, so it cannot go with --episodes or another format")
+		case *mainTable && (*episodes || *comparisons || formatOtherThan("latex")):
+			return misuse(cmd, "--main-table writes LaTeX, so it cannot go with --episodes, --comparisons or another format")
 		case options.Paper && (*episodes || *comparisons || *format == "csv"):
 			return misuse(cmd, "--paper cannot go in CSV, where its figures would pass for yours; choose another format")
 		case options.Resamples == 0:
@@ -67,6 +72,8 @@ different data, rules, travellers or views are never pooled. A damaged file is n
 			write = report.WriteEpisodesCSV
 		case *comparisons:
 			write = report.WriteComparisonsCSV
+		case *mainTable:
+			write = spoiling(a.bareSetup(), report.WriteMainTable, false)
 		default:
 			write = spoiling(a.bareSetup(), write, *format == "html")
 		}

@@ -32,3 +32,21 @@ var paper = Paper{
 		{"Llama-3.3-70B", .198, .120, .209, .6051, .1129, .1305, .1020, .372},
 	},
 }
+
+// paperScenarios is the size of the test split, which the paper played once.
+const paperScenarios = 471
+
+// groups puts the figures in the shape that the main table reads. A nil Paper has none.
+func (p *Paper) groups() (groups []*Group) {
+	if p == nil {
+		return nil
+	}
+	for _, m := range p.Models {
+		groups = append(groups, &Group{Label: m.Model, Counts: Counts{Episodes: paperScenarios}, Metrics: Metrics{
+			Score: &m.Score, BestExist: &m.BestExist, CorrectExist: &m.CorrectExist,
+			ValidSearch: &m.ValidSearch, ValidAction: &m.ValidAction,
+			ElicitedActive: &m.ElicitedActive, ElicitedPassive: &m.ElicitedPassive,
+		}})
+	}
+	return groups
+}
