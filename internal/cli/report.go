@@ -45,6 +45,7 @@ different data, rules, travellers or views are never pooled. A damaged file is n
 	episodes := cmd.Flags().Bool("episodes", false, "write CSV with a row for each episode")
 	comparisons := cmd.Flags().Bool("comparisons", false, "write CSV with a row for each comparison")
 	mainTable := cmd.Flags().Bool("main-table", false, "write LaTeX with only the main table, in the layout of the paper's")
+	figures := textFlag(cmd, "figures", "also write figures as SVG and PDF into `DIR`", folders)
 	rows := cmd.Flags().StringArray("row", nil, "name a group with `MATCH=NAME`, where MATCH is words from its label; repeat it in the rows' order")
 	var options report.Options
 	cmd.Flags().BoolVar(&options.Paper, "paper", false, "add the paper's figures, which were measured under other conditions")
@@ -77,9 +78,29 @@ different data, rules, travellers or views are never pooled. A damaged file is n
 		default:
 			write = spoiling(a.bareSetup(), write, *format == "html")
 		}
+		if *figures != "" {
+			write = a.withFigures(*figures, write)
+		}
 		return a.report(cmd.Context(), paths, options, write, *episodes || *comparisons || *format == "csv")
 	}
 	return cmd
+}
+
+// withFigures writes the figures first, so that a folder that cannot take them leaves no report that looks whole.
+func (a *app) withFigures(dir string, write reportWriter) reportWriter {
+	return func(w io.Writer, r *report.Report) error {
+		paths, err := r.WriteFigures(dir)
+		if err != nil {
+			return err
+		}
+		if len(paths) == 0 {
+			a.warn("wrote no figures, since no group has a score")
+		}
+		for _, path := range paths {
+			a.warn("wrote " + path)
+		}
+		return write(w, r)
+	}
 }
 
 // spoiling marks the scenarios that a report gives away before writing it. A page also holds conversations.
