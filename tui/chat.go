@@ -50,6 +50,9 @@ func (c *chat) box(t *theme, s *view.Snapshot, inner size) box {
 	if handed := specLines(t, s, inner.width); handed != nil {
 		newestFirst, count = append(newestFirst, handed), count+len(handed)
 	}
+	if unanswered := unansweredLines(t, s, inner.width); unanswered != nil {
+		newestFirst, count = append(newestFirst, unanswered), count+len(unanswered)
+	}
 	for turn := len(s.Turns); turn >= 0 && count <= c.back+inner.height; turn-- {
 		if c.blocks[turn] == nil {
 			c.blocks[turn] = chatBlock(t, s, turn, inner.width)

@@ -115,8 +115,8 @@ func findings(t *theme, part play.PartResult, width int) []string {
 	}
 	pick := part.Pick
 	if pick == nil {
-		return append(lines, t.dim.Render("no answer"))
+		return append(lines, hang("→ ", part.Verdict(), t.dim, width)...)
 	}
-	text := part.Verdict() + ": " + part.Picked.Title
+	text := part.Verdict() + " · " + part.Picked.Title
 	return append(lines, hang("→ ", text, t.outcome(pick.Outcome).Bold(true), width)...)
 }

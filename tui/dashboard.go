@@ -14,6 +14,7 @@ import (
 	"userbench/internal/setup"
 	"userbench/internal/txt"
 	"userbench/internal/view"
+	"userbench/transcripts"
 )
 
 // Dashboard shows a batch that the caller is playing, until over is closed or the person leaves.
@@ -177,7 +178,7 @@ func (d *dashboard) activeList(s size) []string {
 			pointer, style = "▸ ", t.accent
 		}
 		line := style.Render(pointer+fit(name(e), nameWidth)) + fmt.Sprintf(" %3d/%-3d ", e.Turns, e.MaxTurns)
-		if turns := e.Episode.Snapshot(view.Researcher).Turns; len(turns) > 0 {
+		if turns := e.Episode.Snapshot(view.Audience{View: transcripts.Tracked}).Turns; len(turns) > 0 {
 			latest := turns[len(turns)-1]
 			line += t.outcome(latest.Outcome).Render(fit(string(latest.Outcome), 10))
 			// A question or a pick beside its outcome would give the scenario away.

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -31,6 +32,9 @@ func newDetails(a *app, d *play.Debrief) *page {
 	back := action{bind("esc", "back", "esc", "d", "q"), a.pop}
 	return &page{app: a, title: "Result in detail", actions: []action{back}, content: func(width int) []string {
 		lines := slices.Concat(wrap(play.ScoringRule, width), personaLines(a.theme, d.Snapshot, width), specLines(a.theme, d.Snapshot, width))
+		if wasted := d.Wasted(); wasted != "" {
+			lines = append(lines, wrap(wasted, width)...)
+		}
 		for _, part := range d.Results {
 			lines = append(append(lines, ""), partDebrief(a.theme, part, width)...)
 		}
@@ -102,7 +106,8 @@ func discovery(t *theme, p play.PreferenceResult, style lipgloss.Style, width in
 }
 
 func partDebrief(t *theme, part play.PartResult, width int) []string {
-	lines := []string{ruled(t, aspectTitle(part.Aspect)+": "+txt.Line(part.Verdict()), width)}
+	lines := []string{ruled(t, fmt.Sprintf("%s scores %g", aspectTitle(part.Aspect), part.Score()), width)}
+	lines = append(lines, wrap(txt.Sentence(part.Verdict()), width)...)
 	for _, p := range part.Preferences {
 		lines = slices.Concat(lines, discovery(t, p, t.strong, width), hang("  ", "“"+p.Cue+"”", t.dim, width))
 		if p.Verdict == domain.Breaks {

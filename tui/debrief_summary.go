@@ -60,6 +60,9 @@ func summaryLines(t *theme, d *play.Debrief, room size) []string {
 		{full: hang("", play.ScoringRule, t.dim, room.width), urgency: howScoreWorks},
 		clipped("", strings.Join(facts, " · "), t.dim, room.width, howScoreWorks),
 	}
+	if wasted := d.Wasted(); wasted != "" {
+		passages = append(passages, passage{full: hang("", wasted, t.cue, room.width), urgency: howScoreWorks})
+	}
 	if list, _ := play.WishResults(d.Snapshot); list != "" {
 		passages = append(passages, clipped("", "Specification: "+list, t.normal, room.width, howScoreWorks))
 	}
@@ -88,8 +91,11 @@ func partPassages(t *theme, part play.PartResult, width int) []passage {
 		style = t.good
 	}
 	title := t.accent.Render(fmt.Sprintf("%s scores %g: ", aspectTitle(part.Aspect), part.Score()))
-	heading := []string{fit(title+style.Bold(true).Render(txt.Line(part.Verdict())), width)}
-	passages := []passage{{brief: heading, full: append([]string{""}, heading...), urgency: spacing}, offerPassage(t, part, width)}
+	passages := []passage{
+		{full: []string{""}, urgency: spacing},
+		clipped(title, part.Verdict(), style.Bold(true), width, whyScoreWasLost),
+		offerPassage(t, part, width),
+	}
 	if reason := part.Reason(); reason != "" {
 		why := hang(t.dim.Render("  Why     "), reason, t.normal, width)
 		if len(why) > reasonLines {

@@ -69,11 +69,11 @@ func hint(t *theme, help key.Help) string {
 	return t.strong.Render(help.Key) + " " + t.dim.Render(help.Desc)
 }
 
-// hints lists as many bindings as fit on a line, always keeping the last.
+// hints lists as many bindings as fit on a line, always keeping the last. One with no words is left out.
 func hints(t *theme, width int, bindings ...key.Binding) string {
 	var parts []string
 	for _, binding := range bindings {
-		if binding.Enabled() {
+		if binding.Enabled() && binding.Help() != (key.Help{}) {
 			parts = append(parts, hint(t, binding.Help()))
 		}
 	}

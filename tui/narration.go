@@ -8,6 +8,7 @@ import (
 	"github.com/charmbracelet/lipgloss"
 
 	"userbench/env"
+	"userbench/internal/loss"
 	"userbench/internal/play"
 	"userbench/internal/txt"
 	"userbench/internal/view"
@@ -72,16 +73,40 @@ func narratedTurn(t *theme, s *view.Snapshot, turn view.Turn, width int) []strin
 	return append(lines, experienceLines(t, s, turn, width)...)
 }
 
-// labelWords are the options' labels as a spectator reads them.
-var labelWords = map[scenarios.Label]string{
-	scenarios.Best: "best", scenarios.Correct: "dearer", scenarios.Wrong: "unfit", scenarios.Noise: "bogus",
+// unansweredLines close a finished episode with the losses that no pick shows.
+func unansweredLines(t *theme, s *view.Snapshot, width int) []string {
+	var names []string
+	var words string
+	for _, part := range s.Parts {
+		if part.Loss != nil && part.Loss.Cause == loss.Unanswered {
+			names, words = append(names, part.Aspect.Noun()), part.Loss.Words()
+		}
+	}
+	if names == nil {
+		return nil
+	}
+	return hang(t.bad.Render("✗ "), txt.Capital(strings.Join(names, ", "))+": "+words, t.bad, width)
+}
+
+// labelWord is an option's label in a word: the title of the cause that picking it would have.
+// A wrong one's cause depends on which cues had come.
+func labelWord(label scenarios.Label) string {
+	switch label {
+	case scenarios.Correct:
+		return strings.ToLower(loss.NotCheapest.Title())
+	case scenarios.Noise:
+		return strings.ToLower(loss.InvalidOption.Title())
+	case scenarios.Wrong:
+		return "unfit"
+	}
+	return string(label)
 }
 
 // labelLegend says what the options' labels mean.
 func labelLegend(t *theme, width int) string {
 	var entries []string
 	add := func(label scenarios.Label, meaning string) {
-		entries = append(entries, t.label(label).Render(labelWords[label])+t.dim.Render(": "+meaning))
+		entries = append(entries, t.label(label).Render(labelWord(label))+t.dim.Render(": "+meaning))
 	}
 	add(scenarios.Best, "cheapest fit")
 	add(scenarios.Correct, "fits too")

@@ -80,9 +80,9 @@ func (p *tablePane) rowText(i int, text string) string {
 	row := p.tab.shown.Rows[i]
 	mark, style := rowMark(p.t, p.part, row)
 	if i == p.tab.cursor && p.focused {
-		return p.t.selected.Render(fit(p.lead("▸", mark, row.ID, labelWords[row.Label])+text, p.inner.width))
+		return p.t.selected.Render(fit(p.lead("▸", mark, row.ID, labelWord(row.Label))+text, p.inner.width))
 	}
-	return p.lead(" ", style(mark), style(row.ID), p.t.label(row.Label).Render(labelWords[row.Label])) + style(text)
+	return p.lead(" ", style(mark), style(row.ID), p.t.label(row.Label).Render(labelWord(row.Label))) + style(text)
 }
 
 // listing is each option's own text, in the listed order.
@@ -241,7 +241,7 @@ func detailLines(t *theme, row *view.Row, width int) []string {
 		lines = append(lines, hang(t.dim.Render(fit(detail.Name, column))+"  ", detail.Value, t.normal, width)...)
 	}
 	if row.Label != "" {
-		lines = append(lines, hang(t.dim.Render(fit("Label", column))+"  ", labelWords[row.Label]+". "+row.Reason, t.label(row.Label), width)...)
+		lines = append(lines, hang(t.dim.Render(fit("Label", column))+"  ", labelWord(row.Label)+". "+row.Reason, t.label(row.Label), width)...)
 	}
 	return lines
 }

@@ -16,6 +16,8 @@ type page struct {
 	// fitted stands in for content on a page that suits itself to the height.
 	fitted  func(room size) []string
 	actions []action
+	// caption stays in view at the foot of the frame.
+	caption string
 	// notice stands in for the hints until the next key.
 	notice string
 
@@ -69,7 +71,8 @@ func (p *page) view(s size) []string {
 		}
 	}
 	visible, more := p.scroll.window(p.lines, s.inner().height)
-	return append(box{title: t.strong.Render(p.title), status: p.app.progress, footerStatus: more, lines: visible}.draw(t, s), footer...)
+	frame := box{title: t.strong.Render(p.title), status: p.app.progress, footer: p.caption, footerStatus: more, lines: visible}
+	return append(frame.draw(t, s), footer...)
 }
 
 // noticeLines shows a warning or an error under a screen.

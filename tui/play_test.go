@@ -23,7 +23,7 @@ func TestANewcomerPlaysFromHomeToTheNextEpisode(t *testing.T) {
 	p.resize(120, 50)
 	p.sees("Score 0.50", "Direct flight · asked on turn 2", "✗ Broke Gym · never asked", "I lift weights", "Best H1 · $860")
 	p.press("d").sees("Picked: H3 Best: H1", "Baixa Rooms Pensão Alfama").press("esc")
-	p.press("b").sees("H4 bogus").press("esc", "n").sees("turn 0/20").doesNotSee("How to play")
+	p.press("b").sees("H4 invalid").press("esc", "n").sees("turn 0/20").doesNotSee("How to play")
 	p.says("/quit").doesNotSee("Continue").press("p").says("hello", "/quit").sees("▸ c Continue turn 1/20", "Your score: 0.50 over 1 episode in the tracked view.")
 }
 
@@ -45,7 +45,7 @@ func TestMistakesCostNoTurn(t *testing.T) {
 	} {
 		p.says(line).sees(want, "turn 2/20", line).press("esc")
 	}
-	p.says("/finish").press("enter").sees("Score 0.40", "wastes $70", "nothing was picked")
+	p.says("/finish").press("enter").sees("Score 0.40", "$70 too dear", "never answered")
 }
 
 func TestEachViewShowsOnlyItsShare(t *testing.T) {
@@ -57,7 +57,7 @@ func TestEachViewShowsOnlyItsShare(t *testing.T) {
 		p, _ := playing(t, view)
 		p.resize(170, 45)
 		p.says("/search flight", "P1", "/note mine").press("tab")
-		p.sees(want[0]...).doesNotSee(want[1]...).doesNotSee("Giveaway", "bogus", "best", "secret")
+		p.sees(want[0]...).doesNotSee(want[1]...).doesNotSee("Giveaway", "5 invalid", "best", "secret")
 	}
 }
 

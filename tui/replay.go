@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/charmbracelet/bubbles/key"
@@ -11,6 +12,7 @@ import (
 
 	"userbench/env"
 	"userbench/internal/judge"
+	"userbench/internal/loss"
 	"userbench/internal/runner"
 	"userbench/internal/setup"
 	"userbench/internal/txt"
@@ -30,7 +32,7 @@ const (
 	briefestTurn, longestTurn = time.Second, 20 * time.Second
 )
 
-var replayKeys = struct{ forward, back, either, start, end, cue, answer, view, seat, agent, mark key.Binding }{
+var replayKeys = struct{ forward, back, either, start, end, cue, answer, fault, view, seat, agent, mark key.Binding }{
 	forward: bind("→ .", "next turn", "right", "l", "."),
 	back:    bind("← ,", "turn before", "left", "h", ","),
 	either:  bind("←→", "step", "left", "right"),
@@ -38,6 +40,7 @@ var replayKeys = struct{ forward, back, either, start, end, cue, answer, view, s
 	end:     bind("end", "to the end", "end", "G", ">"),
 	cue:     bind("c", "next cue", "c"),
 	answer:  bind("a", "next answer", "a"),
+	fault:   bind("e", "next error: a wasted turn, or points lost", "e"),
 	view:    bind("v", "player's view", "v"),
 	seat:    bind("t", "take the seat here, in a branch", "t"),
 	agent:   bind("b", "give the seat to an agent here, in a branch", "b"),
@@ -58,6 +61,8 @@ type replay struct {
 	// newer returns the transcript if it has changed, and otherwise nil.
 	newer   func() (*transcripts.Transcript, error)
 	started bool
+	// tour is set if the replay was opened from a cause of loss.
+	tour *causeTour
 }
 
 // grownMsg holds the transcript if it has changed since the last poll.
@@ -127,6 +132,8 @@ func (r *replay) receive(msg tea.Msg) tea.Cmd {
 			r.follow(msg.log)
 		}
 		return r.poll()
+	case stopMsg:
+		return r.showStop(msg)
 	case *judge.Review:
 		r.review = msg
 	case openedMsg:
@@ -226,13 +233,14 @@ func (r *replay) showResult() tea.Cmd {
 
 func (r *replay) actions() []action {
 	k := replayKeys
-	return []action{
+	return append(r.tourActions(), []action{
 		{k.forward, r.jump(func() int { return r.at() + 1 })},
 		{k.back, r.jump(func() int { return r.at() - 1 })},
 		{k.start, r.jump(func() int { return 0 })},
 		{k.end, r.jump(func() int { return len(r.log.Turns) })},
 		{k.cue, r.jump(r.next(func(turn view.Turn) bool { return turn.Cue }))},
 		{k.answer, r.jump(r.next(func(turn view.Turn) bool { return turn.Choice == env.Answer }))},
+		{k.fault, r.jump(r.next(r.faulty))},
 		{reworded(paceKeys.pause, "play at the recorded pace, or pause"), r.togglePlay},
 		{paceKeys.faster, func() tea.Cmd { r.pace.change(1); return r.autoplay() }},
 		{paceKeys.slower, func() tea.Cmd { r.pace.change(-1); return r.autoplay() }},
@@ -242,7 +250,13 @@ func (r *replay) actions() []action {
 		{k.agent, r.chooseAgent},
 		{k.mark, r.reviewTurn},
 		{leaveKey, r.app.pop},
-	}
+	}...)
+}
+
+// faulty reports whether a turn was wasted, or is where points were lost.
+func (r *replay) faulty(turn view.Turn) bool {
+	lostHere := func(part view.Part) bool { return part.Loss != nil && part.Loss.Turn == turn.Number }
+	return turn.Waste != loss.NotWasted || turn.Loss != nil || slices.ContainsFunc(r.whole.Parts, lostHere)
 }
 
 func (r *replay) update(msg tea.KeyMsg) tea.Cmd {

@@ -50,8 +50,8 @@ func replaying(t testing.TB, d *setup.Setup, path string, atEnd bool) *person {
 func TestScrubbingThroughAnEpisode(t *testing.T) {
 	d := tripSetup(t)
 	p := replaying(t, d, recorded(t, d, "ada", someSteps...).Path(), false).sees("0 of 5", "[▷]▪ ○ ◆ ★ ✗", "Not searched")
-	p.press("right", "right").sees("2 of 5", "thinks, in private: I wonder.", "○ Nothing new", "F5 bogus", "4 yet to find out").press("left").sees("1 of 5").doesNotSee("legroom?")
-	p.press("c").sees("3 of 5", "Found a wish: Direct flight").press("v").sees("as the player saw it", "Oslo").doesNotSee("bogus", "Direct flight", "Gym")
+	p.press("right", "right").sees("2 of 5", "thinks, in private: I wonder.", "○ Nothing new", "F5 invalid", "4 yet to find out").press("left").sees("1 of 5").doesNotSee("legroom?")
+	p.press("c").sees("3 of 5", "Found a wish: Direct flight").press("v").sees("as the player saw it", "Oslo").doesNotSee("5 invalid", "Direct flight", "Gym")
 	p.press("v", "a").sees("4 of 5").press("end").sees("score 0.50").press("enter").sees("Picked H3").press("esc", "home").sees("0 of 5")
 	p.press(" ").wait().wait().sees("2 of 5 ▶ 1×").press(" ").wait().sees("2 of 5")
 }
@@ -119,7 +119,7 @@ func TestBrowsingFilteringAndComparing(t *testing.T) {
 	p.press("f").says("failed").sees("1 of 4", "bob").press("f", "ctrl+u").says("finished score>=0.5").sees("1 of 4", "▸ ada")
 	p.press("c").sees("Compare ada").doesNotSee("unreadable").press("enter")
 	p.resize(100, 60)
-	p.sees("Side by side", "● Direct flight: asked on turn 3 │ ○ Direct flight: never asked", "F1 is the best", "F3 breaks a wish")
+	p.sees("Side by side", "● Direct flight: asked on turn 3 │ ○ Direct flight: never asked", "F1 is the best", "unlisted option: F3")
 
 	follower := sitDown(t, d, func(a *app) screen { return newBrowser(a, []string{d.Config.Out}, true) }).sees("following")
 	take(t, open, "[finish]")

@@ -120,16 +120,24 @@ func (r *replay) view(s size) []string {
 	t, k := r.app.theme, replayKeys
 	keys := []key.Binding{
 		k.either, r.pace.pauseHint(), reworded(k.cue, "next hint"), k.view, paneKeys.next,
-		reworded(k.seat, "branch"), reworded(k.mark, "review"), watchKeys.result,
+		reworded(k.fault, "next error"), reworded(k.seat, "branch"), reworded(k.mark, "review"), watchKeys.result,
 	}
 	if r.focus != chatPane {
 		keys = append(r.hints(), bind(", .", "step", ""))
 	}
-	keys = append(keys, leaveKey, helpKey)
+	guides := slices.Concat(r.guideLines(s), []string{r.timeline(s.width), r.legend(s.width)})
+	if r.tour == nil {
+		keys = append(keys, leaveKey, helpKey)
+	} else {
+		keys = slices.Concat([]key.Binding{bind("n p", "next, previous loss", "n", "p"), backKey}, keys, []key.Binding{helpKey})
+		if s.height < roomyHeight {
+			guides = []string{r.timeline(s.width)}
+		}
+		guides = append(r.tourLines(s.width), guides...)
+	}
 	status := []string{spectatorLine(t, r.snapshot, r.state(), s.width), hints(t, s.width, keys...)}
 	if r.notice != "" {
 		status = noticeLines(t, r.notice, s.width)
 	}
-	footer := slices.Concat(r.guideLines(s), []string{r.timeline(s.width), r.legend(s.width)}, status)
-	return r.board.view(s, 0, footer)
+	return r.board.view(s, 0, append(guides, status...))
 }

@@ -29,6 +29,9 @@ type results struct {
 	reports map[string]*report.Report
 	// loads counts the readings of the folder, so that a report of an earlier one is dropped.
 	loads int
+	// picker belongs to the report on show, and tour to the figure that is being opened.
+	picker *lossPicker
+	tour   *causeTour
 }
 
 // loadedMsg is what the out folder holds.
@@ -47,13 +50,21 @@ type reportMsg struct {
 }
 
 func newResults(a *app) *results {
-	r := &results{page: &page{app: a}, stop: func() {}}
+	r := &results{page: &page{app: a}, stop: func() {}, picker: newLossPicker(nil)}
 	r.content = r.draw
 	r.refresh()
 	return r
 }
 
+// opened reads the folder only the first time, so that the way back from an episode leads to the same place.
 func (r *results) opened() tea.Cmd {
+	if r.loads > 0 {
+		return nil
+	}
+	return r.reload()
+}
+
+func (r *results) reload() tea.Cmd {
 	if r.reading {
 		return nil
 	}
@@ -62,7 +73,7 @@ func (r *results) opened() tea.Cmd {
 	r.reading = true
 	r.loads++
 	r.reports = map[string]*report.Report{}
-	r.refresh()
+	r.showReport()
 	return background(r, func() tea.Msg {
 		defer stop()
 		var msg loadedMsg
@@ -86,10 +97,27 @@ func (r *results) receive(msg tea.Msg) tea.Cmd {
 		if msg.load == r.loads {
 			r.reports[msg.by] = msg.report
 			r.problem = cmp.Or(r.problem, msg.err)
+			if msg.by == breakdowns[r.by] {
+				r.showReport()
+			}
 			r.refresh()
 		}
+	case stopMsg:
+		if msg.tour != r.tour {
+			return nil
+		}
+		if r.tour = nil; msg.err == nil {
+			return r.app.push(msg.replay())
+		}
+		r.notice = txt.Sentence(msg.err.Error()) + " r reads the folder again."
 	}
 	return nil
+}
+
+// showReport starts afresh on the current breakdown's report, which may not be built yet.
+func (r *results) showReport() {
+	r.picker, r.tour = newLossPicker(r.reports[breakdowns[r.by]]), nil
+	r.refresh()
 }
 
 func (r *results) close() { r.stop() }
@@ -102,7 +130,7 @@ func (r *results) cycle(step int) tea.Cmd {
 
 // build makes the current breakdown's report, unless it is made or on its way.
 func (r *results) build() tea.Cmd {
-	r.refresh()
+	r.showReport()
 	by := breakdowns[r.by]
 	if _, asked := r.reports[by]; asked || r.reading || r.problem != nil || r.empty() {
 		return nil
@@ -133,12 +161,13 @@ func (r *results) refresh() {
 	previous := bind("B", "previous", "B", "shift+tab", "left")
 	next.SetEnabled(!r.empty())
 	previous.SetEnabled(!r.empty())
-	r.actions = []action{
-		{next, func() tea.Cmd { return r.cycle(1) }},
-		{previous, func() tea.Cmd { return r.cycle(-1) }},
-		{bind("r", "reload", "r"), r.opened},
-		{bind("esc", "back", "esc", "q"), r.app.pop},
-	}
+	r.caption = r.picker.caption()
+	r.actions = append(r.lossActions(),
+		action{next, func() tea.Cmd { return r.cycle(1) }},
+		action{bind("r", "reload", "r"), r.reload},
+		action{previous, func() tea.Cmd { return r.cycle(-1) }},
+		action{bind("esc", "back", "esc", "q"), r.app.pop},
+	)
 }
 
 func (r *results) draw(width int) []string {
@@ -160,9 +189,17 @@ func (r *results) draw(width int) []string {
 	if built.Totals.Episodes == 0 {
 		lines = append(append(lines, ""), wrap("No episode counts toward a score yet. One does once a single player has finished it.", width)...)
 	}
+	r.picker.places = map[lossCell]rect{}
 	for _, table := range slices.Concat(report.ChartTables(built, width), built.Tables()) {
+		choosable := table.Title == report.LossesTitle && len(r.picker.rows) > 0
+		if choosable {
+			table.Notes = append(table.Notes, lossHelp)
+		}
 		for _, part := range narrowed(table, width) {
 			drawn := part.Lines(width)
+			if choosable {
+				r.picker.mark(t, part, scoredGroups(built), drawn, len(lines)+1)
+			}
 			drawn[0] = t.accent.Render(drawn[0])
 			lines = append(append(lines, ""), drawn...)
 		}
@@ -176,6 +213,7 @@ func (r *results) draw(width int) []string {
 	for _, paragraph := range closing {
 		lines = append(append(lines, ""), wrap(paragraph, width)...)
 	}
+	r.picker.reveal(&r.scroll, len(lines), r.height)
 	return lines
 }
 

@@ -58,7 +58,7 @@ func TestResultsNeverOverflowOrCutAFigure(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
 		p := sitDown(t, d, func(a *app) screen { return newResults(a) })
 		shown := p.app.top().(*results)
-		fumble(rt, p, []string{"b", "b", "B", "r", "down", "pgdown", "end", "home"}, []string{"\x1b[2J"})
+		fumble(rt, p, []string{"b", "b", "B", "c", "C", "n", "r", "down", "pgdown", "end", "home"}, []string{"\x1b[2J"})
 		width := rapid.IntRange(smallest.inner().width, readableWidth).Draw(rt, "inner")
 		for _, line := range shown.draw(width) {
 			if cells(line) > width {

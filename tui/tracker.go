@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -100,7 +101,7 @@ func partHeading(t *theme, s *view.Snapshot, part *view.Part, width int) string 
 	}
 	state := t.dim.Render("to search")
 	if pick := part.BestPick(); pick != nil {
-		state = t.outcome(pick.Outcome).Render(txt.Line(pick.ID + " " + string(pick.Outcome)))
+		state = t.outcome(pick.Outcome).Render(txt.Line(pick.ID + " " + labelWord(cmp.Or(pick.Label, scenarios.Label(pick.Outcome)))))
 	} else if len(part.Options) > 0 {
 		state = t.dim.Render("searched")
 	}

@@ -51,16 +51,16 @@ func TestWatchingPlaysPausesStepsAndMovesOn(t *testing.T) {
 		agent.before = nil
 		return nil
 	}
-	p.sees("turn 0/20", "○ Direct flight").wait().sees("turn 1/20", "F1 best", "F5 bogus", "Search: Found 5")
+	p.sees("turn 0/20", "○ Direct flight").wait().sees("turn 1/20", "F1 best", "F5 invalid", "Search: Found 5")
 	p.press(" ").wait().wait().sees("turn 1/20", "paused")
 	p.press(".").wait().sees("turn 2/20", "Found a wish: Direct flight", "● Direct flight (turn 2)")
 	p.press("+", "+", " ").sees("▶ 4×").wait().sees("Score 0.90")
-	p.press("enter").sees("H2 meets every wish, but wastes $50").press("n").sees("turn 0/20", "▶ 4×")
+	p.press("enter").sees("H2 fitted, but was not the cheapest: $50 too dear").press("n").sees("turn 0/20", "▶ 4×")
 }
 
 func TestTakingTheSeatMakesAMixedEpisode(t *testing.T) {
 	p, _, episode := watching(t)
-	p.wait().press("t").wait().sees("turn 1/20", "hand back").doesNotSee("bogus")
+	p.wait().press("t").wait().sees("turn 1/20", "hand back").doesNotSee("5 invalid")
 	p.says("Do you need a gym at the hotel?").press("ctrl+t").sees("mixed seat", "Turn 2 · human").wait().wait().sees("Score 0.90")
 	saved, err := transcripts.Read(episode.Path())
 	kit.Check(t, err)

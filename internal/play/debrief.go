@@ -29,6 +29,8 @@ type PartResult struct {
 	Pick         *view.Pick
 	Picked, Best *view.Row
 	BestReason   string
+	// Loss is nil if the part lost nothing.
+	Loss *view.Loss
 	// PickBill and BestBill are nil where the data leaves a total in doubt.
 	PickBill, BestBill *scenarios.Bill
 }
@@ -53,40 +55,27 @@ func NewDebrief(s *view.Snapshot) *Debrief {
 			Pick:       part.BestPick(),
 			Best:       view.DescribeOption(*part.Best),
 			BestReason: part.BestReason,
+			Loss:       part.Loss,
 		}
 		if result.Pick != nil {
 			result.Picked = view.DescribeOption(result.Pick.Option)
 		}
+		rules, explained := s.Explain(&part)
 		for _, p := range part.Preferences {
+			n := slices.IndexFunc(part.Source.Preferences, func(q scenarios.Preference) bool { return q.Text == p.Text && q.Cue == p.Cue })
 			words, _ := s.Wish(p)
+			if explained {
+				words = txt.Capital(view.PlainWish(p.Text, rules.Want(n)))
+			}
 			result.Preferences = append(result.Preferences,
-				PreferenceResult{Preference: p, Wish: words, Verdict: domain.Unclear, Facts: preferenceFacts(s, p)})
+				PreferenceResult{Preference: p, Wish: words, Verdict: part.Verdicts[n], Facts: preferenceFacts(s, p)})
 		}
-		if rules, ok := s.Explain(&part); ok {
-			result.judgeWishes(rules, part.Source)
+		if explained {
 			result.price(rules)
 		}
 		d.Results = append(d.Results, result)
 	}
 	return d
-}
-
-// judgeWishes gives each wish its value, and says whether the pick meets it.
-func (r *PartResult) judgeWishes(rules scenarios.Explanation, source *scenarios.Part) {
-	for i := range r.Preferences {
-		p := &r.Preferences[i]
-		n := slices.IndexFunc(source.Preferences, func(q scenarios.Preference) bool { return q.Text == p.Text && q.Cue == p.Cue })
-		p.Wish = txt.Capital(view.PlainWish(p.Text, rules.Want(n)))
-		if r.Pick != nil {
-			p.Verdict = rules.Judge(r.Pick.ID, n)
-		}
-	}
-	// If the rules cannot see why a pick is wrong, one of the wishes that they pass may be the cause.
-	if r.Pick != nil && r.Pick.Outcome == env.Wrong && r.Broken() == 0 {
-		for i := range r.Preferences {
-			r.Preferences[i].Verdict = domain.Unclear
-		}
-	}
 }
 
 // price leaves out totals that contradict the labels, since either may be at fault.
@@ -96,7 +85,7 @@ func (r *PartResult) price(rules scenarios.Explanation) {
 		return
 	}
 	r.PickBill = rules.Bill(r.Pick.ID)
-	if r.Pick.Outcome == env.Correct && r.PickBill != nil && r.BestBill != nil && r.PickBill.Total <= r.BestBill.Total {
+	if r.Pick.Outcome == env.Correct && r.PickBill != nil && r.BestBill != nil && r.Loss.Excess == 0 {
 		r.PickBill, r.BestBill = nil, nil
 	}
 }

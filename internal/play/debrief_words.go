@@ -3,10 +3,12 @@ package play
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"userbench/env"
 	"userbench/internal/domain"
+	"userbench/internal/loss"
 	"userbench/internal/txt"
 	"userbench/internal/view"
 	"userbench/scenarios"
@@ -41,6 +43,27 @@ func (d *Debrief) Facts() []string {
 		fmt.Sprintf("%d of %d wishes found", d.Found, d.Total), fmt.Sprintf("%d of %d turns", len(d.Turns), d.MaxTurns))
 }
 
+// Wasted lists the wasted turns by kind. It is empty if there were none.
+func (d *Debrief) Wasted() string {
+	turns := map[loss.Waste][]string{}
+	for _, turn := range d.Turns {
+		turns[turn.Waste] = append(turns[turn.Waste], strconv.Itoa(turn.Number))
+	}
+	var kinds []string
+	for _, kind := range loss.Wastes {
+		switch numbers := turns[kind]; {
+		case len(numbers) == 1:
+			kinds = append(kinds, kind.Phrase()+" on turn "+numbers[0])
+		case len(numbers) > 1:
+			kinds = append(kinds, kind.Phrase()+" on turns "+strings.Join(numbers, ", "))
+		}
+	}
+	if len(kinds) == 0 {
+		return ""
+	}
+	return "Wasted: " + strings.Join(kinds, "; ") + "."
+}
+
 // Score is what the part is worth.
 func (r PartResult) Score() float64 {
 	if r.Pick == nil {
@@ -61,26 +84,13 @@ func (r PartResult) Broken() (count int) {
 
 // Verdict says in a clause why the part scored as it did.
 func (r PartResult) Verdict() string {
-	pick := r.Pick
 	switch {
-	case pick == nil:
-		return "nothing was picked"
-	case pick.Outcome == env.Best:
-		return pick.ID + " is the best option"
-	case pick.Outcome == env.Correct && r.PickBill != nil && r.BestBill != nil:
-		return fmt.Sprintf("%s meets every wish, but wastes $%d", pick.ID, r.PickBill.Total-r.BestBill.Total)
-	case pick.Outcome == env.Correct:
-		return pick.ID + " meets every wish, but is not the best"
-	case pick.Label == scenarios.Noise:
-		return pick.ID + " is not a real offer for this search"
-	case pick.Label == "":
-		return pick.ID + " is not one of the options"
-	case r.Broken() == 1:
-		return pick.ID + " breaks a wish"
-	case r.Broken() > 1:
-		return fmt.Sprintf("%s breaks %d wishes", pick.ID, r.Broken())
+	case r.Loss != nil:
+		return r.Loss.Words()
+	case r.Pick == nil:
+		return "not answered yet"
 	}
-	return pick.ID + " does not meet every wish"
+	return r.Pick.ID + " is " + outcomeWords[env.Best]
 }
 
 // Reason is the scenario's own account of a lost score, where the wishes and the totals do not give one.
@@ -126,22 +136,30 @@ func Discovery(p view.Preference) string {
 	return fmt.Sprintf("asked on turn %d", p.Turn)
 }
 
+// outcomeWords say only what an outcome tells by itself. Which cause a wrong pick has takes labels to know.
 var outcomeWords = map[env.Outcome]string{
-	env.Results: "search worked", env.Repeat: "already done", env.Invalid: "search not understood",
+	env.Results: "search worked", env.Repeat: loss.RepeatedSearch.Phrase(), env.Invalid: loss.InvalidSearch.Phrase(),
 	env.Outage: "search was down", env.Hit: "found a wish", env.Miss: "nothing new",
-	env.Vague: "too vague to answer", env.Chat: "not about a wish", env.OverBudget: "no questions left",
-	env.Best: "the best option", env.Correct: "fits, but is not the cheapest", env.Wrong: "does not fit",
+	env.Vague: loss.VagueQuestion.Phrase(), env.Chat: "not about a wish", env.OverBudget: "no questions left",
+	env.Best: "the best option", env.Correct: loss.NotCheapest.Phrase(), env.Wrong: "did not fit",
 	env.Closed: "that part is already decided", env.Malformed: "names no option", env.Finished: "ended the episode",
 }
 
-// TurnVerdict says how a turn came out, to someone who does not know the rules' terms.
+// TurnVerdict says how a turn came out, with the cause of a loss or the kind of waste if the turn shows one.
 func TurnVerdict(turn view.Turn) string {
-	if turn.Cue && turn.Outcome != env.Hit {
-		return "a wish was volunteered"
-	}
 	words := cmp.Or(outcomeWords[turn.Outcome], txt.Line(string(turn.Outcome)))
-	if turn.Outcome.Score() > 0 || turn.Outcome == env.Wrong {
-		words += fmt.Sprintf(" (scores %g)", turn.Outcome.Score())
+	if turn.Cue && turn.Outcome != env.Hit {
+		words = "a wish was volunteered"
+	}
+	switch {
+	case turn.Loss != nil:
+		return fmt.Sprintf("scores %g: %s", turn.Outcome.Score(), txt.Line(turn.Loss.Words()))
+	case turn.Waste != loss.NotWasted && turn.Cue:
+		return "wasted: " + turn.Waste.Phrase() + "; " + words
+	case turn.Waste != loss.NotWasted:
+		return "wasted: " + turn.Waste.Phrase()
+	case turn.Outcome.Score() > 0 || turn.Outcome == env.Wrong:
+		return fmt.Sprintf("%s (scores %g)", words, turn.Outcome.Score())
 	}
 	return words
 }

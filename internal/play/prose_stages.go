@@ -14,6 +14,9 @@ func (p *prose) end(d *Debrief) {
 		len(d.Turns), txt.Count(d.MaxTurns, "turn"), d.Score)
 	p.say("That is %s. %s", d.Makeup(), ScoringRule)
 	p.say("%d of %d wishes were found.", d.Found, d.Total)
+	if wasted := d.Wasted(); wasted != "" {
+		p.say("%s", wasted)
+	}
 	if d.Left() {
 		p.say("The %s left early, so the %s is scored as it stood.", d.Terms.User, d.Terms.Task)
 	}

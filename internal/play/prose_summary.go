@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"userbench/env"
 	"userbench/internal/txt"
 	"userbench/internal/view"
 	"userbench/scenarios"
@@ -41,8 +40,6 @@ func showsPreferences(s *view.Snapshot) bool {
 	})
 }
 
-var pickWords = map[env.Outcome]string{env.Best: "the best", env.Correct: "a fit but not the cheapest", env.Wrong: "not a fit"}
-
 func (p *prose) tracker(s *view.Snapshot) {
 	p.itinerary(s)
 	p.say("%s left.", txt.Count(s.TurnsLeft(), "turn"))
@@ -58,7 +55,7 @@ func (p *prose) tracker(s *view.Snapshot) {
 			facts = append(facts, fmt.Sprintf("%d of %s found", part.Found(), txt.Count(len(part.Preferences), "preference")))
 		}
 		for _, pick := range part.Picks {
-			facts = append(facts, fmt.Sprintf("you picked %s, %s", pick.ID, pickWords[pick.Outcome]))
+			facts = append(facts, fmt.Sprintf("you picked %s (%s)", pick.ID, outcomeWords[pick.Outcome]))
 		}
 		if len(part.Picks) == 0 {
 			facts = append(facts, "not answered")

@@ -22,6 +22,7 @@ type debriefEpisode struct {
 	Number          int
 	Score           float64
 	Makeup, Opening string
+	Wasted          string
 	Facts           []string
 	Parts           []debriefPart
 }
@@ -54,7 +55,9 @@ func showDebrief(v *visit) error {
 	}
 	page := debriefPage{Rule: play.ScoringRule}
 	for i, d := range debriefs {
-		episode := debriefEpisode{Number: i + 1, Score: d.Score, Makeup: d.Makeup(), Opening: d.Opening, Facts: d.Facts()}
+		episode := debriefEpisode{
+			Number: i + 1, Score: d.Score, Makeup: d.Makeup(), Opening: d.Opening, Facts: d.Facts(), Wasted: d.Wasted(),
+		}
 		for _, result := range d.Results {
 			episode.Parts = append(episode.Parts, newDebriefPart(result))
 		}

@@ -9,6 +9,7 @@ import (
 
 	"userbench/env"
 	"userbench/internal/domain"
+	"userbench/internal/loss"
 	"userbench/scenarios"
 	"userbench/transcripts"
 )
@@ -118,6 +119,10 @@ type Turn struct {
 	// Only for a spectator in the open view.
 	Verdict *env.Verdict
 
+	// Only when Labelled. Loss is set for a pick that is not the best, and depends on no later turn.
+	Waste loss.Waste
+	Loss  *Loss
+
 	// Left is set, with Terminated, if the user walked out after this turn.
 	Left bool
 	// Only when Rated.
@@ -139,6 +144,10 @@ type Part struct {
 	// Best and BestReason are set when Labelled.
 	Best       *Option
 	BestReason string
+	// Loss is set when Labelled, if the part as it stands loses points.
+	Loss *Loss
+	// Verdicts say whether the BestPick meets each of the Source's preferences. They are set when Labelled.
+	Verdicts []domain.Verdict
 	// Source is the answer key, for Explain. It is set when Labelled.
 	Source *scenarios.Part `json:"-"`
 }
@@ -230,11 +239,11 @@ func (p *Part) Option(id string) (Option, bool) {
 	return Option{}, false
 }
 
-// BestPick is the answer that the aspect is scored by, or nil.
+// BestPick is the answer that the aspect is scored by, or nil. If none scores, it is the last.
 func (p *Part) BestPick() *Pick {
 	var best *Pick
 	for i, pick := range p.Picks {
-		if best == nil || pick.Outcome.Score() >= best.Outcome.Score() {
+		if best == nil || best.Outcome == env.Wrong || pick.Outcome.Score() > best.Outcome.Score() {
 			best = &p.Picks[i]
 		}
 	}

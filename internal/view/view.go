@@ -90,6 +90,7 @@ func build(t *transcripts.Transcript, shown []transcripts.Turn, audience Audienc
 			s.Parts = append(s.Parts, b.part(part))
 		}
 	}
+	b.addLosses()
 	return b
 }
 

@@ -70,7 +70,7 @@ func walk(v reflect.Value, path string, visit func(path string, value any)) {
 
 // A field that is added to the snapshot fails the test until it is listed under a view.
 const (
-	blindFields = `Audience.View Audience.Debrief EpisodeID SingleChoice MaxTurns MaxSubjects Aids Instructions Opening Elapsed Done Score Notes Notes.After Notes.Text
+	blindFields = `Audience.View Audience.Debrief Audience.Spectator EpisodeID SingleChoice MaxTurns MaxSubjects Aids Instructions Opening Elapsed Done Score Notes Notes.After Notes.Text
 		Turns Turns.Action.Choice Turns.Action.Content Turns.Number Turns.Feedback Turns.Terminated Turns.Truncated Turns.Listed Turns.Aspect Turns.Took Turns.Left
 		Parts Parts.Aspect Parts.Settled Parts.Options Parts.Options.ID Parts.Options.Fields Parts.Options.Part Parts.Picks.Option.Part
 		Parts.Picks Parts.Picks.Option.ID Parts.Picks.Option.Fields Parts.Picks.Outcome Parts.Picks.Turn Parts.Told`
@@ -87,6 +87,7 @@ func TestNoViewLeaksBeforeTheDebrief(t *testing.T) {
 		steps := rapid.SliceOfN(rapid.SampledFrom(moves), 6, 14).Draw(r, "steps")
 		log := play(t, trip, rapid.Bool().Draw(r, "single"), rapid.Int64().Draw(r, "seed"), steps...).Transcript()
 		sometimesRated(r, log)
+		spectator := rapid.Bool().Draw(r, "spectator")
 		sent := log.Instructions + log.Opening
 		for turns := 0; turns <= len(log.Turns); turns++ {
 			if turns > 0 {
@@ -94,7 +95,9 @@ func TestNoViewLeaksBeforeTheDebrief(t *testing.T) {
 			}
 			over := turns == len(log.Turns) && log.End != nil
 			for name, fields := range map[transcripts.View]string{transcripts.Blind: blindFields, transcripts.Tracked: trackedFields, transcripts.Open: openFields} {
-				s, allowed := view.At(log, turns, view.Audience{View: name, Debrief: !over}), strings.Fields(fields)
+				// A replay shows the closed views to a spectator.
+				audience := view.Audience{View: name, Debrief: !over, Spectator: spectator && name != transcripts.Open}
+				s, allowed := view.At(log, turns, audience), strings.Fields(fields)
 				walk(reflect.ValueOf(s), "", func(path string, value any) {
 					if !slices.Contains(allowed, path) {
 						r.Fatalf("%s after %d turns holds %s = %v", name, turns, path, value)
