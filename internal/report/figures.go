@@ -23,14 +23,6 @@ type panel struct {
 	details []string
 }
 
-// fillKey names the fills in order.
-func fillKey(names ...string) (key plots.Key) {
-	for i, name := range names {
-		key = append(key, plots.Entry{Name: name, Mark: plots.Fill(i)})
-	}
-	return key
-}
-
 func panelPages(panels []panel, key plots.Key) []plots.Chart {
 	return plots.Pages(panels, func(panels []panel) plots.Chart {
 		chart := plots.Panels{Key: key}

@@ -177,7 +177,9 @@ func sweepName(r *Report, setting string, groups []*Group) string {
 		g.Player = string(g.Kind)
 	}
 	apart := maps.Clone(g.Conditions)
-	maps.DeleteFunc(apart, func(name, value string) bool { return name == setting || !strings.Contains(g.FullLabel, name+"="+value) })
+	maps.DeleteFunc(apart, func(name, value string) bool {
+		return name == setting || !strings.Contains(g.FullLabel, name+"="+value)
+	})
 	if g.Label = g.Player; len(apart) > 0 {
 		g.Label += " (" + apart.String() + ")"
 	}

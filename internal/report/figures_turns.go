@@ -9,7 +9,10 @@ import (
 	"userbench/internal/txt"
 )
 
-const mostColumns = 40
+const (
+	mostColumns = 40
+	noneFound   = "none found"
+)
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
@@ -56,14 +59,25 @@ func turnPanels(r *Report, plot func(*Group, []TurnFigures, turnAxis) (panel, bo
 	return panels
 }
 
-var (
-	questionOutcomes = []env.Outcome{env.Hit, env.Miss, env.Vague, env.Chat}
-	questionKey      = fillKey("hit drew out a preference", "miss was concrete, but found none",
-		"vague was too general", "chat was anything else")
-	foundKey = plots.Key{{Name: "asked for (active)", Mark: askedFill}, {Name: "volunteered (passive)", Mark: volunteeredFill}}
-)
+var questionKinds = []struct {
+	outcome env.Outcome
+	meaning string
+	fill    plots.Fill
+}{
+	{outcome: env.Hit, meaning: "drew out a preference", fill: plots.Dark},
+	{outcome: env.Miss, meaning: "was concrete, but found none", fill: plots.Light},
+	{outcome: env.Vague, meaning: "was too general", fill: plots.Medium},
+	{outcome: env.Chat, meaning: "was anything else", fill: plots.Blank},
+}
 
-const askedFill, volunteeredFill plots.Fill = 2, 3
+func questionKey() (key plots.Key) {
+	for _, kind := range questionKinds {
+		key = append(key, plots.Entry{Name: string(kind.outcome) + " " + kind.meaning, Mark: kind.fill})
+	}
+	return key
+}
+
+var foundKey = plots.Key{{Name: "asked for (active)", Mark: plots.Medium}, {Name: "volunteered (passive)", Mark: plots.Light}}
 
 func questionPanel(g *Group, figures []TurnFigures, axis turnAxis) (panel, bool) {
 	if g.ValidAction == nil {
@@ -77,19 +91,19 @@ func questionPanel(g *Group, figures []TurnFigures, axis turnAxis) (panel, bool)
 			when = fmt.Sprintf("Turns %d to %d", from+1, to)
 		}
 		var shares []plots.Share
-		for fill, outcome := range questionOutcomes {
+		for _, kind := range questionKinds {
 			n := 0
 			for _, turn := range figures[min(from, len(figures)):min(to, len(figures))] {
-				n += turn.Questions[outcome]
-				if outcome == env.Chat {
+				n += turn.Questions[kind.outcome]
+				if kind.outcome == env.Chat {
 					// The key calls it anything else, and the summary tells the two apart.
 					n += turn.Questions[env.OverBudget]
 				}
 			}
 			if n > 0 {
 				asked += n
-				shares = append(shares, plots.Share{Value: float64(n) / float64(g.Episodes*(to-from)), Fill: plots.Fill(fill)})
-				p.details = append(p.details, fmt.Sprintf("%s: %d %s", when, n, outcome))
+				shares = append(shares, plots.Share{Value: float64(n) / float64(g.Episodes*(to-from)), Fill: kind.fill})
+				p.details = append(p.details, fmt.Sprintf("%s: %d %s", when, n, kind.outcome))
 			}
 		}
 		p.Columns = append(p.Columns, shares)
@@ -108,6 +122,9 @@ func foundPanel(g *Group, figures []TurnFigures, axis turnAxis) (panel, bool) {
 	}
 	p := axis.panel(g, "% found")
 	p.summary = fmt.Sprintf("In the end: %s asked for, %s volunteered", percent(g.ElicitedActive), percent(g.ElicitedPassive))
+	if *g.ElicitedActive+*g.ElicitedPassive == 0 {
+		p.Remark = noneFound
+	}
 	limit, _ := strconv.Atoi(g.Conditions["max_steps"])
 	for column := range axis.columns() {
 		from, last := axis.bounds(column)
@@ -116,7 +133,7 @@ func foundPanel(g *Group, figures []TurnFigures, axis turnAxis) (panel, bool) {
 		}
 		turn := figures[min(last, len(figures))-1]
 		p.Columns = append(p.Columns,
-			[]plots.Share{{Value: turn.Active, Fill: askedFill}, {Value: turn.Passive, Fill: volunteeredFill}})
+			[]plots.Share{{Value: turn.Active, Fill: plots.Medium}, {Value: turn.Passive, Fill: plots.Light}})
 		p.details = append(p.details,
 			fmt.Sprintf("By turn %d: %s asked for, %s volunteered", last, percent(&turn.Active), percent(&turn.Passive)))
 	}

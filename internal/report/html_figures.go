@@ -127,6 +127,6 @@ func newGallery(panels []panel, key plots.Key) gallery {
 }
 
 func foundGallery(r *Report) gallery {
-	foundNone := func(p panel) bool { return *p.groups[0].ElicitedActive+*p.groups[0].ElicitedPassive == 0 }
+	foundNone := func(p panel) bool { return p.Remark == noneFound }
 	return newGallery(slices.DeleteFunc(turnPanels(r, foundPanel), foundNone), foundKey)
 }

@@ -71,7 +71,7 @@ func WriteHTML(w io.Writer, r *Report) error {
 		Version:   runner.ProgramVersion(),
 		Policy:    "default-src 'none'; style-src 'sha256-" + styleHash + "'; base-uri 'none'; form-action 'none'",
 		Scores:    scoreFigure(r),
-		Questions: newGallery(turnPanels(r, questionPanel), questionKey),
+		Questions: newGallery(turnPanels(r, questionPanel), questionKey()),
 		Found:     foundGallery(r),
 		Sweeps:    newGallery(sweeps, sweepKey(sweeps)),
 		LeftOut:   omissions(r),

@@ -13,33 +13,45 @@ var (
 	black, white = color.Gray{}, color.Gray{Y: 255}
 	dark         = color.RGBA{R: 8, G: 48, B: 90, A: 255}
 	middle       = color.RGBA{R: 70, G: 135, B: 190, A: 255}
-	light        = color.RGBA{R: 185, G: 213, B: 235, A: 255}
+	light        = color.RGBA{R: 170, G: 203, B: 230, A: 255}
 
 	gridLine = draw.LineStyle{Color: color.Gray{Y: 215}, Width: 0.4}
 	edgeLine = draw.LineStyle{Color: black, Width: 0.3}
 	spanLine = draw.LineStyle{Color: middle, Width: 1.8}
 )
 
-// Fill is a shade or a pattern. Fills that follow each other contrast, and they repeat after the eighth.
+// Fill is a shade or a pattern. Fills that follow each other contrast, and they repeat after the last.
 type Fill int
+
+// The fills.
+const (
+	Dark Fill = iota
+	Striped
+	Medium
+	Light
+	DarkStriped
+	Blank
+	Crossed
+)
 
 var fills = []struct {
 	ground, ink color.Color
 	// Each slope adds a set of parallel lines.
 	slopes []vg.Length
 }{
-	{ground: dark},
-	{ground: white, ink: black, slopes: []vg.Length{1}},
-	{ground: middle},
-	{ground: light},
-	{ground: dark, ink: white, slopes: []vg.Length{-1}},
-	{ground: white},
-	{ground: white, ink: black, slopes: []vg.Length{1, -1}},
-	{ground: light, ink: black, slopes: []vg.Length{0}},
+	Dark:        {ground: dark},
+	Striped:     {ground: white, ink: black, slopes: []vg.Length{1}},
+	Medium:      {ground: middle},
+	Light:       {ground: light},
+	DarkStriped: {ground: dark, ink: white, slopes: []vg.Length{-1}},
+	Blank:       {ground: white},
+	Crossed:     {ground: white, ink: black, slopes: []vg.Length{1, -1}},
 }
 
-// Thumbnail fills the whole canvas.
-func (f Fill) Thumbnail(c *draw.Canvas) {
+// Thumbnail fills and outlines the whole canvas.
+func (f Fill) Thumbnail(c *draw.Canvas) { f.paint(*c, true) }
+
+func (f Fill) paint(c draw.Canvas, outlined bool) {
 	fill := fills[int(f)%len(fills)]
 	c.SetColor(fill.ground)
 	c.Fill(c.Path())
@@ -59,8 +71,10 @@ func (f Fill) Thumbnail(c *draw.Canvas) {
 		c.SetLineStyle(draw.LineStyle{Color: fill.ink, Width: 0.5})
 		c.Stroke(hatch)
 	}
-	c.SetLineStyle(edgeLine)
-	c.Stroke(c.Path())
+	if outlined || fill.ground == white {
+		c.SetLineStyle(edgeLine)
+		c.Stroke(c.Path())
+	}
 }
 
 // Share is one part of a stacked bar.
@@ -70,12 +84,12 @@ type Share struct {
 }
 
 // stack draws shares end to end. box gives the corners of the part between two values.
-func stack(c draw.Canvas, shares []Share, box func(from, to float64) vg.Rectangle) {
+func stack(c draw.Canvas, shares []Share, outlined bool, box func(from, to float64) vg.Rectangle) {
 	var sum float64
 	for _, share := range shares {
 		if share.Value > 0 {
 			c.Rectangle = box(sum, sum+share.Value)
-			share.Fill.Thumbnail(&c)
+			share.Fill.paint(c, outlined)
 			sum += share.Value
 		}
 	}

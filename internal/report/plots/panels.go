@@ -21,6 +21,8 @@ type Panel struct {
 	X, Y      Axis
 	Columns   [][]Share
 	Estimates []Estimate
+	// Remark is written across the plot, to say why it is empty.
+	Remark string
 }
 
 func (p Panels) layout(t typesetter, width vg.Length) []block {
@@ -28,7 +30,10 @@ func (p Panels) layout(t typesetter, width vg.Length) []block {
 	blocks := p.Key.layout(t, width)
 	each, height := width, vg.Length(105)
 	if len(p.Panels) > 1 {
-		each, height = (width-gap)/2, 70
+		each = (width - gap) / 2
+	}
+	if len(p.Panels) > 4 {
+		height = 70
 	}
 	for pair := range slices.Chunk(p.Panels, 2) {
 		var titles []block
@@ -55,9 +60,13 @@ func (p Panel) paint(t typesetter, c draw.Canvas) {
 	chart := newPlot(t, p.X, p.Y, true)
 	chart.Add(plotterFunc(func(c draw.Canvas, at func(x, y float64) vg.Point) {
 		for i, shares := range p.Columns {
-			stack(c, shares, func(from, to float64) vg.Rectangle {
-				return vg.Rectangle{Min: at(float64(i)-0.5, from), Max: at(float64(i)+0.5, to)}
+			// Outlines would darken narrow columns.
+			stack(c, shares, false, func(from, to float64) vg.Rectangle {
+				return vg.Rectangle{Min: at(float64(i)-0.45, from), Max: at(float64(i)+0.45, to)}
 			})
+		}
+		if remark := t.clean(p.Remark); remark != "" {
+			write(c, vg.Point{X: c.Center().X - t.width(remark)/2, Y: c.Y(0.15)}, remark)
 		}
 		var trend []vg.Point
 		for i, e := range p.Estimates {

@@ -94,6 +94,7 @@ func newPlot(t typesetter, x, y Axis, upright bool) *plot.Plot {
 	p.BackgroundColor = nil
 	x.apply(&p.X, t)
 	y.apply(&p.Y, t)
+	p.X.Tick.Label.YAlign = 1.15 * draw.YTop // Clear of the tick marks.
 	grid := &plotter.Grid{Vertical: gridLine}
 	if upright {
 		grid = &plotter.Grid{Horizontal: gridLine}

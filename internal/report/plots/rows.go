@@ -49,7 +49,7 @@ func (r Rows) layout(t typesetter, width vg.Length) []block {
 		middles[i] = -float64(height + track/2)
 		height += track
 	}
-	chart := block{height: height + axisHeight, paint: func(whole draw.Canvas) {
+	chart := block{height: gap + height + axisHeight, paint: func(whole draw.Canvas) {
 		p := newPlot(t, r.Axis, Axis{Min: -float64(height)}, false)
 		p.HideY()
 		p.Add(plotterFunc(func(c draw.Canvas, at func(x, y float64) vg.Point) {
@@ -66,7 +66,7 @@ func (r Rows) layout(t typesetter, width vg.Length) []block {
 				row.paint(c, onRow)
 			}
 		}))
-		p.Draw(draw.Crop(whole, left, -right, 0, 0))
+		p.Draw(draw.Crop(whole, left, -right, 0, -gap))
 	}}
 	return append(r.Key.layout(t, width), chart, t.paragraph(r.Note, width))
 }
@@ -80,10 +80,11 @@ func blank(c draw.Canvas, corner vg.Point, width vg.Length, lines int) {
 
 func (row Row) paint(c draw.Canvas, at func(float64) vg.Point) {
 	half := vg.Point{Y: track/2 - 2}
-	stack(c, row.Shares, func(from, to float64) vg.Rectangle {
+	stack(c, row.Shares, true, func(from, to float64) vg.Rectangle {
 		return vg.Rectangle{Min: at(from).Sub(half), Max: at(to).Add(half)}
 	})
 	if row.Estimate != nil {
-		row.Estimate.paint(c, at, vg.Point{Y: track/2 - 1})
+		// A gap between rows would make a solid line look dashed.
+		row.Estimate.paint(c, at, vg.Point{Y: track / 2})
 	}
 }
