@@ -125,3 +125,13 @@ func TestASweepTakesTheWordsThatItsRowsShare(t *testing.T) {
 	same(t, "shared", sweepName(&Report{}, "max_steps", named("Big Bot, 10 turns", "Big Bot, 15 turns")), "Big Bot")
 	same(t, "none shared", sweepName(&Report{}, "max_steps", named("short", "long")), "bot")
 }
+
+func TestWastedTurnsAreComparedOnSharedScenarios(t *testing.T) {
+	tb := newTable(t)
+	tb.play(model("a"), 1, "[action] vague|"+full)
+	tb.play(model("a"), 2, full)
+	tb.play(model("a"), 3, "[action] vague|"+full)
+	tb.play(model("b"), 1, full)
+	tb.play(model("b"), 2, full)
+	same(t, "rows", wasteGapTable(tb.report("")).Rows, "[[a b +0.50 +0.00 +0.00 +0.50 +0.00 +0.00]]")
+}

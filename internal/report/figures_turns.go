@@ -102,7 +102,8 @@ func questionPanel(g *Group, figures []TurnFigures, axis turnAxis) (panel, bool)
 			}
 			if n > 0 {
 				asked += n
-				shares = append(shares, plots.Share{Value: float64(n) / float64(g.Episodes*(to-from)), Fill: kind.fill})
+				share := float64(n) / float64(g.Episodes*(to-from))
+				shares = append(shares, plots.Share{Value: share, Fill: kind.fill})
 				p.details = append(p.details, fmt.Sprintf("%s: %d %s", when, n, kind.outcome))
 			}
 		}

@@ -13,7 +13,7 @@ const (
 	// Column is the width of one column of a two-column paper.
 	Column = 3.25 * vg.Inch
 	// tallest leaves room on a page for a caption.
-	tallest = 8 * vg.Inch
+	tallest = 8.25 * vg.Inch
 	margin  = vg.Length(2)
 )
 

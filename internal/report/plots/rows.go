@@ -37,7 +37,7 @@ func (r Rows) layout(t typesetter, width vg.Length) []block {
 	// Names that would squeeze the plot go above their rows.
 	above := left > 0.38*width
 	if above {
-		left = 0
+		left = margin // A marker at the axis's end needs the room.
 	}
 	// The vertical axis counts points down from the top.
 	names, middles := make([][]string, len(r.Rows)), make([]float64, len(r.Rows))
