@@ -290,7 +290,7 @@ func (r *Report) Preamble() []string {
 		for _, each := range conditions {
 			value := g.Conditions[each.name]
 			aided := each.name == aids && value != string(transcripts.NoAids) && r.Shared[aids] == ""
-			if (each.role == own || aided) && value != "" && !strings.Contains(g.Label, each.name+"="+value) {
+			if (each.role == own || aided) && value != "" && !strings.Contains(g.FullLabel, each.name+"="+value) {
 				details[each.name] = value
 			}
 		}

@@ -112,7 +112,7 @@ func WriteCSV(w io.Writer, r *Report) error {
 	return writeRows(w, r.Groups, func(g *Group) (row csvRow) {
 		row.text("player", g.Player)
 		row.text("kind", string(g.Kind))
-		row.text("label", g.Label)
+		row.text("label", g.FullLabel)
 		row.text("slice", g.Slice)
 		row.numbers(g.Counts)
 		row.number("people", positive(g.People))
@@ -137,6 +137,7 @@ func WriteCSV(w io.Writer, r *Report) error {
 			row.served(g.AgentSpend, g.UserSpend)
 		})
 		row.lossesAndWaste(g.Metrics)
+		row.text("name", g.Label)
 		return row
 	})
 }
@@ -144,9 +145,13 @@ func WriteCSV(w io.Writer, r *Report) error {
 // WriteComparisonsCSV writes a row for each comparison.
 func WriteComparisonsCSV(w io.Writer, r *Report) error {
 	rowOf := func(c Comparison) (row csvRow) {
+		var a, b string
+		if len(r.Comparisons) > 0 {
+			a, b = r.Groups[c.GroupA].FullLabel, r.Groups[c.GroupB].FullLabel
+		}
 		row.text("kind", c.Kind)
-		row.text("a", c.A)
-		row.text("b", c.B)
+		row.text("a", a)
+		row.text("b", b)
 		row.text("slice", c.Slice)
 		row.text("setting", c.Setting)
 		row.number("scenarios", c.Scenarios)
@@ -159,6 +164,8 @@ func WriteComparisonsCSV(w io.Writer, r *Report) error {
 		row.number("failed_scenarios", c.Failed)
 		row.text("differs", strings.Join(notTheSame(c.Differs, "A", "B"), " "))
 		row.losses(c.Losses)
+		row.text("a_name", c.A)
+		row.text("b_name", c.B)
 		return row
 	}
 	if len(r.Comparisons) == 0 {
@@ -185,7 +192,7 @@ func WriteEpisodesCSV(w io.Writer, r *Report) error {
 	personas := slices.ContainsFunc(r.Records, func(e *Episode) bool { return e.Persona != nil })
 	return writeRows(w, members, func(e member) (row csvRow) {
 		for _, field := range [][2]string{
-			{"player", e.Player.Name}, {"kind", string(e.Player.Kind)}, {"label", e.group.Label}, {"slice", e.group.Slice},
+			{"player", e.Player.Name}, {"kind", string(e.Player.Kind)}, {"label", e.group.FullLabel}, {"slice", e.group.Slice},
 			{"id", e.ID}, {"path", e.Path}, {"started", e.Started.UTC().Format(time.RFC3339)}, {"via", e.Via},
 			{"scenario", e.Scenario}, {"env", e.Env}, {"tier", scenarios.Tier(e.Env)},
 			{"standing", string(e.Standing)}, {"status", string(e.Status)}, {"excluded", e.Excluded},
@@ -214,6 +221,7 @@ func WriteEpisodesCSV(w io.Writer, r *Report) error {
 			row.served(agent, user)
 		})
 		row.lossesAndWaste(metrics)
+		row.text("name", e.group.Label)
 		return row
 	})
 }
