@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"userbench/internal/testkit"
 )
 
@@ -23,4 +25,15 @@ func TestChosenNamesReachTheMainTableAndTheFigures(t *testing.T) {
 
 	testkit.WantText(t, w.run(2, "", "report", "runs", "--row", "nobody=N"), "fits no group", "zelda", "quincy")
 	testkit.WantText(t, w.run(2, "", "report", "runs", "--main-table", "--format", "json"), "--main-table writes LaTeX")
+}
+
+func TestWinsFollowTheirRowsAndKeepTheirSides(t *testing.T) {
+	w := newWorkplace(t)
+	zelda, quincy := rivals(w, 1)
+	w.run(0, "", "review", "prefer", zelda, quincy, "right", "--player", "ada")
+	output := w.run(0, "", "report", "runs", "--format", "json", "--row", "zelda=Z", "--row", "quincy=Q")
+	got := gjson.Get(output, "[groups.#.name,win_rates.#.[a,a_name,group_a,wins_a,b,b_name,group_b]]").Raw
+	if want := `[["Z","Q"],[["quincy","Q",1,1,"zelda","Z",0]]]`; got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
 }
