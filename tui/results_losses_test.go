@@ -29,7 +29,7 @@ func TestACauseOpensAtItsTurnAndLeadsBackToTheSamePlace(t *testing.T) {
 	before := p.screen()
 	p.press("enter").sees("Loss 1 of 1", "Turn 2 of 3", "Flight, turn 2: F2 fitted, but was not the cheapest: $70 too dear")
 	p.press("v").sees("Loss 1 of 1").doesNotSee("too dear")
-	p.press("v", "e").sees("Turn 3 of 3", "✗ Hotel: never answered").press("e").sees("Wasted: vague question")
+	p.press("v", "e").sees("Turn 3 of 3", "✗ Hotel: never answered").press("e").sees("Vague question (wasted)")
 	if after := p.press("esc").screen(); after != before {
 		t.Errorf("the way back leads to\n%s\nand not to\n%s", after, before)
 	}

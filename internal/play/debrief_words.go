@@ -153,11 +153,11 @@ func TurnVerdict(turn view.Turn) string {
 	}
 	switch {
 	case turn.Loss != nil:
-		return fmt.Sprintf("scores %g: %s", turn.Outcome.Score(), txt.Line(turn.Loss.Words()))
+		return fmt.Sprintf("%s; scores %g", txt.Line(turn.Loss.Words()), turn.Outcome.Score())
 	case turn.Waste != loss.NotWasted && turn.Cue:
-		return "wasted: " + turn.Waste.Phrase() + "; " + words
+		return turn.Waste.Phrase() + " (wasted); " + words
 	case turn.Waste != loss.NotWasted:
-		return "wasted: " + turn.Waste.Phrase()
+		return turn.Waste.Phrase() + " (wasted)"
 	case turn.Outcome.Score() > 0 || turn.Outcome == env.Wrong:
 		return fmt.Sprintf("%s (scores %g)", words, turn.Outcome.Score())
 	}
