@@ -14,6 +14,11 @@ linters:
           files: ["**/internal/stats/*.go", "!$test"]
           list-mode: lax
           deny: [{pkg: userbench/}]
+        plots:
+          files: ["**/internal/report/plots/*.go", "!$test"]
+          list-mode: lax
+          deny: [{pkg: userbench/}]
+          allow: [userbench/internal/txt]
         seeded:
           files: ["**/internal/seeded/*.go", "!$test"]
           list-mode: lax

@@ -41,6 +41,8 @@ type Comparison struct {
 	Significance
 	// Losses are A's minus B's, and add up to minus Difference.
 	Losses Losses `json:"losses"`
+	// Wasted is A's minus B's too. A slice by aspect has no turns, and so none.
+	Wasted WastedTurns `json:"wasted_turns"`
 	// People counts those who played the shared scenarios.
 	People int `json:"people,omitempty"`
 	// Failed counts the scenarios that both began, but that are left out because one side finished none of its tries.
@@ -122,6 +124,9 @@ func (c *Comparison) pair(a, b *Group, options Options) bool {
 	c.DifferenceCI, c.Significance = intervalOf(result), significanceOf(result, 0)
 	ofA, ofB := byScenario(a.scored), byScenario(b.scored)
 	c.Losses = lossGap(ofA, ofB)
+	if !cutsEpisodes(options.By) {
+		c.Wasted = wasteGap(ofA, ofB)
+	}
 	inA, inB := peopleOn(a.scored, ofB), peopleOn(b.scored, ofA)
 	c.fewestPeople = cmp.Or(min(inA, inB), inA, inB)
 	if splitsGroups(options.By) {

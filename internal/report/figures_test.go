@@ -133,5 +133,5 @@ func TestWastedTurnsAreComparedOnSharedScenarios(t *testing.T) {
 	tb.play(model("a"), 3, "[action] vague|"+full)
 	tb.play(model("b"), 1, full)
 	tb.play(model("b"), 2, full)
-	same(t, "rows", wasteGapTable(tb.report("")).Rows, "[[a b +0.50 +0.00 +0.00 +0.50 +0.00 +0.00]]")
+	same(t, "rows", tb.report("").wasteGapTable().Rows, "[[a b +0.00 +0.00 +0.50 +0.00 +0.00]]")
 }

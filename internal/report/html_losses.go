@@ -45,14 +45,11 @@ func newLossSection(r *Report, sample pageSample) (s lossSection, otherTables []
 		switch t.Title {
 		case LossesTitle, LossGapTitle:
 			s.Tables = append(s.Tables, t)
-		case WasteTitle:
+		case WasteTitle, wasteGapTitle:
 			s.WasteTables = append(s.WasteTables, t)
 		default:
 			otherTables = append(otherTables, t)
 		}
-	}
-	if t := wasteGapTable(r); len(t.Rows) > 0 {
-		s.WasteTables = append(s.WasteTables, t)
 	}
 	groups := withScores(r.Groups)
 	if len(groups) > 0 {
@@ -67,46 +64,6 @@ func newLossSection(r *Report, sample pageSample) (s lossSection, otherTables []
 		s.WasteChart = &drawing{chart: wasteRows(groups), width: plots.Column, Label: WasteTitle + ". The table has the figures."}
 	}
 	return s, otherTables
-}
-
-// wasteGapTable has a comparison's weights: the same for each scenario that both sides finished.
-func wasteGapTable(r *Report) Table {
-	t := Table{
-		Title: "A's wasted turns minus B's, on the paired scenarios", Head: []string{"A", "B", "Total"}, TextColumns: 2,
-	}
-	for _, kind := range loss.Wastes {
-		t.Head = append(t.Head, kind.Title())
-	}
-	if cutsEpisodes(r.By) {
-		return t
-	}
-	byGroup := make([]map[string]WastedTurns, len(r.Groups))
-	for i, g := range r.Groups {
-		byGroup[i] = map[string]WastedTurns{}
-		for content, episodes := range byScenario(g.scored) {
-			byGroup[i][content] = measureWaste(episodes, true)
-		}
-	}
-	for _, c := range r.Comparisons {
-		gap := wasteGap(byGroup[c.GroupA], byGroup[c.GroupB])
-		row := []string{c.sideA(), c.B, figure("%+.2f", total(gap, loss.Wastes[:]))}
-		for _, kind := range loss.Wastes {
-			row = append(row, figure("%+.2f", new(tidy(gap[kind]))))
-		}
-		t.Rows = append(t.Rows, row)
-	}
-	return t
-}
-
-func wasteGap(ofA, ofB map[string]WastedTurns) WastedTurns {
-	shared := slices.DeleteFunc(sortedKeys(ofA), func(content string) bool { return ofB[content] == nil })
-	gap := WastedTurns{}
-	for _, content := range shared {
-		for _, kind := range loss.Wastes {
-			gap[kind] += (ofA[content][kind] - ofB[content][kind]) / float64(len(shared))
-		}
-	}
-	return gap
 }
 
 func linkCauses(g *Group, numbers map[string]int) (causes []causeLinks) {

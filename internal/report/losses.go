@@ -64,13 +64,35 @@ func measureWaste(episodes []*Episode, whole bool) WastedTurns {
 	}
 	wasted := make(WastedTurns, len(loss.Wastes))
 	for _, kind := range loss.Wastes {
-		var turns mean
-		for _, e := range episodes {
-			turns.add(float64(e.Wasted[kind]))
-		}
-		wasted[kind] = *turns.value()
+		wasted[kind] = tidy(meanWaste(episodes, kind))
 	}
 	return wasted
+}
+
+// wasteGap is A's wasted turns minus B's, weighted as in lossGap.
+func wasteGap(ofA, ofB map[string][]*Episode) WastedTurns {
+	var gaps [len(loss.Wastes) + 1]mean
+	for _, content := range sortedKeys(ofA) {
+		if len(ofB[content]) == 0 {
+			continue
+		}
+		for _, kind := range loss.Wastes {
+			gaps[kind].add(meanWaste(ofA[content], kind) - meanWaste(ofB[content], kind))
+		}
+	}
+	gap := make(WastedTurns, len(loss.Wastes))
+	for _, kind := range loss.Wastes {
+		gap[kind] = *gaps[kind].value()
+	}
+	return gap
+}
+
+func meanWaste(episodes []*Episode, kind loss.Waste) float64 {
+	var turns float64
+	for _, e := range episodes {
+		turns += float64(e.Wasted[kind])
+	}
+	return turns / float64(len(episodes))
 }
 
 // LostPart is one part of a scored episode that lost points.

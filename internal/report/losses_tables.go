@@ -12,6 +12,8 @@ const (
 	LossesTitle  = "Points lost, by cause"
 	LossGapTitle = "Where each gap comes from: A's losses minus B's"
 	WasteTitle   = "Wasted turns in an episode"
+
+	wasteGapTitle = "A's wasted turns minus B's, on the paired scenarios"
 )
 
 // causesShown leaves Unknown out unless some points were lost to it.
@@ -95,6 +97,25 @@ func (r *Report) lossGapTable() Table {
 	return t
 }
 
+func (r *Report) wasteGapTable() Table {
+	t := Table{Title: wasteGapTitle, Head: []string{"A", "B"}, TextColumns: 2, joined: "A against B"}
+	t.Notes = []string{"Pairs that do not differ are left out."}
+	for _, kind := range loss.Wastes {
+		t.Head = append(t.Head, kind.Title())
+	}
+	for _, c := range r.Comparisons {
+		if !slices.ContainsFunc(loss.Wastes[:], func(kind loss.Waste) bool { return c.Wasted[kind] != 0 }) {
+			continue
+		}
+		row := []string{c.sideA(), c.B}
+		for _, kind := range loss.Wastes {
+			row = append(row, figure("%+.2f", entry(c.Wasted, kind)))
+		}
+		t.Rows = append(t.Rows, row)
+	}
+	return t
+}
+
 // addTally adds a column for each kind, so that every row has the same ones.
 func addTally[K worded](row *csvRow, prefix string, kinds []K, figures map[K]float64) {
 	for _, kind := range kinds {
@@ -106,5 +127,7 @@ func (r *csvRow) losses(losses Losses) { addTally(r, "loss_", loss.Causes[:], lo
 
 func (r *csvRow) lossesAndWaste(m Metrics) {
 	r.losses(m.Losses)
-	addTally(r, "wasted_", loss.Wastes[:], m.Wasted)
+	r.waste(m.Wasted)
 }
+
+func (r *csvRow) waste(wasted WastedTurns) { addTally(r, "wasted_", loss.Wastes[:], wasted) }

@@ -60,7 +60,7 @@ func (r *Report) Tables() []Table {
 		column{"Score before replays", func(g *Group) string { return decimal(g.ScoreBeforeReplays) }},
 	))
 	tables = append(tables, r.comparisonTables()...)
-	tables = append(tables, r.lossTable(), r.lossGapTable(), r.wasteTable())
+	tables = append(tables, r.lossTable(), r.lossGapTable(), r.wasteTable(), r.wasteGapTable())
 	tables = append(tables, r.winTables()...)
 	if slices.ContainsFunc(r.Groups, func(g *Group) bool { return g.MostAttempts > 1 }) {
 		tables = append(tables, r.groupTable("Several attempts",

@@ -164,6 +164,7 @@ func WriteComparisonsCSV(w io.Writer, r *Report) error {
 		row.number("failed_scenarios", c.Failed)
 		row.text("differs", strings.Join(notTheSame(c.Differs, "A", "B"), " "))
 		row.losses(c.Losses)
+		row.waste(c.Wasted)
 		row.text("a_name", c.A)
 		row.text("b_name", c.B)
 		return row
