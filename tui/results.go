@@ -195,7 +195,7 @@ func (r *results) draw(width int) []string {
 		if choosable {
 			table.Notes = append(table.Notes, lossHelp)
 		}
-		for _, part := range narrowed(table, width) {
+		for _, part := range table.Split(width) {
 			drawn := part.Lines(width)
 			if choosable {
 				r.picker.mark(t, part, scoredGroups(built), drawn, len(lines)+1)
@@ -215,24 +215,4 @@ func (r *results) draw(width int) []string {
 	}
 	r.picker.reveal(&r.scroll, len(lines), r.height)
 	return lines
-}
-
-// narrowed splits a table's figures over several tables, if the window would cut some off.
-func narrowed(table report.Table, width int) []report.Table {
-	words, figures := table.TextColumns, len(table.Head)-table.TextColumns
-	if figures < 2 || !slices.ContainsFunc(table.Lines(width), func(line string) bool { return cells(line) > width }) {
-		return []report.Table{table}
-	}
-	part := func(from, to int) []report.Table {
-		cut := func(row []string) []string { return slices.Concat(row[:words], row[words+from:words+to]) }
-		half := report.Table{Title: table.Title, Head: cut(table.Head), TextColumns: words}
-		for _, row := range table.Rows {
-			half.Rows = append(half.Rows, cut(row))
-		}
-		if to == figures {
-			half.Notes = table.Notes
-		}
-		return narrowed(half, width)
-	}
-	return append(part(0, (figures+1)/2), part((figures+1)/2, figures)...)
 }

@@ -33,7 +33,7 @@ func writeText(w io.Writer, r *Report, charts []Table) error {
 	lines := paragraphs(r.Preamble(), pageWidth)
 	add := func(block []string) { lines = append(append(lines, ""), block...) }
 	for _, t := range r.Tables() {
-		for _, piece := range t.split(pageWidth) {
+		for _, piece := range t.Split(pageWidth) {
 			add(piece.Lines(pageWidth))
 		}
 	}
@@ -47,8 +47,9 @@ func writeText(w io.Writer, r *Report, charts []Table) error {
 	return err
 }
 
-// split makes two tables of one whose figures leave too little room for its words.
-func (t Table) split(width int) []Table {
+// Split makes several tables of one whose figures leave too little room for its words.
+func (t Table) Split(width int) []Table {
+	const continued = ", continued"
 	tooWide := func(line string) bool { return uniseg.StringWidth(line) > width }
 	figures := len(t.Head) - t.TextColumns
 	if figures < 2 || !slices.ContainsFunc(t.Lines(width), tooWide) {
@@ -56,8 +57,8 @@ func (t Table) split(width int) []Table {
 	}
 	middle := t.TextColumns + (figures+1)/2
 	first, second := t.withFigures(t.TextColumns, middle), t.withFigures(middle, len(t.Head))
-	first.Notes, second.Title = nil, t.Title+", continued"
-	return []Table{first, second}
+	first.Notes, second.Title = nil, strings.TrimSuffix(t.Title, continued)+continued
+	return append(first.Split(width), second.Split(width)...)
 }
 
 // withFigures keeps the words, and the columns in a range.
