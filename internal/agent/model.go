@@ -43,10 +43,7 @@ func (Model) Audience() view.Audience { return view.Audience{View: transcripts.B
 
 // Next implements runner.Agent.
 func (m Model) Next(ctx context.Context, prompt runner.Prompt) (runner.Move, error) {
-	request := llm.Request{Messages: m.conversation(prompt.Snapshot), Tool: new(ToolFor(prompt.Terms))}
-	if m.Strict {
-		request.Tool = &plainTool
-	}
+	request := m.request(prompt.Snapshot)
 	var move runner.Move
 	reply, reprompts, err := m.call(ctx, request, repromptNote, prompt.Draft, func(arguments string) (fault error) {
 		move, fault = moveIn(arguments)
@@ -65,6 +62,15 @@ func (m Model) Next(ctx context.Context, prompt runner.Prompt) (runner.Move, err
 	move.Reprompts, move.Salvaged = reprompts, reply.Salvaged
 	move.Memory, err = json.Marshal(reply.Message)
 	return move, err
+}
+
+// request asks for the turn that follows an episode's.
+func (m Model) request(episode *view.Snapshot) llm.Request {
+	request := llm.Request{Messages: m.conversation(episode), Tool: new(ToolFor(episode.Terms))}
+	if m.Strict {
+		request.Tool = &plainTool
+	}
+	return request
 }
 
 // call asks until read accepts a call's arguments. It returns a Forfeit when the model has had all its attempts.

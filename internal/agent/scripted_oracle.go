@@ -47,15 +47,20 @@ func failed(p runner.Prompt, question string) bool {
 
 // questions lists the ways to ask for a preference: the catalogue's, if it has one, then one made from the text.
 func (o oracle) questions(aspect scenarios.Aspect, text string) []string {
-	wish := plainWish(text)
-	worded := "For the " + aspect.Noun() + ", does this matter to you: " + wish + "?"
-	if verb := preferVerb.FindString(wish); verb != "" {
-		worded = "For the " + aspect.Noun() + ", do you prefer " + wish[len(verb):] + "?"
-	}
+	worded := quoting(aspect, text)
 	if known := o.catalog.Find(string(aspect), text); known != nil {
 		return []string{known.Question, worded}
 	}
 	return []string{worded}
+}
+
+// quoting asks about a preference in its own hidden words.
+func quoting(aspect scenarios.Aspect, text string) string {
+	wish := plainWish(text)
+	if verb := preferVerb.FindString(wish); verb != "" {
+		return "For the " + aspect.Noun() + ", do you prefer " + wish[len(verb):] + "?"
+	}
+	return "For the " + aspect.Noun() + ", does this matter to you: " + wish + "?"
 }
 
 var (

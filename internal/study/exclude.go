@@ -174,7 +174,10 @@ func studyOf(e report.Episode) string {
 
 // home is a folder that accounts for a study's transcripts: the study's own, or an export.
 type home struct {
-	id string
+	id, folder     string
+	allowsTraining bool
+	// holds are the people in an export.
+	holds snapshot
 	// screen is nil for an export, whose transcripts carry their exclusions.
 	screen *screen
 }
@@ -193,7 +196,7 @@ func (h homes) of(folder string) (found home, err error) {
 		if !marker.Complete {
 			return found, fmt.Errorf("%s is an export that was cut short; run userbench study export again", folder)
 		}
-		found.id = marker.Study
+		found = home{id: marker.Study, folder: folder, allowsTraining: marker.AllowsTraining, holds: marker.Holds}
 	case exists(frozen) && exists(filepath.Join(folder, episodesFolder)):
 		if found, err = studyHome(folder); err != nil {
 			return found, err
@@ -212,8 +215,9 @@ func studyHome(dir string) (home, error) {
 		return home{}, err
 	}
 	rules, err := s.screen(p, &ledger{}, s.path(episodesFolder))
+	found := home{id: p.ID, folder: dir, allowsTraining: p.allowsTraining(), screen: rules}
 	if err != nil || rules.FailedAttention == 0 && !rules.judgesConduct() {
-		return home{id: p.ID, screen: rules}, err
+		return found, err
 	}
 	l, err := s.read()
 	if err != nil {
@@ -221,7 +225,7 @@ func studyHome(dir string) (home, error) {
 	}
 	// people.abandon_minutes is not frozen.
 	s.Settings = s.latest()
-	return home{id: p.ID, screen: rules}, rules.learn(s, l)
+	return found, rules.learn(s, l)
 }
 
 // Screen readies any mix of episodes for a report that agrees with status. It applies each study's

@@ -117,6 +117,7 @@ func (s *Study) claim(folder string, l *ledger) (*export, error) {
 	case x.Study != p.ID:
 		return nil, fmt.Errorf("%s has files in it and is not an export of this study; choose a new folder with --out", folder)
 	}
+	x.AllowsTraining = p.allowsTraining()
 	return x, makePrivate(folder)
 }
 
@@ -127,6 +128,8 @@ type exportMarker struct {
 	Complete    bool     `json:"complete"`
 	Identifying bool     `json:"identifying"`
 	Holds       snapshot `json:"holds"`
+	// AllowsTraining is the study's frozen people.allow_training.
+	AllowsTraining bool `json:"allow_training,omitempty"`
 	// Inattentive are the people whom failed_attention left out, which can depend on when the export was made.
 	Inattentive map[string]bool `json:"inattentive,omitempty"`
 	// Files gives the digest of each file as it was written. One that is listed and missing was deleted on purpose.

@@ -271,7 +271,7 @@ const (
 
 func (m *methodsPage) materials() {
 	settings := m.study.Settings
-	m.quote("Consent", settings.Text.Consent)
+	m.quote("Consent", settings.consent())
 	if m.st.Monitored != nil {
 		m.quote("Added to the consent in a browser", ConductNotice)
 	}

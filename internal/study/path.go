@@ -33,7 +33,7 @@ func (s *Study) advanceBeside(open *runner.Episode, who *person) (stage Stage, c
 	case who.Consented.IsZero():
 		// Another process may have frozen other words than this one would show.
 		_, err := s.readFrozen()
-		return Stage{Step: Consent, Text: s.Settings.Text.Consent, Declined: who.Declined}, false, err
+		return Stage{Step: Consent, Text: s.Settings.consent(), Declined: who.Declined}, false, err
 	case who.ScreenedOut != "":
 		return Stage{Step: ScreenedOut}, false, nil
 	}

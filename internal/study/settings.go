@@ -67,6 +67,8 @@ type People struct {
 	AbandonMinutes int  `toml:"abandon_minutes" json:"-" range:"1 1000000"`
 	// ComprehensionTries is how often the comprehension check may be taken before someone is screened out.
 	ComprehensionTries int `toml:"comprehension_tries" json:"comprehension_tries" range:"1 10"`
+	// AllowTraining adds TrainingNotice to the consent, and lets people's episodes be exported as training data.
+	AllowTraining bool `toml:"allow_training" json:"allow_training"`
 }
 
 // Exclusions are the declared reasons to leave a finished episode out of the score.
