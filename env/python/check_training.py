@@ -23,9 +23,9 @@ import trl
 from trl.chat_template_utils import qwen2_5_training_chat_template
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-# One search and one answer for each part, from short listings, keeps an episode within reach of a CPU.
-GAME = ["--split", "train", "--envs", "travel22", "--limit", "6"]
-RULES = ["max_steps=4", "wrong_choice_number=1", "noise_choice_number=0", "search_failure_interval=0"]
+# One search, with a short listing, and two answers keep an episode within reach of a CPU.
+GAME = ["--split", "train", "--envs", "travel22", "--limit", "24"]
+RULES = ["max_steps=3", "wrong_choice_number=1", "noise_choice_number=0", "search_failure_interval=0"]
 IGNORED = -100
 
 Message = dict[str, Any]
@@ -34,12 +34,12 @@ Message = dict[str, Any]
 def export(program: Path, folder: Path) -> None:
     env = {**os.environ, "XDG_CONFIG_HOME": str(folder), "HOME": str(folder), "APPDATA": str(folder)}
     rules = [word for rule in RULES for word in ("--set", rule)]
-    for agent in ("oracle", "random"):
+    for agent in ("cheapest", "random"):
         command = [str(program), "eval", "--agent", agent, "--out", "runs", *GAME, *rules]
         subprocess.run(command, cwd=folder, env=env, check=True, stdout=subprocess.DEVNULL)
     for kind in ("sft", "dpo"):
         with (folder / f"{kind}.jsonl").open("wb") as file:
-            command = [str(program), "export", "runs", "--as", kind, "--min-score", "0.8"]
+            command = [str(program), "export", "runs", "--as", kind, "--min-score", "0.4"]
             subprocess.run(command, cwd=folder, env=env, check=True, stdout=file)
 
 
@@ -77,6 +77,7 @@ def settings(folder: Path, steps: int) -> dict[str, Any]:
         "disable_tqdm": True,
         "use_cpu": True,
         "bf16": False,
+        "gradient_checkpointing": False,
     }
 
 
@@ -107,6 +108,9 @@ def dpo_trainer(data: Any, tokenizer: Any, common: dict[str, Any]) -> Any:
 
 
 def train(name: str, trainer: Any, steps: int) -> None:
+    # Training only the last layers spares most of the backward pass.
+    trainer.model.requires_grad_(False)
+    trainer.model.model.layers[-2:].requires_grad_(True)
     trainer.train()
     logged = [entry for entry in trainer.state.log_history if "loss" in entry]
     assert len(logged) == steps, logged
