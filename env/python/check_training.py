@@ -77,7 +77,7 @@ def settings(folder: Path, steps: int) -> dict[str, Any]:
         "disable_tqdm": True,
         "use_cpu": True,
         "bf16": False,
-        "gradient_checkpointing": False,
+        "activation_checkpointing": False,
     }
 
 
