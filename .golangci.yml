@@ -114,7 +114,7 @@ linters:
           deny: [{pkg: userbench/internal/study}, {pkg: userbench/internal/play}, {pkg: userbench/internal/serve},
             {pkg: userbench/tui}, {pkg: userbench/internal/cli}]
         study:
-          files: ["**/internal/study/*.go", "!$test"]
+          files: ["**/internal/study/*.go", "**/internal/training/*.go", "!$test"]
           deny: [{pkg: userbench/internal/play}, {pkg: userbench/internal/serve}, {pkg: userbench/tui},
             {pkg: userbench/internal/cli}]
         play:

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
-	"slices"
 
 	"userbench/internal/seeded"
 	"userbench/scenarios"
@@ -45,7 +44,7 @@ func New(scenario *scenarios.Scenario, settings Settings, user User) (*Env, erro
 // Reset starts a new episode and returns the traveller's opening message.
 // The seed fixes the option order and which preferences are volunteered.
 func (e *Env) Reset(seed int64) string {
-	e.seed, e.events = seed, nil
+	e.seed, e.events = seed, make([]Event, 0, min(e.settings.MaxSteps, 32))
 	return e.scenario.Opening()
 }
 
@@ -96,7 +95,14 @@ func (e *Env) Done() bool {
 // Score is the episode's score so far, from 0 to 1.
 func (e *Env) Score() float64 { return Score(e.scenario, e.events) }
 
-func (e *Env) happened(match func(Event) bool) bool { return slices.ContainsFunc(e.events, match) }
+func (e *Env) happened(match func(*Event) bool) bool {
+	for i := range e.events {
+		if match(&e.events[i]) {
+			return true
+		}
+	}
+	return false
+}
 
 func (e *Env) random(purpose string, detail any) *rand.Rand {
 	return seeded.New(e.seed, e.scenario.ID, purpose, detail)

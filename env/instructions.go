@@ -66,8 +66,9 @@ func inTerms(template string, terms *domain.Terms) string {
 	if len(special) > 0 {
 		arguments += " (" + strings.Join(special, "; ") + ")"
 	}
-	return strings.NewReplacer(
-		"{agent}", txt.WithArticle(terms.Agent), "{A user}", txt.Capital(txt.WithArticle(terms.User)), "{user}", terms.User,
-		"{a task}", txt.WithArticle(terms.Task), "{task}", terms.Task, "{arguments}", arguments, "{astray}", astray,
-	).Replace(template)
+	words := map[string]string{
+		"agent": txt.WithArticle(terms.Agent), "A user": txt.Capital(txt.WithArticle(terms.User)), "user": terms.User,
+		"a task": txt.WithArticle(terms.Task), "task": terms.Task, "arguments": arguments, "astray": astray,
+	}
+	return domain.Fill(template, func(name string) string { return words[name] })
 }

@@ -32,7 +32,7 @@ func (e *Env) search(ctx context.Context, event *Event) error {
 		event.Outcome, event.Feedback = Invalid, fmt.Sprintf(invalidSearchReply, e.scenario.Terms().Task)
 	case verdict.Outcome != Results || part == nil:
 		return fmt.Errorf("the verdict %q on aspect %q does not fit a search on this trip", verdict.Outcome, verdict.Aspect)
-	case e.happened(func(past Event) bool { return past.Outcome == Results && past.Aspect == part.Aspect }):
+	case e.happened(func(past *Event) bool { return past.Outcome == Results && past.Aspect == part.Aspect }):
 		event.Outcome, event.Aspect = Repeat, part.Aspect
 		event.Feedback = fmt.Sprintf(repeatSearchReply, part.Aspect.Noun())
 	default:

@@ -16,9 +16,9 @@ const (
 	maxOptions     = 200
 )
 
-func checkTexts(what string, texts ...string) error {
+func checkTexts[T ~string | ~[]byte](what string, texts ...T) error {
 	for _, text := range texts {
-		if len(text) > maxText && utf8.RuneCountInString(text) > maxText {
+		if len(text) > maxText && utf8.RuneCountInString(string(text)) > maxText {
 			return fmt.Errorf("%s is over the limit of %d characters; shorten it", what, maxText)
 		}
 	}
@@ -59,7 +59,7 @@ func (p *Part) checkLimits() error {
 		err = cmp.Or(err, checkTexts("a preference's text", wish.ID, wish.Category, wish.Text, wish.Cue, wish.Rule))
 	}
 	for _, option := range p.Options {
-		err = cmp.Or(err, checkTexts("an option", option.ID, option.Reason, string(option.Fields)))
+		err = cmp.Or(err, checkTexts("an option", option.ID, option.Reason), checkTexts("an option", option.Fields))
 	}
 	return err
 }

@@ -57,7 +57,7 @@ func (p *Part) validatePreferences(seen map[string]bool) error {
 }
 
 func (p *Part) validateOptions(terms *domain.Terms) error {
-	seen, best := map[string]bool{}, 0
+	seen, best := make(map[string]bool, len(p.Options)), 0
 	for _, option := range p.Options {
 		id, aspect, _ := terms.ParseID(option.ID)
 		switch {

@@ -2,6 +2,7 @@ package transcripts
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,10 +11,12 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	quickjson "github.com/goccy/go-json"
 	"github.com/tidwall/gjson"
 
 	"userbench/env"
 	"userbench/internal/txt"
+	"userbench/scenarios"
 )
 
 const (
@@ -29,20 +32,35 @@ var ErrNotTranscript = errors.New("not a userbench transcript")
 
 // Read loads a transcript, which another process may still be writing.
 func Read(path string) (*Transcript, error) {
-	raw, err := txt.ReadRaw(path, sizeLimit)
+	var r Reader
+	raw, err := r.Bytes(path)
 	if err != nil {
 		return nil, err
 	}
-	return Parse(path, raw)
+	return r.Parse(path, raw)
 }
 
 // Parse reads a transcript from memory. The name is for error messages.
-func Parse(name string, content []byte) (*Transcript, error) {
+func Parse(name string, content []byte) (*Transcript, error) { return new(Reader).Parse(name, content) }
+
+// Reader is quicker over many transcripts. Those of one scenario that it parses in a row share that Scenario.
+// It is not safe for concurrent use.
+type Reader struct {
+	buffer       bytes.Buffer
+	scenario     *scenarios.Scenario
+	scenarioJSON []byte
+}
+
+// Bytes gives a file's content, which lasts until the next call.
+func (r *Reader) Bytes(path string) ([]byte, error) { return txt.ReadInto(&r.buffer, path, sizeLimit) }
+
+// Parse is like the function.
+func (r *Reader) Parse(name string, content []byte) (*Transcript, error) {
 	text, err := textOf(name, content)
 	if err != nil {
 		return nil, err
 	}
-	t, _, err := parse(name, text)
+	t, _, err := r.parse(name, text)
 	return t, err
 }
 
@@ -96,7 +114,7 @@ func withTextualEnd(raw []byte) []byte {
 }
 
 // parse also returns the length of the text that holds whole records.
-func parse(name string, text []byte) (t *Transcript, whole int, err error) {
+func (r *Reader) parse(name string, text []byte) (t *Transcript, whole int, err error) {
 	number := 0
 	for line := range bytes.Lines(text) {
 		number++
@@ -107,7 +125,9 @@ func parse(name string, text []byte) (t *Transcript, whole int, err error) {
 		case t == nil && last && cutShort(record) && startsLikeHeader(record):
 			err = fmt.Errorf("%w: it ends inside its header, so it holds no turn; delete it, or copy it again", ErrNotTranscript)
 		case t == nil:
-			t, err = parseHeader(record)
+			if t, err = r.parseHeader(record); err == nil {
+				t.Turns = slices.Grow(t.Turns, min(bytes.Count(text, []byte("\n")), maxTurns))
+			}
 		case last && cutShort(record):
 			t.Torn = true
 			return t, whole, nil
@@ -134,7 +154,7 @@ func startsLikeHeader(record []byte) bool {
 	return bytes.HasPrefix(record, start) || bytes.HasPrefix(start, record)
 }
 
-func parseHeader(line []byte) (*Transcript, error) {
+func (r *Reader) parseHeader(line []byte) (*Transcript, error) {
 	if string(line) == "{" || line[0] == '[' {
 		return nil, fmt.Errorf("%w: it is indented JSON or an array; write one record a line, as `jq -c` does", ErrNotTranscript)
 	}
@@ -145,10 +165,24 @@ func parseHeader(line []byte) (*Transcript, error) {
 	if version := gjson.GetBytes(line, "version").Int(); version > formatVersion {
 		return nil, fmt.Errorf("it has format version %d, and this userbench reads up to %d; upgrade userbench", version, formatVersion)
 	}
-	t := &Transcript{}
-	if err := json.Unmarshal(line, &t.Header); err != nil {
+	var fields struct {
+		Header
+		Scenario json.RawMessage `json:"scenario"`
+	}
+	if err := unmarshal(line, &fields); err != nil {
 		return nil, damaged(err)
 	}
+	if r.scenario == nil || !bytes.Equal(fields.Scenario, r.scenarioJSON) {
+		r.scenario, r.scenarioJSON = nil, fields.Scenario
+		if len(fields.Scenario) > 0 {
+			if err := unmarshal(fields.Scenario, &r.scenario); err != nil {
+				r.scenario = nil
+				return nil, damaged(err)
+			}
+		}
+	}
+	t := &Transcript{Header: fields.Header}
+	t.Scenario = r.scenario
 	if err := t.validate(); err != nil {
 		return nil, damaged(err)
 	}
@@ -179,9 +213,17 @@ var decoders = map[string]func([]byte) (Record, error){
 	End{}.recordType():       decode[End],
 }
 
+// unmarshal is several times quicker than the standard library, whose errors say better what is wrong.
+func unmarshal[T any](line []byte, into *T) error {
+	if err := quickjson.UnmarshalOf(line, into); err != nil {
+		return cmp.Or(json.Unmarshal(line, new(T)), err)
+	}
+	return nil
+}
+
 func decode[R Record](line []byte) (Record, error) {
 	var record R
-	err := json.Unmarshal(line, &record)
+	err := unmarshal(line, &record)
 	return record, err
 }
 

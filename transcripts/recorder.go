@@ -97,7 +97,7 @@ func (r *Recorder) load(path string) (t *Transcript, converted []byte, err error
 	if err != nil {
 		return nil, nil, err
 	}
-	t, whole, err := parse(path, text)
+	t, whole, err := new(Reader).parse(path, text)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -1,6 +1,7 @@
 package transcripts
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -17,16 +18,19 @@ import (
 // Sealed returns the turn with its Check filled in. The check catches a slip of the editor;
 // it is no signature, since anyone can compute it.
 func (t Turn) Sealed() Turn {
-	parts := []string{t.Content, t.Feedback, string(t.By.Kind), t.By.Name}
+	parts := append(make([]string, 0, 8), t.Content, t.Feedback, string(t.By.Kind), t.By.Name)
 	if v := t.Verdict; v != nil {
 		parts = append(parts, string(v.Outcome), string(v.Aspect), v.Preference)
 	}
-	words := strings.Join(append(parts, t.Experience.sealed()...), "\x00")
-	// JSON replaces each invalid byte, so the digest must see the text as it will be read back.
-	if !utf8.ValidString(words) {
-		words = string([]rune(words))
+	words := make([]byte, 0, 8192)
+	for _, part := range append(parts, t.Experience.sealed()...) {
+		words = append(append(words, part...), 0)
 	}
-	sum := sha256.Sum256([]byte(words))
+	// JSON replaces each invalid byte, so the digest must see the text as it will be read back.
+	if !utf8.Valid(words) {
+		words = []byte(string(bytes.Runes(words)))
+	}
+	sum := sha256.Sum256(words[:len(words)-1])
 	t.Check = hex.EncodeToString(sum[:6])
 	return t
 }

@@ -78,7 +78,7 @@ func (r *results) reload() tea.Cmd {
 		defer stop()
 		var msg loadedMsg
 		if r.app.setup.HasTranscripts() {
-			msg.episodes, msg.damaged, msg.err = report.Load(ctx, r.app.setup.Config.Out)
+			msg.episodes, msg.damaged, msg.err = r.app.setup.Cache.Load(ctx, r.app.setup.Config.Out)
 		}
 		if msg.err == nil {
 			msg.episodes, _, msg.err = study.Screen(msg.episodes)

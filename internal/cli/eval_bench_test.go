@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,8 +19,10 @@ import (
 // cost is what one run of the binary took. Other work on the machine disturbs cpu less than wall.
 type cost struct{ wall, cpu, megabytes float64 }
 
-func measure(b *testing.B, dir, line string) cost {
-	cmd := exec.Command(binary, strings.Fields(line)...)
+func measure(b *testing.B, dir, line string) cost { return measureProgram(b, binary, dir, line) }
+
+func measureProgram(b *testing.B, program, dir, line string) cost {
+	cmd := exec.Command(program, strings.Fields(line)...)
 	cmd.Dir, cmd.Env = dir, isolated(b, dir)
 	started := time.Now()
 	if output, err := cmd.CombinedOutput(); err != nil {
@@ -56,6 +59,31 @@ func BenchmarkEvalTenTimesTheEpisodes(b *testing.B) {
 			b.ReportMetric(tenfold.megabytes, "MB-"+line.name)
 		}
 		testkit.Check(b, os.RemoveAll(filepath.Join(large, "transcripts")))
+	}
+}
+
+// USERBENCH_BASELINE names a userbench that was built from an earlier commit.
+func BenchmarkReportAgainstBaseline(b *testing.B) {
+	baseline := os.Getenv("USERBENCH_BASELINE")
+	if baseline == "" {
+		b.Skip("set USERBENCH_BASELINE to an earlier userbench")
+	}
+	small, large := b.TempDir(), b.TempDir()
+	measure(b, small, "eval --agent asker --limit 100 --pass-k 10")
+	measure(b, large, "eval --agent asker --split train --limit 1000 --pass-k 10")
+	syscall.Sync()
+	for b.Loop() {
+		old := measureProgram(b, baseline, large, "report transcripts")
+		for _, read := range []string{"first", "repeat"} {
+			tenth, now := measure(b, small, "report transcripts"), measure(b, large, "report transcripts")
+			b.ReportMetric(old.cpu/now.cpu, "x-faster-"+read)
+			b.ReportMetric(now.megabytes/old.megabytes, "x-memory-"+read)
+			b.ReportMetric(now.cpu/tenth.cpu, "x-tenfold-"+read)
+		}
+		b.ReportMetric(old.cpu, "s-baseline")
+		for _, dir := range []string{small, large} {
+			testkit.Check(b, errors.Join(os.RemoveAll(filepath.Join(dir, ".cache")), os.RemoveAll(filepath.Join(dir, "Library"))))
+		}
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"userbench/internal/agent"
 	"userbench/internal/domain"
+	"userbench/internal/report"
 	"userbench/internal/setup"
 	"userbench/internal/txt"
 	"userbench/scenarios"
@@ -213,7 +214,7 @@ func (a *app) setup() (*setup.Setup, error) {
 	if a.preset.chosen == paperPreset && c.Scenarios.Data == "" {
 		s.Suite = func() (*scenarios.Suite, error) { return nil, errPaperNeedsData }
 	}
-	s.Warn, s.StateDir = a.warn, setup.UserDir()
+	s.Warn, s.StateDir, s.Cache = a.warn, setup.UserDir(), report.UserCache()
 	return s, nil
 }
 

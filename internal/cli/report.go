@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -148,7 +149,9 @@ func (a *app) report(ctx context.Context, paths []string, options report.Options
 
 // loadEpisodes names each damaged file, and refuses paths with no sound transcript.
 func (a *app) loadEpisodes(ctx context.Context, paths []string) ([]report.Episode, []report.Damaged, error) {
-	episodes, damaged, err := report.Load(ctx, paths...)
+	// Nearly all that reading allocates is garbage at once, so collecting half as often saves time and costs little memory.
+	defer debug.SetGCPercent(debug.SetGCPercent(200))
+	episodes, damaged, err := report.UserCache().Load(ctx, paths...)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -205,8 +205,13 @@ func fold(text string) string {
 
 var placeholder = regexp.MustCompile(`\{[^{}]*\}`)
 
-func placeholdersIn(template string) []string {
-	return each(placeholder.FindAllString(template, -1), func(found string) string { return strings.Trim(found, "{}") })
+func placeholdersIn(template string) (names []string) {
+	for _, piece := range strings.Split(template, "{")[1:] {
+		if name, _, closed := strings.Cut(piece, "}"); closed {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // Fill replaces each {name} in a template with its value.

@@ -2,6 +2,7 @@ package report
 
 import (
 	"crypto/sha256"
+	"encoding/binary"
 	"encoding/hex"
 	"fmt"
 	"maps"
@@ -161,9 +162,9 @@ func instructionsOf(t *transcripts.Transcript) string {
 }
 
 func (c Conditions) key() string {
-	var key []byte
+	key := make([]byte, 0, 512)
 	for _, each := range conditions {
-		key = append(strconv.AppendQuote(key, c[each.name]), ' ')
+		key = binary.AppendUvarint(append(append(key, c[each.name]...), 0), uint64(len(c[each.name])))
 	}
 	return string(key)
 }

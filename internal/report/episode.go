@@ -3,13 +3,8 @@
 package report
 
 import (
-	"context"
-	"fmt"
-	"runtime"
 	"slices"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"userbench/env"
 	"userbench/internal/judge"
@@ -108,9 +103,13 @@ type PreferenceResult struct {
 
 // Summarize reduces a transcript, which it does not verify, to its record.
 func Summarize(path string, t *transcripts.Transcript) Episode {
+	return summarize(path, t, t.Scenario.Digest())
+}
+
+func summarize(path string, t *transcripts.Transcript, digest string) Episode {
 	e := Episode{
 		Path: path, ID: t.ID, Started: t.Started, Player: t.Player, Via: t.Via, Conditions: conditionsOf(t),
-		Scenario: t.Scenario.ID, Content: t.Scenario.Digest(), Env: t.Scenario.Env, Seed: t.Seed, Attempt: t.Attempt,
+		Scenario: t.Scenario.ID, Content: digest, Env: t.Scenario.Env, Seed: t.Seed, Attempt: t.Attempt,
 		Status: t.Status(), Excluded: t.Excluded, Mixed: t.Mixed(), Forfeit: t.End != nil && t.End.Forfeit != "",
 		UserChanged: len(usersOf(t)) > 1, Elapsed: t.Elapsed(), Turns: make([]Turn, len(t.Turns)),
 		untouched: len(t.Turns)+len(t.Notes) == 0 && t.End == nil,
@@ -189,54 +188,4 @@ func weighted(aspect scenarios.Aspect, events []env.Event) float64 {
 		}
 	}
 	return 0
-}
-
-// Damaged is a file that could not be read, or that the rules contradict. Problem names the file too.
-type Damaged struct {
-	Path    string `json:"path"`
-	Problem string `json:"problem"`
-}
-
-// maxReaders bounds the transcripts in memory at once, however many cores there are.
-const maxReaders = 8
-
-// Load reads, verifies and summarizes the transcripts in these files and folders.
-func Load(ctx context.Context, paths ...string) ([]Episode, []Damaged, error) {
-	files, err := transcripts.Find(paths...)
-	if err != nil {
-		return nil, nil, err
-	}
-	episodes, problems := make([]Episode, len(files)), make([]error, len(files))
-	var readers errgroup.Group
-	readers.SetLimit(min(runtime.GOMAXPROCS(0), maxReaders))
-	for i := 0; i < len(files) && ctx.Err() == nil; i++ {
-		readers.Go(func() error {
-			episodes[i], problems[i] = loadFile(files[i])
-			return ctx.Err()
-		})
-	}
-	if _ = readers.Wait(); ctx.Err() != nil {
-		return nil, nil, ctx.Err()
-	}
-	var damaged []Damaged
-	sound := episodes[:0]
-	for i, problem := range problems {
-		if problem != nil {
-			damaged = append(damaged, Damaged{files[i], problem.Error()})
-		} else {
-			sound = append(sound, episodes[i])
-		}
-	}
-	return sound, append(damaged, attachVerdicts(sound)...), nil
-}
-
-func loadFile(path string) (Episode, error) {
-	t, err := transcripts.Read(path)
-	if err != nil {
-		return Episode{}, err
-	}
-	if err := t.Verify(); err != nil {
-		return Episode{}, fmt.Errorf("%s: %w", path, err)
-	}
-	return Summarize(path, t), nil
 }

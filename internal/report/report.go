@@ -118,7 +118,7 @@ func Build(episodes []Episode, damaged []Damaged, options Options) (*Report, err
 	options.Resamples = cmp.Or(options.Resamples, DefaultResamples)
 	r := &Report{Groups: []*Group{}, By: options.By, Damaged: append([]Damaged{}, damaged...), Seed: options.Seed, Resamples: options.Resamples}
 	slices.SortFunc(r.Damaged, func(a, b Damaged) int { return cmp.Compare(a.Path, b.Path) })
-	r.Records = standings(episodes)
+	r.Records = Standings(episodes)
 	contested := markRevisions(r.Records)
 	r.Totals = count(r.Records)
 
@@ -152,8 +152,8 @@ func Build(episodes []Episode, damaged []Damaged, options Options) (*Report, err
 	return r, nil
 }
 
-// standings copies the episodes, puts them in a fixed order and says how each counts.
-func standings(episodes []Episode) (records []*Episode) {
+// Standings copies the episodes, puts them in a fixed order and says how each counts.
+func Standings(episodes []Episode) (records []*Episode) {
 	for _, e := range episodes {
 		records = append(records, &e)
 	}

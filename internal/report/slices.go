@@ -110,8 +110,11 @@ func partsOf(e *Episode, whole *Group, by string) map[string]*Episode {
 // naturally orders numbers by value, and names by their stem and then the number that ends them.
 func naturally(a, b string) int {
 	cut := func(text string) (string, float64) {
-		if value, err := strconv.ParseFloat(text, 64); err == nil {
-			return "", value
+		// A failure allocates, and nearly every text here is a name.
+		if text != "" && text[0] <= '9' {
+			if value, err := strconv.ParseFloat(text, 64); err == nil {
+				return "", value
+			}
 		}
 		stem := strings.TrimRight(text, "0123456789")
 		value, _ := strconv.Atoi(text[len(stem):])

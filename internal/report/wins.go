@@ -263,7 +263,7 @@ func opposed(a, b *Episode) bool {
 // Pairs lists the episodes that a judge may compare, each try against every other. The order goes round
 // the scenarios, so any first part is a fair sample, and it depends on no score and no order of files.
 func Pairs(episodes []Episode) []judge.Pair {
-	records := standings(episodes)
+	records := Standings(episodes)
 	type ranked struct {
 		judge.Pair
 		round int

@@ -11,7 +11,7 @@ import (
 // New returns the stream that belongs to these labels, the same on every platform.
 // Giving each purpose its own stream means that one draw never shifts another.
 func New(labels ...any) *rand.Rand {
-	var key []byte
+	key := make([]byte, 0, 64)
 	for _, label := range labels {
 		key = append(fmt.Append(key, label), 0)
 	}

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"userbench/internal/report"
 	"userbench/scenarios"
 	"userbench/transcripts"
 )
@@ -18,6 +19,8 @@ type Setup struct {
 	Script bool
 	// StateDir is where the scenarios met on this computer are remembered, or empty for nowhere.
 	StateDir string
+	// Cache is where reports keep what they have read, or empty for nowhere.
+	Cache report.Cache
 	// Warn hears what a model's client had to change or put up with. It may be nil, and is called
 	// from any goroutine, so use Divert to change it.
 	Warn func(string)

@@ -48,6 +48,10 @@ func (g *gauge) add(mark byte) error {
 
 // CheckJSON returns a *LineError if JSON or JSON Lines is past the limits. Syntax is left to the parser.
 func (l Limits) CheckJSON(text []byte) error {
+	// Counting is far quicker than scanning, and clears nearly every file.
+	if len(text) <= l.Items && bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) <= l.Depth {
+		return nil
+	}
 	g := gauge{Limits: l}
 	for i := 0; i < len(text); i++ {
 		switch text[i] {

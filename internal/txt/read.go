@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -28,16 +29,25 @@ func ReadFile(path string, limit int64) ([]byte, error) {
 
 // ReadRaw is ReadFile without the decoding.
 func ReadRaw(path string, limit int64) ([]byte, error) {
+	return ReadInto(new(bytes.Buffer), path, limit)
+}
+
+// ReadInto is ReadRaw with a buffer, which it overwrites.
+func ReadInto(raw *bytes.Buffer, path string, limit int64) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, Explain(path, err)
 	}
 	defer file.Close()
-	return ReadOpen(file, limit)
+	return readOpen(raw, file, limit)
 }
 
 // ReadOpen is ReadRaw for a file that has just been opened.
 func ReadOpen(file *os.File, limit int64) ([]byte, error) {
+	return readOpen(new(bytes.Buffer), file, limit)
+}
+
+func readOpen(raw *bytes.Buffer, file *os.File, limit int64) ([]byte, error) {
 	path := file.Name()
 	info, err := file.Stat()
 	if err != nil {
@@ -46,7 +56,7 @@ func ReadOpen(file *os.File, limit int64) ([]byte, error) {
 	if info.IsDir() {
 		return nil, fmt.Errorf("%s is a folder; name a file", path)
 	}
-	var raw bytes.Buffer
+	raw.Reset()
 	if info.Size() <= limit {
 		raw.Grow(int(info.Size()) + bytes.MinRead)
 		if _, err := raw.ReadFrom(io.LimitReader(file, limit+1)); err != nil {
@@ -105,9 +115,7 @@ var ErrEncoding = errors.New("this is not UTF-8 text, or UTF-16 with a byte-orde
 // Decode converts UTF-8, or UTF-16 with a byte-order mark, to UTF-8 with LF line ends and no mark.
 // For anything else it returns a *LineError.
 func Decode(raw []byte) ([]byte, error) {
-	// BOMOverride does not validate what follows a UTF-8 mark, hence the second validator.
-	decoder := transform.Chain(unicode.BOMOverride(encoding.UTF8Validator), encoding.UTF8Validator)
-	text, _, err := transform.Bytes(decoder, raw)
+	text, err := asUTF8(raw)
 	// UTF-16 without a mark can be valid UTF-8, but no text holds a NUL.
 	text, _, hasNUL := bytes.Cut(text, []byte{0})
 	if bytes.IndexByte(text, '\r') >= 0 {
@@ -119,6 +127,17 @@ func Decode(raw []byte) ([]byte, error) {
 	}
 	// DOS tools close a file with ctrl+Z.
 	return bytes.TrimSuffix(bytes.TrimLeft(text, BOM), []byte{0x1a}), nil
+}
+
+func asUTF8(raw []byte) ([]byte, error) {
+	// The decoder would only copy it, which takes a tenth of the time to read a transcript.
+	if utf8.Valid(raw) {
+		return raw, nil
+	}
+	// BOMOverride does not validate what follows a UTF-8 mark, hence the second validator.
+	decoder := transform.Chain(unicode.BOMOverride(encoding.UTF8Validator), encoding.UTF8Validator)
+	text, _, err := transform.Bytes(decoder, raw)
+	return text, err
 }
 
 // IsUTF16 reports whether head starts with a UTF-16 byte-order mark.
