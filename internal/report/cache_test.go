@@ -37,7 +37,7 @@ func loadsAsUncached(t *testing.T, c Cache, folder string) (damaged []Damaged) {
 	return damaged
 }
 
-func onlyShelf(t *testing.T, c Cache, folder string) *shelf {
+func onlyShelf(c Cache, folder string) *shelf {
 	files, _ := filepath.Glob(filepath.Join(folder, "*.jsonl"))
 	return c.open(files)[folder]
 }
@@ -45,7 +45,7 @@ func onlyShelf(t *testing.T, c Cache, folder string) *shelf {
 func TestTheCacheChangesNoResult(t *testing.T) {
 	c, folder := Cache(t.TempDir()), copies(t, "../../transcripts/fixtures/*.jsonl")
 	loadsAsUncached(t, c, folder)
-	s := onlyShelf(t, c, folder)
+	s := onlyShelf(c, folder)
 	if len(s.stored) < 9 {
 		t.Fatalf("only %d summaries were kept", len(s.stored))
 	}
@@ -81,7 +81,7 @@ func TestTheCacheNoticesAnEditThatKeepsSizeAndTime(t *testing.T) {
 func TestParticipantsAreNotCached(t *testing.T) {
 	c, folder := Cache(t.TempDir()), copies(t, "../cli/testdata/study2/study/episodes/*/*.jsonl")
 	loadsAsUncached(t, c, folder)
-	same(t, "summaries", len(onlyShelf(t, c, folder).stored), 0)
+	same(t, "summaries", len(onlyShelf(c, folder).stored), 0)
 }
 
 // fill gives every field a value, whether it is exported or not.
