@@ -253,7 +253,7 @@ func TestGeneratedDataAlwaysGivesACause(t *testing.T) {
 }
 
 func TestPublishedDataMostlyGivesACause(t *testing.T) {
-	suite, err := scenarios.Open(testkit.Shared(t, "sample"))
+	suite, err := scenarios.Open(testkit.Shared(t, "userbench", "sample"))
 	testkit.Check(t, err)
 	if unknown, picks := unknownShare(t, load(t, suite, 100)); unknown == 0 || unknown > picks/2 {
 		t.Errorf("%d of %d wrong picks have no cause; want some, and no more than half", unknown, picks)
