@@ -3,6 +3,7 @@ package tui
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -19,6 +20,23 @@ import (
 // Browse lists the transcripts in files and folders. With follow, it keeps up with a run that is writing them.
 func Browse(ctx context.Context, s *setup.Setup, paths []string, follow bool) error {
 	return run(ctx, s, func(a *app) screen { return newBrowser(a, paths, follow) })
+}
+
+// BrowseStored is Browse for the setup's StoredPaths.
+func BrowseStored(ctx context.Context, s *setup.Setup, paths []string) error {
+	return run(ctx, s, func(a *app) screen { return newStoredBrowser(a, paths) })
+}
+
+func newStoredBrowser(a *app, paths []string) *browser {
+	// A branch that is played from the list may be the first episode in its folder.
+	if dir := a.setup.NewEpisodesDir(); !slices.Contains(paths, dir) && os.MkdirAll(dir, 0o755) == nil {
+		paths = append(paths, dir)
+	}
+	b := newBrowser(a, paths, false)
+	if a.setup.OwnDir != "" {
+		b.title = "Saved episodes"
+	}
+	return b
 }
 
 const (

@@ -44,6 +44,9 @@ func newHome(a *app) *home {
 		if h.score != "" {
 			lines = append(append(lines, ""), hang("", h.score, a.theme.strong, width)...)
 		}
+		if dir := a.setup.OwnDir; dir != "" {
+			lines = append(append(lines, ""), hang("", "New episodes are saved in "+txt.Line(dir), a.theme.dim, width)...)
+		}
 		return lines
 	}
 	h.then = func(msg tea.Msg) tea.Cmd { return a.push(h.screenFor(msg)) }
@@ -57,8 +60,8 @@ type savedListMsg struct {
 	score, run string
 }
 
-// browseMsg says that there are transcripts to browse.
-type browseMsg struct{}
+// browseMsg names the transcripts to browse.
+type browseMsg []string
 
 // opened looks for saved episodes again, since one may just have been played.
 func (h *home) opened() tea.Cmd {
@@ -101,7 +104,7 @@ func (h *home) screenFor(msg tea.Msg) screen {
 	case setup.Sitting:
 		return newSitting(a, msg, isNewcomer(h.saved))
 	}
-	return newBrowser(a, []string{a.setup.Config.Out}, false)
+	return newStoredBrowser(a, msg.(browseMsg))
 }
 
 func (h *home) list() {
@@ -128,7 +131,7 @@ func (h *home) unfinished() []setup.Saved {
 	return slices.DeleteFunc(slices.Clone(h.saved), func(s setup.Saved) bool { return s.Finished })
 }
 
-// isNewcomer reports whether no one has finished an episode here yet.
+// isNewcomer reports whether no one has finished an episode yet.
 func isNewcomer(saved []setup.Saved) bool {
 	return !slices.ContainsFunc(saved, func(s setup.Saved) bool { return s.Finished })
 }
@@ -157,8 +160,8 @@ func (h *home) watch() tea.Cmd {
 
 func (h *home) replay() tea.Cmd {
 	return h.await(h, func() tea.Msg {
-		if h.app.setup.HasTranscripts() {
-			return browseMsg{}
+		if paths := h.app.setup.StoredPaths(); len(paths) > 0 {
+			return browseMsg(paths)
 		}
 		return orError(transcripts.Parse("the demonstration", fixtures.Demo))
 	})

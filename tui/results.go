@@ -8,6 +8,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"userbench/internal/report"
+	"userbench/internal/setup"
 	"userbench/internal/study"
 	"userbench/internal/txt"
 )
@@ -15,7 +16,7 @@ import (
 // breakdowns are what the results screen cycles through.
 var breakdowns = []string{"", "tier", "env", "aspect", "player", "preference"}
 
-// results shows the report for the out folder.
+// results shows the report for the stored episodes.
 type results struct {
 	*page
 	// stop cancels the reading of the folder.
@@ -34,7 +35,7 @@ type results struct {
 	tour   *causeTour
 }
 
-// loadedMsg is what the out folder holds.
+// loadedMsg is what is stored.
 type loadedMsg struct {
 	episodes []report.Episode
 	damaged  []report.Damaged
@@ -77,8 +78,8 @@ func (r *results) reload() tea.Cmd {
 	return background(r, func() tea.Msg {
 		defer stop()
 		var msg loadedMsg
-		if r.app.setup.HasTranscripts() {
-			msg.episodes, msg.damaged, msg.err = r.app.setup.Cache.Load(ctx, r.app.setup.Config.Out)
+		if paths := r.app.setup.StoredPaths(); len(paths) > 0 {
+			msg.episodes, msg.damaged, msg.err = r.app.setup.Cache.Load(ctx, paths...)
 		}
 		if msg.err == nil {
 			msg.episodes, _, msg.err = study.Screen(msg.episodes)
@@ -171,7 +172,7 @@ func (r *results) refresh() {
 }
 
 func (r *results) draw(width int) []string {
-	t, out := r.app.theme, r.app.setup.Config.Out
+	t, out := r.app.theme, r.app.setup.NewEpisodesDir()
 	built := r.reports[breakdowns[r.by]]
 	switch {
 	case !r.reading && r.problem != nil:
@@ -181,7 +182,7 @@ func (r *results) draw(width int) []string {
 			"Go back and choose Play or Watch, and the score will appear here. To score an agent on many scenarios, run:\n\n"+
 			"  userbench eval --agent asker --limit 50\n\nFor another folder, run:\n\n  userbench report PATH", width)
 	case built == nil:
-		return wrap("Reading "+out+"…", width)
+		return wrap("Reading the saved episodes…", width)
 	}
 
 	preamble := built.Preamble()
@@ -208,8 +209,11 @@ func (r *results) draw(width int) []string {
 	for _, file := range built.Damaged {
 		closing = append(closing, "Skipped "+file.Problem)
 	}
-	closing = append(closing,
-		"For a page with plots and conversations, run: userbench report "+out+" --format html > report.html")
+	command := "userbench report"
+	if r.app.setup.OwnDir == "" {
+		command += " " + setup.ShellWord(out)
+	}
+	closing = append(closing, "For a page with plots and conversations, run: "+command+" --format html > report.html")
 	for _, paragraph := range closing {
 		lines = append(append(lines, ""), wrap(paragraph, width)...)
 	}

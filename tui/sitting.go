@@ -33,7 +33,8 @@ func newSitting(a *app, sitting setup.Sitting, newcomer bool) screen {
 		closed()
 		a.progress = ""
 		if sitting.Number > 0 {
-			a.farewell = "Saved. To go on with your score run, choose Set my score, or run play again with --score."
+			a.farewell = "Saved. To go on with your score run, choose Set my score, or run play again with --score. " +
+				"Transcript: " + sitting.Episode.Path()
 		}
 	}
 	onward := func(label string, deal func() (setup.Sitting, error)) {

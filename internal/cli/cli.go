@@ -136,6 +136,7 @@ With no command, userbench opens its home screen.`,
 			case !a.hasScreen():
 				return cmd.Help()
 			}
+			s.Attended = true
 			return failed(tui.Home(cmd.Context(), s))
 		},
 	}

@@ -214,7 +214,8 @@ func (a *app) setup() (*setup.Setup, error) {
 	if a.preset.chosen == paperPreset && c.Scenarios.Data == "" {
 		s.Suite = func() (*scenarios.Suite, error) { return nil, errPaperNeedsData }
 	}
-	s.Warn, s.StateDir, s.Cache = a.warn, setup.UserDir(), report.UserCache()
+	s.Warn, s.Cache = a.warn, report.UserCache()
+	s.UseStateDir(setup.UserDir())
 	return s, nil
 }
 

@@ -34,11 +34,14 @@ func playCommand(a *app) *cobra.Command {
 
 Plain text is a question; /search, /answer, /note and /finish do the rest. Every turn is saved
 as it is played. Without a terminal, play behaves as --plain. Piped steps are recorded as a
-script's, unless --human is given.`,
+script's, unless --human is given.
+
+What you play at a terminal is saved in episodes/ in your config folder, and the home screen finds
+it from any folder. Piped steps and --json are saved in transcripts/runs. --out overrides both.`,
 		Example: `  userbench play --practice
   userbench play --score
   userbench play --envs travel22 --view blind
-  userbench play --resume transcripts/runs/EPISODE.jsonl
+  userbench play --resume EPISODE.jsonl
   userbench play --json --scenario travel33-17 < steps.txt`,
 		Args:              noArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -57,6 +60,7 @@ script's, unless --human is given.`,
 			if p.json && *p.resume == "" && cmd.Flags().Changed("aids") && s.Config.Play.Aids != transcripts.NoAids {
 				return misuse(cmd, "--json gives no aids; leave --aids out, or play with --plain")
 			}
+			s.Attended = isTerminal(p.stdin) && !p.json
 			via := "plain"
 			if p.json {
 				via = "json"

@@ -193,7 +193,7 @@ func TestPlainPlayOnATerminal(t *testing.T) {
 	term.waitFor("Turn 2 of 20: ")
 	fmt.Fprint(term.pty, "\x04")
 	output := term.exit()
-	testkit.WantText(t, output, "F1 is the best", "userbench play --plain --resume transcripts/runs/")
+	testkit.WantText(t, output, "F1 is the best", "userbench play --plain --resume ", "/userbench/episodes/")
 	testkit.WantNoText(t, output, "\x1b")
 }
 

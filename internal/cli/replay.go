@@ -33,7 +33,7 @@ func replayCommand(a *app) *cobra.Command {
 		Short: "Step through a transcript, compare two, or browse a folder",
 		Long: `Step through a transcript, show two side by side, or browse folders of them.
 
-With no PATH, replay browses the out folder, or shows a demonstration if that is empty.
+With no PATH, replay browses your episodes and the out folder, or shows a demonstration if there are none.
 Without a terminal, it prints a transcript's conversation, or a folder's list.`,
 		Example: `  userbench replay transcripts/runs
   userbench replay mine.jsonl theirs.jsonl
@@ -75,11 +75,9 @@ func isFolder(path string) bool {
 
 func (r *replay) show(ctx context.Context, s *setup.Setup, paths []string) error {
 	screen := r.hasScreen() && !r.plain && *r.filter == ""
+	s.Attended = screen
 	if len(paths) == 0 {
-		if !s.HasTranscripts() {
-			return r.demonstrate(ctx, s, screen)
-		}
-		paths = []string{s.Config.Out}
+		return r.showStored(ctx, s, screen)
 	}
 	if len(paths) > 2 || slices.ContainsFunc(paths, isFolder) || *r.filter != "" {
 		if screen {
@@ -105,6 +103,17 @@ func (r *replay) show(ctx context.Context, s *setup.Setup, paths []string) error
 		}
 	}
 	return nil
+}
+
+func (r *replay) showStored(ctx context.Context, s *setup.Setup, screen bool) error {
+	switch paths := s.StoredPaths(); {
+	case len(paths) == 0:
+		return r.demonstrate(ctx, s, screen)
+	case screen:
+		return failed(tui.BrowseStored(ctx, s, paths))
+	default:
+		return r.list(paths)
+	}
 }
 
 func (r *replay) demonstrate(ctx context.Context, s *setup.Setup, screen bool) error {
@@ -173,6 +182,10 @@ func (r *replay) branchOff(ctx context.Context, s *setup.Setup, path string, for
 		if agent, err = s.Agent(); err != nil {
 			return err
 		}
+	}
+	s.Attended = isTerminal(r.stdin)
+	if forAgent {
+		s.Attended = r.hasScreen() && !r.plain
 	}
 	episode, err := s.Branch(t, r.branch, agent)
 	if err != nil {

@@ -28,17 +28,20 @@ var reportWriters = map[string]reportWriter{
 
 func reportCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "report PATH...",
+		Use:   "report [PATH...]",
 		Short: "Give metrics, intervals and paired comparisons for transcripts",
 		Long: `Give metrics, 95% intervals and paired comparisons for any mix of transcripts.
 
 A PATH is a transcript, or a folder that is searched for *.jsonl at any depth. Episodes with
-different data, rules, travellers or views are never pooled. A damaged file is named and skipped.`,
-		Example: `  userbench report transcripts/runs
+different data, rules, travellers or views are never pooled. A damaged file is named and skipped.
+
+With no PATH, report takes your episodes, wherever you played them, and the out folder.`,
+		Example: `  userbench report
+  userbench report transcripts/runs
   userbench report people models --by tier --format markdown
   userbench report transcripts/runs --format csv --episodes
   userbench report people models --main-table --row human=People --row 'gpt-4o max_steps=20=GPT-4o'`,
-		Args:              needs("a transcript or a folder", 1, -1),
+		Args:              needs("a transcript or a folder", 0, -1),
 		ValidArgsFunction: files("jsonl"),
 	}
 	format := formatFlag(cmd, "table", "json", "csv", "markdown", "latex", "html")
@@ -82,9 +85,29 @@ different data, rules, travellers or views are never pooled. A damaged file is n
 		if *figures != "" {
 			write = a.withFigures(*figures, write)
 		}
+		paths, err := a.namedOrStored(cmd, paths)
+		if err != nil {
+			return err
+		}
 		return a.report(cmd.Context(), paths, options, write, *episodes || *comparisons || *format == "csv")
 	}
 	return cmd
+}
+
+// namedOrStored gives what the Results screen shows if no path is named.
+func (a *app) namedOrStored(cmd *cobra.Command, named []string) ([]string, error) {
+	if len(named) > 0 {
+		return named, nil
+	}
+	s, err := a.setup()
+	if err != nil {
+		return nil, err
+	}
+	paths := s.StoredPaths()
+	if len(paths) == 0 {
+		return nil, misuse(cmd, "report needs a transcript or a folder, since no episodes are saved yet")
+	}
+	return paths, nil
 }
 
 // withFigures writes the figures first, so that a folder that cannot take them leaves no report that looks whole.

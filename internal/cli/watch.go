@@ -65,6 +65,7 @@ func (w *watch) agent(ctx context.Context, s *setup.Setup) error {
 	if err != nil {
 		return err
 	}
+	s.Attended = w.hasScreen() && !w.plain
 	episode, err := s.Watch(*w.scenario, agent)
 	if err != nil {
 		return err

@@ -30,6 +30,8 @@ type Config struct {
 	SuiteSecret string `json:"-"`
 
 	defaultUserCap int
+	// outIsDefault is set if no file or flag names the out folder, even by its default name.
+	outIsDefault bool
 }
 
 // ScenarioConfig says where scenarios come from, and which to use.

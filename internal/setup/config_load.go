@@ -18,6 +18,8 @@ import (
 const (
 	fileName  = "config.toml"
 	sizeLimit = 1 << 20
+	// unsetOut stands in for the default while the layers merge, to show whether any of them sets out.
+	unsetOut = "(not set)"
 )
 
 // Sources are the layers of a Config, from the weakest to the strongest.
@@ -60,6 +62,8 @@ func LoadConfig(sources Sources) (*Config, error) {
 		return nil, err
 	}
 	c.defaultUserCap = c.User.MaxTokens
+	defaultOut := c.Out
+	c.Out = unsetOut
 	if path, found := fileIn(sources.UserDir); found {
 		if err := c.addFile(path); err != nil {
 			return nil, err
@@ -84,6 +88,9 @@ func LoadConfig(sources Sources) (*Config, error) {
 		if err := c.Set(override.Key, override.Value); err != nil {
 			return nil, fmt.Errorf("%s: %w", override.Flag, err)
 		}
+	}
+	if c.Out == unsetOut {
+		c.Out, c.outIsDefault = defaultOut, true
 	}
 	return c, nil
 }

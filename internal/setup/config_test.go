@@ -61,6 +61,7 @@ func TestEachLayerBeatsTheOnesBefore(t *testing.T) {
 		Overrides: []Override{{Key: "max_steps", Value: "5"}, {Key: "rules.max_steps", Value: "4"}},
 	})
 	want := load(t, Sources{})
+	want.outIsDefault = false
 	want.Out, want.Seed, want.Rules.RewardScale, want.Rules.StepPenalty, want.Rules.MaxSteps = filepath.Join(user, "runs"), 1, 2, 3, 4
 	if !reflect.DeepEqual(c, want) {
 		t.Errorf("got %+v\nwant %+v", c, want)

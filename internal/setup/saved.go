@@ -2,7 +2,6 @@ package setup
 
 import (
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -30,17 +29,59 @@ type Saved struct {
 	summary  report.Episode
 }
 
-// Saved lists people's episodes, or scripts' under Script, at the top of the out folder, latest first.
-// Agents' runs lie in folders below it.
-// A file that cannot be read is passed over; `verify` says what is wrong with it.
+// Saved lists people's episodes, or scripts' under Script, latest first. They lie at the top of their folders,
+// and agents' runs below. It adds the out folder's to the seen list, so that they are found from other folders too.
 func (s *Setup) Saved() []Saved {
-	entries, _ := os.ReadDir(s.Config.Out)
+	saved, _ := s.savedAndOutdated()
+	return saved
+}
+
+// savedAndOutdated keeps the copy of each episode that has got furthest, and gives the paths of the others.
+func (s *Setup) savedAndOutdated() (saved []Saved, outdated []string) {
+	places := map[string]int{}
+	var here []sighting
+	for _, folder := range s.episodeFolders() {
+		for _, one := range s.savedIn(folder) {
+			if s.roams() && folder == s.Config.Out {
+				here = append(here, one.sighting)
+			}
+			switch i, copied := places[one.summary.ID]; {
+			case !copied:
+				places[one.summary.ID] = len(saved)
+				saved = append(saved, one)
+			case one.isAheadOf(saved[i]):
+				outdated = append(outdated, saved[i].Path)
+				saved[i] = one
+			default:
+				outdated = append(outdated, one.Path)
+			}
+		}
+	}
+	s.recordSightings(here...)
+	slices.SortStableFunc(saved, func(a, b Saved) int { return b.Touched.Compare(a.Touched) })
+	return saved, outdated
+}
+
+func (s Saved) isAheadOf(other Saved) bool {
+	switch {
+	case s.Finished && other.Finished:
+		// Playing a copy to a better end must not replace the first result.
+		return s.Touched.Before(other.Touched)
+	case s.Finished != other.Finished:
+		return s.Finished
+	}
+	return s.Turns > other.Turns
+}
+
+// savedIn passes over a folder or a file that cannot be read; `verify` says what is wrong with it.
+func (s *Setup) savedIn(folder string) []Saved {
+	entries, _ := os.ReadDir(folder)
 	var all []Saved
 	for _, entry := range entries {
 		if filepath.Ext(entry.Name()) != ".jsonl" {
 			continue
 		}
-		path := filepath.Join(s.Config.Out, entry.Name())
+		path := filepath.Join(folder, entry.Name())
 		t, err := transcripts.Read(path)
 		if err != nil || t.Player.Kind != s.playerKind() || s.checkResumable(t.Header) != nil {
 			continue
@@ -66,7 +107,6 @@ func (s *Setup) Saved() []Saved {
 			summary:  report.Summarize(path, t),
 		})
 	}
-	slices.SortStableFunc(all, func(a, b Saved) int { return b.Touched.Compare(a.Touched) })
 	return all
 }
 
@@ -99,16 +139,4 @@ func (s *Setup) OwnScore(saved []Saved) string {
 		return text + "."
 	}
 	return ""
-}
-
-// HasTranscripts reports whether the out folder holds any, without listing them all.
-func (s *Setup) HasTranscripts() bool {
-	found := false
-	_ = fs.WalkDir(os.DirFS(s.Config.Out), ".", func(path string, _ fs.DirEntry, _ error) error {
-		if found = filepath.Ext(path) == ".jsonl"; found {
-			return fs.SkipAll
-		}
-		return nil
-	})
-	return found
 }

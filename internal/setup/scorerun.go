@@ -30,7 +30,7 @@ func runPlace(number int) string { return fmt.Sprintf("Episode %d of %d", number
 // scoreRun is a player's latest run on one suite, as it is kept in runsFolder.
 type scoreRun struct {
 	Terms runTerms `json:"terms"`
-	// Episodes are the ids of those dealt so far, whose transcripts lie in the out folder.
+	// Episodes are the ids of those dealt so far.
 	Episodes []string `json:"episodes"`
 	// Reported is set once the result has been given. Only then can another run begin.
 	Reported bool `json:"reported"`
@@ -62,7 +62,10 @@ func (s *Setup) under(terms runTerms) *Setup {
 	c := *s.Config
 	c.Seed, c.Rules, c.Play, c.Modes, c.User.Name = terms.Seed, terms.Rules, terms.Play, terms.Modes, terms.User
 	c.Scenarios.Envs, c.Scenarios.Split = terms.Selection.Envs, terms.Selection.Split
-	return &Setup{Config: &c, Suite: s.Suite, Script: s.Script, StateDir: s.StateDir, Warn: s.warn}
+	return &Setup{
+		Config: &c, Suite: s.Suite, Script: s.Script, Warn: s.warn,
+		StateDir: s.StateDir, OwnDir: s.OwnDir, Attended: s.Attended,
+	}
 }
 
 // ScoreRun gives what is due in the player's score run: the episode that they left, the next one, or the result.
@@ -103,7 +106,7 @@ func (s *Setup) ScoreRun(ctx context.Context, via string) (Sitting, error) {
 
 // RunProgress counts the finished episodes of the player's score run, if one is under way.
 func (s *Setup) RunProgress() (finished int, underWay bool) {
-	if _, err := os.Stat(filepath.Join(s.Config.Out, runsFolder)); err != nil {
+	if _, err := os.Stat(s.runsDir()); err != nil {
 		return 0, false
 	}
 	run, err := s.currentRun()
@@ -183,7 +186,7 @@ func (s *Setup) currentRun() (*scoreRun, error) {
 
 func (s *Setup) readRun(player transcripts.Actor, suite string) (*scoreRun, error) {
 	owner := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", player.Kind, player.Name, suite))
-	path := filepath.Join(s.Config.Out, runsFolder, fmt.Sprintf("%.8x.json", owner))
+	path := filepath.Join(s.runsDir(), fmt.Sprintf("%.8x.json", owner))
 	run := &scoreRun{path: path}
 	text, err := txt.ReadFile(path, sizeLimit)
 	if err == nil {
@@ -211,8 +214,6 @@ func (r *scoreRun) save() error {
 	}
 	return txt.ReplaceFile(r.path, text, 0o644)
 }
-
-func (s *Setup) episodePath(id string) string { return filepath.Join(s.Config.Out, id+".jsonl") }
 
 func (s *Setup) transcriptsOf(run *scoreRun) ([]*transcripts.Transcript, error) {
 	var played []*transcripts.Transcript

@@ -56,7 +56,7 @@ type history struct {
 	byScenario map[string][]sighting
 }
 
-// historyOf joins the list to the player's episodes in the out folder, which may have come from another computer.
+// historyOf joins the list to the player's saved episodes, which may have come from another computer.
 // A script goes by the out folder alone, so that it gets the same scenarios on any computer.
 func (s *Setup) historyOf(player string) (_ history, err error) {
 	var all []sighting

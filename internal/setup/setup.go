@@ -19,6 +19,10 @@ type Setup struct {
 	Script bool
 	// StateDir is where the scenarios met on this computer are remembered, or empty for nowhere.
 	StateDir string
+	// OwnDir is a person's folder of episodes, whichever folder they work in. It is empty if they named an out folder.
+	OwnDir string
+	// Attended says that a person is at the terminal, so that new episodes go to OwnDir. Programs look in the out folder.
+	Attended bool
 	// Cache is where reports keep what they have read, or empty for nowhere.
 	Cache report.Cache
 	// Warn hears what a model's client had to change or put up with. It may be nil, and is called

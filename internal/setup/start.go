@@ -144,12 +144,12 @@ func (s *Setup) Branch(parent *transcripts.Transcript, turns int, agent runner.A
 
 func (s *Setup) forPerson() NewEpisode {
 	player := transcripts.Actor{Kind: s.playerKind(), Name: s.Config.Play.Player}
-	return NewEpisode{Player: player, View: s.Config.Play.View, Aids: s.Config.Play.Aids, Folder: s.Config.Out}
+	return NewEpisode{Player: player, View: s.Config.Play.View, Aids: s.Config.Play.Aids, Folder: s.NewEpisodesDir()}
 }
 
-// forAgent records below the out folder, apart from people's own episodes.
+// forAgent records in a subfolder, apart from people's own episodes.
 func (s *Setup) forAgent(agent runner.Agent) NewEpisode {
-	folder := filepath.Join(s.Config.Out, watchedFolder)
+	folder := filepath.Join(s.NewEpisodesDir(), watchedFolder)
 	return NewEpisode{Player: agent.Actor(), View: agent.Audience().View, Via: "watch", Folder: folder}
 }
 
