@@ -113,6 +113,10 @@ linters:
           files: ["**/internal/batch/*.go", "!$test"]
           deny: [{pkg: userbench/internal/study}, {pkg: userbench/internal/play}, {pkg: userbench/internal/serve},
             {pkg: userbench/tui}, {pkg: userbench/internal/cli}]
+        doctor:
+          files: ["**/internal/doctor/*.go", "!$test"]
+          deny: [{pkg: userbench/internal/study}, {pkg: userbench/internal/play}, {pkg: userbench/internal/serve},
+            {pkg: userbench/tui}, {pkg: userbench/internal/cli}]
         study:
           files: ["**/internal/study/*.go", "**/internal/training/*.go", "!$test"]
           deny: [{pkg: userbench/internal/play}, {pkg: userbench/internal/serve}, {pkg: userbench/tui},

@@ -58,14 +58,19 @@ Other settings make another run. The reference's flags work too, such as --model
 	return cmd
 }
 
-func (e *eval) run(ctx context.Context) error {
-	open := e.setup
-	if *e.studyDir != "" {
-		open = e.studySetup
-	} else if *e.condition != "" {
-		return errors.New("--condition names a condition of a study; add --study DIR")
+// open loads the settings, which are a study's under --study.
+func (e *eval) open() (*setup.Setup, error) {
+	switch {
+	case *e.studyDir != "":
+		return e.studySetup()
+	case *e.condition != "":
+		return nil, errors.New("--condition names a condition of a study; add --study DIR")
 	}
-	s, err := open()
+	return e.setup()
+}
+
+func (e *eval) run(ctx context.Context) error {
+	s, err := e.open()
 	if err != nil {
 		return err
 	}

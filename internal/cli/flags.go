@@ -189,9 +189,9 @@ func (a *app) personFlags(cmd *cobra.Command) {
 	)
 }
 
-// setup merges the config files and the flags.
-func (a *app) setup() (*setup.Setup, error) {
-	c, err := setup.LoadConfig(setup.Sources{
+// sources are the layers of the config.
+func (a *app) sources() setup.Sources {
+	return setup.Sources{
 		Defaults:  a.defaults,
 		UserDir:   setup.UserDir(),
 		WorkDir:   ".",
@@ -202,7 +202,12 @@ func (a *app) setup() (*setup.Setup, error) {
 		Warn:      a.warn,
 
 		SuiteSecret: os.Getenv(setup.SuiteSecretEnv),
-	})
+	}
+}
+
+// setup merges the config files and the flags.
+func (a *app) setup() (*setup.Setup, error) {
+	c, err := setup.LoadConfig(a.sources())
 	if err != nil {
 		return nil, err
 	}

@@ -79,11 +79,7 @@ func (s *Setup) newUser(choice userChoice) (runner.User, error) {
 	if err := s.connect(m, "offline"); err != nil {
 		return runner.User{}, fmt.Errorf("the traveller: %w", err)
 	}
-	prompts := map[string]string{
-		"search": c.Prompts.Search, "message": c.Prompts.Message, "cue": c.Prompts.Cue, "chat": c.Prompts.Chat,
-		"persona": c.Prompts.Persona, "experience": c.Prompts.Experience,
-	}
-	traveller, err := modeluser.New(m.answer, modeluser.Options{Reasks: c.Reasks, Prompts: prompts, Strict: choice.paper})
+	traveller, err := modeluser.New(m.answer, modeluser.Options{Reasks: c.Reasks, Prompts: c.Prompts.files(), Strict: choice.paper})
 	if err != nil {
 		return runner.User{}, err
 	}
