@@ -25,7 +25,7 @@ type smallTalk struct {
 	Replies       []string
 }
 
-// answers mirrors answers.toml. docs/domains.md explains it.
+// answers mirrors answers.toml. scenarios/domains/README.md explains it.
 type answers struct {
 	No             map[string][]string
 	Topic, Plainly map[string]string

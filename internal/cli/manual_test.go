@@ -23,7 +23,8 @@ func manualPages(t *testing.T) map[string]string {
 	paths, err := filepath.Glob("../../docs/*.md")
 	testkit.Check(t, err)
 	pages := map[string]string{}
-	for _, path := range append(paths, "../../README.md", "../../CHANGELOG.md") {
+	for _, path := range append(paths, "../../README.md", "../../CHANGELOG.md",
+		"../../scenarios/domains/README.md", "../../env/modeluser/README.md") {
 		text, err := os.ReadFile(path)
 		testkit.Check(t, err)
 		pages[filepath.Clean(path)] = string(text)
