@@ -140,9 +140,18 @@ func progressLine(b *batch.Batch) string {
 				parts = append(parts, strings.TrimSpace(score.Point+" score "+score.String()))
 			}
 		}
-		parts = append(parts, fmt.Sprint(len(p.Active), " under way"), p.TimeLeft())
+		parts = append(parts, underWay(p.Active), p.TimeLeft())
 	}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")
+}
+
+// underWay counts turns too, since a slow model can go many minutes without finishing an episode.
+func underWay(episodes []batch.ActiveEpisode) string {
+	turns := 0
+	for _, e := range episodes {
+		turns += e.Turns
+	}
+	return fmt.Sprintf("%d under way with %s played", len(episodes), txt.Count(turns, "turn"))
 }
 
 // warnings prints each warning once, however many episodes or sweep points raise it.

@@ -204,7 +204,7 @@ func (c *Client) noteSilence(silent time.Duration) {
 	}
 	text := fmt.Sprintf("%s: still waiting after %v of silence from %s", c.model, silent, c.address())
 	if !c.worked.Load() {
-		text += "; if it is not loading a model or thinking, check the base URL"
+		text += "; it may be loading a model, reading the prompt or thinking, but if not, check the base URL"
 	}
 	c.onWarning(text)
 }

@@ -14,7 +14,7 @@ name=${model##*/} url=http://127.0.0.1:$port/v1
 
 if [[ ! -f $name.gguf ]]; then
 	python3 "$repository/scripts/real-model/to_gguf.py" "$model" full.gguf
-	llama-quantize full.gguf "$name.gguf" Q8_0
+	llama-quantize full.gguf "$name.gguf" Q4_0
 	rm full.gguf
 fi
 # The model's own chat template leaves out tools and their calls.
