@@ -126,6 +126,23 @@ func TestDoctorGoesOnAfterAFault(t *testing.T) {
 	}
 }
 
+func TestDoctorReportsEachSeatsCall(t *testing.T) {
+	const reply = `{"model":"served-7b","usage":{"prompt_tokens":900,"completion_tokens":12},` +
+		`"choices":[{"finish_reason":"stop","message":{"content":"{\"verdict\":\"VERDICT\"}"}}]}`
+	says := func(verdict string) *testkit.ModelServer {
+		return testkit.NewModel(t, testkit.ModelReply{Status: 200, Body: strings.Replace(reply, "VERDICT", verdict, 1)})
+	}
+	user, judge := says("chat"), says("tie")
+	r := doctorReport(t, t.TempDir(), nil, "--limit", "1",
+		"--user", "u", "--user-base-url", user.URL, "--judge", "j", "--judge-base-url", judge.URL)
+	for name, server := range map[string]*testkit.ModelServer{"traveller": user, "judge": judge} {
+		testkit.WantText(t, findings(r, name, doctor.OK), "900 tokens in, 12 out", "served as served-7b")
+		if calls := len(server.Requests()); calls != 1 {
+			t.Errorf("the %s got %d calls", name, calls)
+		}
+	}
+}
+
 func TestDoctorPrintsNoKey(t *testing.T) {
 	echo := testkit.NewModelFunc(t, func(r testkit.ModelRequest) testkit.ModelReply {
 		return testkit.ModelError(401, "\x1b[2Jbad "+r.Header.Get("Authorization")+" "+r.URL+" "+r.Get("auth").Raw)

@@ -9,6 +9,7 @@ import (
 
 	"userbench/internal/agent"
 	"userbench/internal/batch"
+	"userbench/internal/llm"
 	"userbench/internal/setup"
 	"userbench/scenarios"
 	"userbench/transcripts"
@@ -31,9 +32,12 @@ type prompt struct {
 	bytes int
 	// replies counts the model's own earlier turns in it, and replyBytes is their share of bytes.
 	replies, replyBytes int
-	// send makes the call for real, and may remark on the reply. It is nil for a prompt that would prove little.
-	send func(context.Context, *setup.Setup) (remark string, err error)
+	// send is nil for a prompt whose reply would prove little.
+	send sender
 }
+
+// sender makes a call for real, and may remark on the reply. It adds to meter any usage that is counted elsewhere.
+type sender func(ctx context.Context, s *setup.Setup, meter *llm.Meter) (remark string, err error)
 
 // tape is what one seat was asked in the rehearsed episodes of one point.
 type tape struct {
@@ -44,7 +48,7 @@ type tape struct {
 }
 
 // capture adds the prompts that act builds, each with the way to send it.
-func (t *tape) capture(send func(context.Context, *setup.Setup) (string, error), act func()) {
+func (t *tape) capture(send sender, act func()) {
 	before := len(t.prompts)
 	act()
 	for i := before; i < len(t.prompts); i++ {

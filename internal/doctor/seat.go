@@ -121,7 +121,7 @@ func (x *exam) send(ctx context.Context, s *seat, in *setup.Setup, p prompt, wha
 	defer stop()
 	ctx, meter := llm.StartMeter(ctx)
 	began := time.Now()
-	o.remark, o.err = p.send(ctx, in)
+	o.remark, o.err = p.send(ctx, in, meter)
 	o.seconds, o.usage = time.Since(began).Round(time.Millisecond).Seconds(), meter.Total()
 	o.late = o.err != nil && ctx.Err() != nil
 	return o

@@ -50,7 +50,7 @@ func (u *understudy) Next(ctx context.Context, p runner.Prompt) (_ runner.Move, 
 	if u.move, err = u.script.Next(ctx, p); err != nil {
 		return u.move, err
 	}
-	send := func(ctx context.Context, s *setup.Setup) (string, error) {
+	send := func(ctx context.Context, s *setup.Setup, _ *llm.Meter) (string, error) {
 		player, err := s.Agent()
 		if err != nil {
 			return "", err
@@ -128,7 +128,7 @@ type shadow struct {
 
 // judge takes the model through a verdict, in a way that can be repeated for real.
 func (s shadow) judge(ctx context.Context, ask func(context.Context, env.User) (env.Verdict, error)) (env.Verdict, error) {
-	send := func(ctx context.Context, s *setup.Setup) (string, error) {
+	send := func(ctx context.Context, s *setup.Setup, _ *llm.Meter) (string, error) {
 		user, err := s.User(s.Config.User.Name)
 		if err == nil {
 			_, err = ask(ctx, user.User)
@@ -165,12 +165,13 @@ func (r *rehearsal) judgeTape(ctx context.Context) *tape {
 		return t
 	}
 	talk, persona := judge.ConversationOf(r.last), r.last.Modes.Persona
-	send := func(ctx context.Context, s *setup.Setup) (string, error) {
+	send := func(ctx context.Context, s *setup.Setup, meter *llm.Meter) (string, error) {
 		model, err := s.Judge()
 		if err != nil {
 			return "", err
 		}
 		verdict, err := model.Prefer(ctx, persona, talk, talk, false)
+		meter.Add(model.Used())
 		if verdict.Choice == judge.Unreadable {
 			err = fmt.Errorf("%w to the pair prompt; use a stronger model", llm.ErrUnusable)
 		}
