@@ -5,7 +5,8 @@ import (
 	"sync"
 )
 
-const release = "0.1.0"
+// The Python package reads its version from this line.
+const release = "0.2.0"
 
 // ProgramVersion is the release, with the commit if the build recorded one.
 var ProgramVersion = sync.OnceValue(func() string {

@@ -1,4 +1,4 @@
-"""UserBench as a Gymnasium environment. The rules run in the userbench program; this package is its client."""
+"""UserBench as a Gymnasium environment. The rules run in the userbench program; this package holds and drives it."""
 
 import gymnasium
 

@@ -83,7 +83,7 @@ class TravelGymConfig:
         `timeout`: seconds to wait for each reply. Without `url`, seconds for each call to the traveller's model.
 
     The env's own server, so each is an error beside `url`:
-        `binary`: the program; by default USERBENCH_BINARY, and then userbench on the PATH.
+        `binary`: the program; by default USERBENCH_BINARY, then this package's own, then userbench on the PATH.
         `data`: published data, in place of the built-in suite.
         `domain`: what the built-in suite is about: "travel" by default, "office", or a folder of your own.
         `record`, `out`: whether transcripts are written, and where; by default they are, in transcripts/runs.

@@ -5,7 +5,6 @@ import contextlib
 import logging
 import os
 import secrets
-import shutil
 import subprocess
 import threading
 from dataclasses import dataclass, field
@@ -13,6 +12,7 @@ from typing import IO
 
 from ._config import OFFLINE, TravelGymConfig, env_names, scenario_ids, traveller
 from ._errors import ConfigError, ServerError
+from ._program import find
 
 _START_SECONDS = 120
 _STOP_SECONDS = 15
@@ -86,25 +86,11 @@ def _provider(model: str, base_url: str | None) -> str:
     return "openai"
 
 
-def _find(binary: str | None) -> str:
-    for source, name in (("binary", binary), ("USERBENCH_BINARY", os.environ.get("USERBENCH_BINARY"))):
-        if name:
-            if found := shutil.which(os.path.expanduser(name)):
-                return found
-            raise ServerError(f"{source} is {name}, which is not a program; give the file that `go build` writes")
-    if found := shutil.which("userbench"):
-        return found
-    raise ServerError(
-        "userbench is not on PATH; run `go install .` in its clone, "
-        "or give the program's path in the config's binary or in USERBENCH_BINARY"
-    )
-
-
 class Process:
     """A running server. It exits when its stdin closes, so it does not outlive even a Python that is killed."""
 
     def __init__(self, how: Command) -> None:
-        binary = _find(how.binary)
+        binary = find(how.binary)
         # A token keeps the machine's other users from playing, and from spending the traveller's key.
         variables = {"USERBENCH_TOKEN": secrets.token_hex(16)} | how.variables
         self.token = variables["USERBENCH_TOKEN"]
@@ -119,7 +105,7 @@ class Process:
                 start_new_session=True,  # Ctrl-C in a notebook is for the cell
             )
         except OSError as error:
-            raise ServerError(f"{binary} cannot be run: {error}; build it for this machine with `go build`") from error
+            raise ServerError(f"{binary} cannot be run: {error}; install the build for this machine") from error
         self._said: collections.deque[str] = collections.deque(maxlen=_KEPT_LINES)
         self._listener = threading.Thread(target=self._listen, args=[self._child.stderr], daemon=True)
         self._listener.start()
