@@ -2,6 +2,7 @@ package llm
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -103,8 +104,13 @@ func (c *Client) receive(ctx context.Context, x *exchange, a *assembly) *failure
 		return transportFailure(ctx, err, x.sent.Load(), c.reached.Load())
 	}
 	defer func() { _ = stream.Close() }()
+	var began time.Time
 	add := func(chunk []byte) *failure {
 		heard()
+		if began = cmp.Or(began, time.Now()); time.Since(began) > c.noticeAfter*longReplyNotices {
+			c.warn("long reply", fmt.Sprintf("one reply has been coming for over %v; if the model repeats itself, lower %s.max_tokens",
+				c.noticeAfter*longReplyNotices, c.role))
+		}
 		f := a.add(gjson.ParseBytes(chunk))
 		if a.finish != "" {
 			x.patience = min(x.patience, trailerPatience)
@@ -173,6 +179,8 @@ func (c *Client) checkGrowth(history []Message, input int, fingerprint string) *
 const (
 	// silenceNotice is how long a server may send no part of a reply before the user is told.
 	silenceNotice = 5 * time.Second
+	// longReplyNotices times that is how long a reply may stream before the user is told.
+	longReplyNotices = 12
 	// noticeGap keeps a slow model, or many calls at once, from filling the terminal.
 	noticeGap = 30 * time.Second
 )

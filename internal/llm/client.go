@@ -109,7 +109,7 @@ func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
 		}
 		if errors.Is(f, ErrCutOff) {
 			c.learn(request, active)
-			return Reply{}, c.cutOff(request, active)
+			return Reply{}, c.cutOff(request, active, f.detail)
 		}
 		if ctx.Err() != nil {
 			return Reply{}, ctx.Err()

@@ -104,7 +104,11 @@ func (a *assembly) sort(request Request, spentCap bool) (Reply, *failure) {
 	case end == endCap && request.Strict:
 		r.Cut, r.Fault = true, &Fault{Cause: CutOff, Detail: "it was cut off by the output cap"}
 	case end == endCap:
-		return Reply{}, &failure{kind: ErrCutOff}
+		written := r.Text
+		for _, call := range a.calls {
+			written += validText(call.arguments.String())
+		}
+		return Reply{}, &failure{kind: ErrCutOff, detail: written}
 	case end == endUnknown:
 		return Reply{}, &failure{kind: errEmpty, detail: "it ended early, with " + a.finish}
 	case r.Fault != nil:

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -166,6 +167,26 @@ func TestSilenceIsToldEvenAfterTheServerHasAnswered(t *testing.T) {
 		go func() { _, _ = r.Complete(t.Context(), toolRequest()) }()
 		if text := <-told; !strings.Contains(text, "still waiting") {
 			t.Error(text)
+		}
+	}
+}
+
+func TestAReplyThatGoesOnAndOnIsTold(t *testing.T) {
+	r := open(t, "m", testkit.NewModel(t, testkit.ModelReply{Text: "and on and on"}).URL)
+	var told atomic.Bool
+	r.noticeAfter = time.Nanosecond
+	r.onWarning = func(text string) { told.CompareAndSwap(false, strings.Contains(text, "repeats itself")) }
+	if _, err := r.Complete(t.Context(), toolRequest()); err != nil || !told.Load() {
+		t.Errorf("told: %v; %v", told.Load(), err)
+	}
+}
+
+func TestOnlyAnAgentsCutOffReplyIsQuoted(t *testing.T) {
+	for _, request := range []Request{toolRequest(), {Messages: toolRequest().Messages, Schema: &Schema{Name: "verdict"}}} {
+		r := open(t, "m", testkit.NewModel(t, testkit.ModelReply{Text: "and on and on", Finish: "length"}).URL)
+		_, err := r.Complete(t.Context(), request)
+		if !errors.Is(err, ErrCutOff) || strings.Contains(err.Error(), "and on and on") != (request.Tool != nil) {
+			t.Error(err)
 		}
 	}
 }

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+
+	"userbench/internal/txt"
 )
 
 // quirks is a set of changes to the request, each made because a server refused the usual form.
@@ -263,7 +265,7 @@ func (t *cutTally) addCut(messages []Message) (binding bool) {
 }
 
 // cutOff is the error for a reply that ran out of room before it was usable.
-func (c *Client) cutOff(request Request, active quirks) error {
+func (c *Client) cutOff(request Request, active quirks, written string) error {
 	if active.has(noRoomForCap) {
 		return c.explain(&failure{kind: ErrContextOverflow, detail: fmt.Sprintf("it left %d tokens for the reply", request.MaxTokens)}, 1)
 	}
@@ -271,6 +273,10 @@ func (c *Client) cutOff(request Request, active quirks) error {
 	fix := fmt.Sprintf("raise %s, which is %d, or the server's context size if that is what ran out", setting, request.MaxTokens)
 	if active.has(lowerCap | noCap) {
 		fix = fmt.Sprintf("the server allows less than %s, so lower the model's reasoning effort in %s.extra", setting, c.role)
+	}
+	// A larger cap is no fix for a model that loops. Only an agent, who has a tool, knows nothing hidden to quote.
+	if request.Tool != nil && written != "" {
+		fix += fmt.Sprintf(" (unless it was repeating itself: it wrote %q)", Clip(txt.Line(c.scrub(written)), 240))
 	}
 	kind := ErrCutOff
 	if c.cuts.addCut(request.Messages) {
