@@ -60,6 +60,7 @@ def test_reset_replaces_a_server_that_died(make, children):
 
 def test_finding_the_binary(make, binary, monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr("userbench._program._SITE", tmp_path)
     monkeypatch.setenv("USERBENCH_BINARY", "missing")
     assert make(binary=Path(binary)).reset()
     with pytest.raises(ServerError, match="USERBENCH_BINARY is missing, which is not a program"):
