@@ -17,7 +17,7 @@ import (
 const ScaffoldName = "buddy"
 
 // scaffoldVersion changes whenever the model would be sent something else, or its reply would be read otherwise.
-const scaffoldVersion = "3"
+const scaffoldVersion = "4"
 
 // Scaffold implements runner.Agent and runner.Specifier.
 type Scaffold struct {

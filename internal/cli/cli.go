@@ -144,7 +144,13 @@ With no command, userbench opens its home screen.`,
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	root.SetVersionTemplate("userbench {{.Version}}\n")
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return misuse(cmd, "%w", err) })
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		// A mistyped command's flags are unknown too, but they are not the cause.
+		if cmd == root && cmd.Flags().NArg() > 0 {
+			return noArgs(cmd, cmd.Flags().Args())
+		}
+		return misuse(cmd, "%w", err)
+	})
 	a.configFlags(root)
 	a.selectionFlags(root)
 	a.episodeFlags(root)

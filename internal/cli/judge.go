@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -51,6 +52,26 @@ or reference replies, which it compares with the simulated user's.`,
 	return cmd
 }
 
+// tellProgress shows that an audit is moving, since it has no result until its last row.
+func (a *app) tellProgress(tokens *llm.Meter, rows int) (stop func()) {
+	ticker, done := time.NewTicker(progressInterval), make(chan struct{})
+	go func() {
+		defer ticker.Stop()
+		for told := 0; ; {
+			select {
+			case <-done:
+				return
+			case <-ticker.C:
+				if usage := tokens.Total(); usage != nil && usage.Calls > told {
+					told = usage.Calls
+					a.warn(fmt.Sprintf("auditing %s; used %s so far", txt.Count(rows, "row"), callsAndTokens(usage)))
+				}
+			}
+		}
+	}()
+	return func() { done <- struct{}{} }
+}
+
 func (a *app) audit(ctx context.Context, path, format string, concurrency int) error {
 	if err := checkConcurrency(concurrency); err != nil {
 		return err
@@ -79,11 +100,13 @@ func (a *app) audit(ctx context.Context, path, format string, concurrency int) e
 		}
 	}
 	metered, tokens := llm.StartMeter(ctx)
+	stopTelling := a.tellProgress(tokens, len(rows)+len(forJudge))
 	result, err := judge.Audit(metered, user.User, rows, concurrency)
 	var judged judge.Judged
 	if err == nil && arbiter != nil {
 		judged, err = judge.AuditWithModel(metered, a.travellerFor(user), arbiter, forJudge, concurrency)
 	}
+	stopTelling()
 	usage := tokens.Total()
 	if err != nil {
 		if usage := usage.Plus(judged.Usage); usage != nil {

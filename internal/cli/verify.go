@@ -17,7 +17,7 @@ import (
 )
 
 func verifyCommand(a *app) *cobra.Command {
-	var rejudge bool
+	var rejudge, finished bool
 	cmd := &cobra.Command{
 		Use:   "verify PATH...",
 		Short: "Run transcripts through the rules again",
@@ -29,7 +29,7 @@ network is needed. --rejudge also asks the simulated user again, and lists the v
 		ValidArgsFunction: files("jsonl"),
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if !rejudge {
-				return a.verify(cmd.Context(), paths, nil)
+				return a.verify(cmd.Context(), paths, nil, finished)
 			}
 			s, err := a.setup()
 			if err != nil {
@@ -39,11 +39,12 @@ network is needed. --rejudge also asks the simulated user again, and lists the v
 			if err != nil {
 				return err
 			}
-			return a.verify(cmd.Context(), paths, user)
+			return a.verify(cmd.Context(), paths, user, finished)
 		},
 	}
 	a.userFlags(cmd)
 	cmd.Flags().BoolVar(&rejudge, "rejudge", false, "ask --user for each verdict again, and count a change as a fault")
+	cmd.Flags().BoolVar(&finished, "finished", false, "count an unfinished episode as a fault, as for a test fixture")
 	return cmd
 }
 
@@ -52,7 +53,7 @@ func noTranscripts(paths []string) error {
 }
 
 // verify asks user for the verdicts again, unless it is nil.
-func (a *app) verify(ctx context.Context, paths []string, user env.User) error {
+func (a *app) verify(ctx context.Context, paths []string, user env.User, finished bool) error {
 	found, err := transcripts.Find(paths...)
 	if err != nil {
 		return err
@@ -67,7 +68,7 @@ func (a *app) verify(ctx context.Context, paths []string, user env.User) error {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		summary, err := a.verifyFile(ctx, s, path, user)
+		summary, err := a.verifyFile(ctx, s, path, user, finished)
 		named := slices.ContainsFunc(paths, func(given string) bool { return filepath.Clean(given) == path })
 		switch {
 		case err == nil:
@@ -91,7 +92,7 @@ func (a *app) verify(ctx context.Context, paths []string, user env.User) error {
 	return errors.Join(misnamed...)
 }
 
-func (a *app) verifyFile(ctx context.Context, s *setup.Setup, path string, user env.User) (summary string, err error) {
+func (a *app) verifyFile(ctx context.Context, s *setup.Setup, path string, user env.User, finished bool) (string, error) {
 	t, err := transcripts.Read(path)
 	if err != nil {
 		return "", err
@@ -107,9 +108,11 @@ func (a *app) verifyFile(ctx context.Context, s *setup.Setup, path string, user 
 			return "", err
 		}
 	}
-	summary = fmt.Sprintf("%s, %s", txt.Count(len(t.Turns), "turn"), t.Status())
+	summary := fmt.Sprintf("%s, %s", txt.Count(len(t.Turns), "turn"), t.Status())
 	if t.Status() == transcripts.Finished {
 		summary += fmt.Sprintf(", score %.3f", t.Score())
+	} else if finished {
+		return "", fmt.Errorf("%s: it has %s, and is not finished; restore it, or leave out --finished", path, txt.Count(len(t.Turns), "turn"))
 	}
 	if t.Torn {
 		summary += "; its last line is torn, and was left out"

@@ -45,7 +45,7 @@ step_judge() {
 }
 
 step_audit() {
-	gzip -dc "$repository/env/offline/testdata/unseen/set10.jsonl.gz" | awk 'NR % 32 == 0' >rows.jsonl
+	gzip -dc "$repository/env/offline/testdata/unseen/set10.jsonl.gz" | awk 'NR % 50 == 0' >rows.jsonl
 	userbench audit rows.jsonl --config small.toml --user "$name" --concurrency 1
 }
 
