@@ -36,6 +36,8 @@ TOML
 evaluate() { userbench eval --config small.toml --envs travel22 --limit 2 --plain --out runs "$@"; }
 
 step_agent() { evaluate --agent "$name" --spec --set max_steps=4; }
+# Without the penalty, the model repeats itself until the cap.
+step_spec() { evaluate --agent "$name" --spec --set max_steps=1 --set agent.extra.repeat_penalty=1.15; }
 step_traveller() { evaluate --agent asker --user "$name" --persona random --experience --set max_steps=6; }
 step_reader() { evaluate --agent "$name" --scaffold buddy --set max_steps=8; }
 
@@ -50,7 +52,7 @@ step_audit() {
 }
 
 steps=("$@")
-[[ $# -gt 0 ]] || steps=(agent traveller reader judge audit)
+[[ $# -gt 0 ]] || steps=(agent spec traveller reader judge audit)
 for step in "${steps[@]}"; do
 	echo "== $step"
 	"step_$step" || echo "$step exited with $?"
