@@ -112,12 +112,8 @@ func (s *seat) price() (llm.Price, bool) {
 			provider, model = name, strings.TrimSpace(rest)
 		}
 	}
-	for _, name := range []string{provider + ":" + model, model} {
-		if price, listed := s.config.Prices[name]; listed {
-			return price, price.Input != nil && price.Output != nil
-		}
-	}
-	return llm.Price{}, false
+	price, err := llm.PriceOf(s.config.Prices, provider, model)
+	return price, err == nil && price.Input != nil
 }
 
 func assumptions(seats []*seat, surveyed bool) (notes []string) {

@@ -68,7 +68,7 @@ func Open(c Settings, name, baseURL string, opts ...Option) (*Client, error) {
 	}
 	var price Price
 	if err == nil {
-		price, err = priceOf(c.Prices, e)
+		price, err = PriceOf(c.Prices, e.provider, e.model)
 	}
 	if err != nil {
 		return nil, &failure{kind: errSetup, text: err.Error()}

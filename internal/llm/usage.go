@@ -13,8 +13,9 @@ import (
 	"userbench/transcripts"
 )
 
-func priceOf(prices map[string]Price, e *endpoint) (Price, error) {
-	for _, name := range []string{e.provider + ":" + e.model, e.model} {
+// PriceOf finds a model under PROVIDER:MODEL, or else under MODEL. One that is not listed has the zero Price.
+func PriceOf(prices map[string]Price, provider, model string) (Price, error) {
+	for _, name := range []string{provider + ":" + model, model} {
 		if price, listed := prices[name]; listed {
 			if price.Input == nil || price.Output == nil {
 				return price, fmt.Errorf("prices.%q lacks input or output; give both, in dollars for a million tokens", name)
